@@ -1,0 +1,62 @@
+#include "runtime/base/base.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+
+static void report(const char *kind, const char *format, va_list arguments)
+{
+    flockfile(stderr);
+    fprintf(stderr, "Dewar %s: ", kind);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+}
+
+void fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("fatal error", format, arguments);
+    va_end(arguments);
+    abort();
+}
+
+void warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("warning", format, arguments);
+    va_end(arguments);
+}
+
+static void *checked(void *memory)
+{
+    if (!memory)
+        fatal("out of native memory");
+    return memory;
+}
+
+void *checked_calloc(size_t count, size_t size_bytes) { return checked(calloc(count ? count : 1, size_bytes)); }
+
+void *checked_realloc(void *memory, size_t size_bytes) { return checked(realloc(memory, size_bytes ? size_bytes : 1)); }
+
+char *checked_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return checked(length < 0 ? NULL : text);
+}
+
+void free_indirect(void *pointer_address) { free(*(void **)pointer_address); }
+
+int64_t monotonic_nanos(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000000 + now.tv_nsec;
+}

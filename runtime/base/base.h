@@ -1,0 +1,55 @@
+/* runtime/base/base.h: what every file may assume: fixed-width types, attributes, and ways to stop. */
+#pragma once
+
+#include <assert.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define MUST_CHECK __attribute__((warn_unused_result))
+#define NOINLINE __attribute__((noinline))
+#define COLD __attribute__((cold, noinline))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define UNUSED __attribute__((unused))
+#define likely(condition) __builtin_expect(!!(condition), 1)
+#define unlikely(condition) __builtin_expect(!!(condition), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+#define KB ((size_t)1 << 10)
+#define MB ((size_t)1 << 20)
+#define GB ((size_t)1 << 30)
+
+/* Marks a global that is saved and restored together with metaspace and the booted heap. It may hold numbers, heap
+ * references and metaspace addresses, never an address from malloc, libjvm or pthreads. Every global that points
+ * into metaspace must be SAVED. */
+#define SAVED __attribute__((section("dewar_saved")))
+
+#define load_acquire(place) __atomic_load_n(place, __ATOMIC_ACQUIRE)
+#define load_relaxed(place) __atomic_load_n(place, __ATOMIC_RELAXED)
+#define store_release(place, value) __atomic_store_n(place, value, __ATOMIC_RELEASE)
+#define store_relaxed(place, value) __atomic_store_n(place, value, __ATOMIC_RELAXED)
+#define compare_and_swap(place, expected, value) __sync_bool_compare_and_swap(place, expected, value)
+
+/* alignment is a power of two. */
+static inline size_t align_up(size_t size, size_t alignment) { return (size + alignment - 1) & ~(alignment - 1); }
+
+/* Class files are big-endian. */
+static inline uint16_t read_u16(const uint8_t *bytes) { return (uint16_t)(bytes[0] << 8 | bytes[1]); }
+static inline uint32_t read_u32(const uint8_t *bytes) { return (uint32_t)read_u16(bytes) << 16 | read_u16(bytes + 2); }
+
+/* A broken invariant: reports on standard error and aborts. */
+_Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
+
+/* One line on standard error. */
+void warning(const char *format, ...) PRINTF_LIKE(1);
+
+/* The C heap, for memory that the VM cannot go on without: these never return NULL. */
+void *checked_calloc(size_t count, size_t size_bytes) __attribute__((returns_nonnull));
+void *checked_realloc(void *memory, size_t size_bytes) __attribute__((returns_nonnull));
+char *checked_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
+
+/* A local pointer that is freed when it goes out of scope. */
+void free_indirect(void *pointer_address);
+#define AUTO_FREE __attribute__((cleanup(free_indirect)))
+
+int64_t monotonic_nanos(void);

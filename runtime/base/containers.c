@@ -1,0 +1,2 @@
+#define STB_DS_IMPLEMENTATION
+#include "runtime/base/containers.h"

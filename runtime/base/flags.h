@@ -1,0 +1,73 @@
+/* runtime/base/flags.h: the -XX options. They are set before any other room starts; read them as flags.Name.
+ * A size of 0 means "choose one", and the room that chooses writes its choice back. */
+#pragma once
+
+#include "runtime/base/base.h"
+
+typedef bool flag_bool;
+typedef int64_t flag_int;
+typedef uint64_t flag_size;
+typedef double flag_double;
+typedef const char *flag_string;
+
+/* clang-format off */
+/*    type    name, default, meaning */
+#define VM_FLAGS(X) \
+    X(size,   MaxHeapSize, 0, "Largest heap (-Xmx)") \
+    X(size,   InitialHeapSize, 0, "Starting heap (-Xms)") \
+    X(size,   NewSize, 0, "Starting young generation (-Xmn)") \
+    X(size,   MaxNewSize, 0, "Largest young generation (-Xmn)") \
+    X(double, MaxRAMPercentage, 25, "Default largest heap, as a share of memory") \
+    X(int,    NewRatio, 2, "Old generation's size over the young one's") \
+    X(int,    SurvivorRatio, 8, "Eden's size over one survivor space's") \
+    X(int,    MaxTenuringThreshold, 15, "Young collections that an object survives before promotion, at most") \
+    X(size,   PretenureSizeThreshold, 0, "Objects this large go straight to the old generation") \
+    X(int,    ParallelGCThreads, 0, "Threads that collect") \
+    X(bool,   UseTLAB, true, "Allocate from thread-local buffers") \
+    X(size,   TLABSize, 0, "Starting size of a thread's buffer") \
+    X(int,    TLABRefillWasteFraction, 64, "A buffer is retired with at most one part in this many unused") \
+    X(bool,   DisableExplicitGC, false, "Ignore System.gc()") \
+    X(bool,   PrintGC, false, "Log each collection (-verbose:gc)") \
+    X(bool,   PrintGCDetails, false, "Log each collection with its spaces") \
+    X(int,    StressGC, 0, "Collect at every Nth point where a collection may happen") \
+    X(bool,   VerifyHeap, false, "Check the heap before and after each collection") \
+    X(bool,   ExitOnOutOfMemoryError, false, "Exit with status 3 at the first OutOfMemoryError") \
+    X(bool,   CrashOnOutOfMemoryError, false, "Abort at the first OutOfMemoryError") \
+    X(string, OnOutOfMemoryError, NULL, "Shell command to run at the first OutOfMemoryError") \
+    \
+    X(size,   MetaspaceSize, 21 * MB, "Metaspace use that first triggers a full collection") \
+    X(size,   MaxMetaspaceSize, UINT64_MAX, "Largest metaspace") \
+    X(size,   MaxDirectMemorySize, 0, "Most memory in direct buffers") \
+    X(size,   StringTableSize, 4096, "Starting capacity of the table of interned strings") \
+    X(int,    AutoBoxCacheMax, 128, "Largest Integer that is cached") \
+    \
+    X(int,    ThreadStackSize, 1024, "A thread's stack in KB (-Xss)") \
+    X(int,    ActiveProcessorCount, -1, "Processors to assume") \
+    X(bool,   ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
+    \
+    X(bool,   BytecodeVerificationRemote, true, "Verify the classes of every loader but boot") \
+    X(bool,   BytecodeVerificationLocal, false, "Verify boot classes") \
+    X(bool,   EnablePreview, false, "Accept class files with preview features (--enable-preview)") \
+    X(bool,   TraceClassLoading, false, "Log each class as it loads (-verbose:class)") \
+    X(bool,   ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
+    X(int,    MaxJavaStackTraceDepth, 1024, "Frames kept in a stack trace; 0 keeps all") \
+    \
+    X(bool,   UseCompiler, true, "Compile hot methods (-Xint turns this off)") \
+    X(bool,   BackgroundCompilation, true, "Keep running while a method compiles (-Xbatch waits for each)") \
+    X(bool,   FinishCompilation, false, "Wait at exit until queued methods are compiled") \
+    X(int,    CompileThreshold, 2000, "Calls and loop iterations that make a method hot") \
+    X(size,   ReservedCodeCacheSize, 240 * MB, "Budget of the code cache") \
+    X(bool,   PrintCompilation, false, "Log each compiled method") \
+    X(string, DumpCodeCache, NULL, "Folder that receives a dump of the code cache at exit") \
+    \
+    X(bool,   IgnoreUnrecognizedVMOptions, false, "Accept unknown options") \
+    X(bool,   PrintFlagsFinal, false, "Print every flag at start-up")
+/* clang-format on */
+
+struct flags {
+#define AS_MEMBER(type, name, ...) flag_##type name;
+    VM_FLAGS(AS_MEMBER)
+#undef AS_MEMBER
+};
+
+extern struct flags flags;

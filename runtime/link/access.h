@@ -1,0 +1,16 @@
+/* runtime/link/access.h: access control (JVMS 5.4.4). */
+#pragma once
+
+#include "runtime/model/klass.h"
+#include "runtime/model/thread.h"
+
+bool class_same_package(const struct klass *one, const struct klass *other);
+bool class_can_access(const struct klass *from, const struct klass *target);
+
+/* A class whose NestHost does not hold is its own host. NULL only for a VirtualMachineError. May collect. */
+struct klass *class_nest_host(struct thread *self, struct klass *klass);
+
+/* Whether from may use a member of holder that it names through named. With a NULL self nothing is loaded, and a nest
+ * that is not known yet gives false; otherwise this may collect, and false may come with a VirtualMachineError. */
+bool member_can_access(struct thread *self, struct klass *from, const struct klass *named, struct klass *holder,
+                       unsigned access);

@@ -1,0 +1,22 @@
+/* runtime/link/allocate.h: new objects. Each may collect; 0 means that an exception is pending. */
+#pragma once
+
+#include "runtime/model/handle.h"
+#include "runtime/model/klass.h"
+
+/* Initialises the class, and throws InstantiationError if it is abstract. It does not register a finalizer:
+ * Object.<init> does, so whoever skips or inlines that constructor must honour has_finalizer. */
+ref_t object_new(struct thread *self, struct klass *klass);
+MUST_CHECK bool object_register_finalizer(struct thread *self, ref_t object);
+
+ref_t array_new(struct thread *self, struct klass *array_class, int32_t length);
+ref_t array_new_of(struct thread *self, struct klass *element, int32_t length);
+ref_t array_new_multi(struct thread *self, struct klass *array_class, unsigned dimensions, const int32_t *lengths);
+
+/* type is one of ZBCSIJFD. */
+ref_t box_new(struct thread *self, char type, union value value);
+/* The type of the box, or 0 if the object is not one. Never collects. */
+char box_read(ref_t object, union value *value);
+
+/* Never collects. */
+int32_t object_identity_hash(struct thread *self, ref_t object);

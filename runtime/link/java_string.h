@@ -1,0 +1,30 @@
+/* runtime/link/java_string.h: java.lang.String to and from C, and the table of interned strings.
+ * Those that take self may collect, and give 0 with an exception pending. */
+#pragma once
+
+#include "runtime/model/handle.h"
+#include "runtime/model/symbol.h"
+
+/* Accepts modified and standard UTF-8. */
+ref_t string_from_utf8(struct thread *self, const char *text, size_t length);
+ref_t string_from_utf16(struct thread *self, const uint16_t *units, int32_t length);
+static inline ref_t string_new(struct thread *self, const char *text)
+{
+    return string_from_utf8(self, text, strlen(text));
+}
+
+int32_t string_length(ref_t string);
+uint16_t string_char_at(ref_t string, int32_t index);
+
+/* Modified UTF-8. string_write_utf8 adds a NUL, and the caller frees what string_to_utf8 returns. */
+size_t string_utf8_length(ref_t string, int32_t start, int32_t count);
+void string_write_utf8(ref_t string, int32_t start, int32_t count, char *text);
+char *string_to_utf8(ref_t string);
+
+void string_table_init(void);
+ref_t string_intern(struct thread *self, ref_t string);
+ref_t string_intern_utf8(struct thread *self, const char *text, size_t length);
+static inline ref_t string_intern_symbol(struct thread *self, const struct symbol *symbol)
+{
+    return string_intern_utf8(self, symbol->text, symbol->length);
+}

@@ -1,0 +1,68 @@
+/* runtime/link/load.h: finding and defining classes (JVMS 5.3).
+ * Those that take self may collect and run Java code; NULL means that an exception is pending, unless noted. A class
+ * that is returned lives as long as the loader that was asked. */
+#pragma once
+
+#include "runtime/model/handle.h"
+#include "runtime/model/klass.h"
+
+extern struct loader *boot_loader;
+
+/* Opens the JDK's image and loads the well-known classes. Fatal on failure. Needs the heap and a thread. */
+void classes_boot(struct thread *self);
+
+/* Adds folders and jars, separated by colons, that the boot loader searches after the image. */
+void boot_path_append(const char *paths);
+/* "module=paths", from --patch-module. */
+void boot_path_patch(const char *module_and_paths);
+
+/* The namespace of a ClassLoader, or boot's for 0. Never collects. */
+struct loader *loader_for(ref_t class_loader);
+
+/* name is "java/lang/String" or "[I". Throws NoClassDefFoundError, caused by the loader's ClassNotFoundException. */
+struct klass *class_load(struct thread *self, struct loader *loader, const struct symbol *name);
+/* The same, but leaves a loader's ClassNotFoundException as it is, and gives NULL with nothing pending if the boot
+ * loader has no such class or the name is impossible. */
+struct klass *class_try_load(struct thread *self, struct loader *loader, const char *name, size_t length);
+struct klass *class_load_boot(struct thread *self, const char *name);
+/* The class of the field descriptor (or V) that starts here. */
+struct klass *class_load_descriptor(struct thread *self, struct loader *loader, const char *descriptor);
+struct klass *class_array_of(struct thread *self, struct klass *element);
+
+/* What this loader has defined or initiated, or NULL. Never blocks. */
+struct klass *class_find_loaded(const struct loader *loader, const struct symbol *name);
+
+struct class_definition {
+    struct loader *loader;
+    const char *name; /* expected; may be NULL */
+    const uint8_t *bytes;
+    size_t size_bytes;
+    const char *source;
+    handle_t protection_domain;
+    /* For a hidden class. Its mirror is left in a handle of the caller's scope, since nothing else may hold it. */
+    bool hidden, strong, privileged;
+    struct klass *nest_host;
+    handle_t class_data;
+};
+
+struct klass *class_define(struct thread *self, const struct class_definition *definition);
+
+/* The newest class; follow next_loaded. Good until the caller next polls. */
+struct klass *classes_first(void);
+
+struct class_counts {
+    uint64_t loaded, unloaded;
+};
+extern struct class_counts class_counts;
+
+/* Installed by higher rooms; each may be NULL. */
+struct link_hooks {
+    /* May point definition->bytes at a replacement from malloc, which the loader frees. */
+    void (*transform)(struct thread *self, struct class_definition *definition);
+    /* The hierarchy now shows this class, and it can have no instance until this returns. May collect. */
+    void (*class_linked)(struct thread *self, struct klass *klass);
+    void (*class_initialized)(struct thread *self, struct klass *klass);
+    /* While the world is stopped, just before the classes whose mirror is 0 are freed. */
+    void (*classes_unloading)(void);
+};
+extern struct link_hooks link_hooks;

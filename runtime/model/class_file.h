@@ -1,0 +1,42 @@
+/* runtime/model/class_file.h: parsing and format-checking a class file (JVMS 4.8). Never collects or throws.
+ *
+ * Only the constant pool is decoded whole. The rest is kept as bytes, which attributes are read from on demand, and
+ * from which the class file can be written out again for an agent. */
+#pragma once
+
+#include "runtime/model/klass.h"
+
+struct class_file_source {
+    const uint8_t *bytes;
+    size_t size_bytes;
+    const char *name; /* for messages; may be NULL */
+    bool trusted;     /* skips the checks of names and descriptors */
+    bool privileged;  /* the JDK's internal annotations count */
+    bool hidden;
+};
+
+struct class_file_error {
+    bool unsupported_version; /* UnsupportedClassVersionError; otherwise ClassFormatError */
+    bool module_info;         /* NoClassDefFoundError */
+    char message[512];
+};
+
+/* Fills the zeroed *parsed with name, access, declares_default_method and all under "From the class file", allocating
+ * from the arena. The holder pointers are left for whoever copies *parsed into metaspace. */
+MUST_CHECK bool class_file_parse(const struct class_file_source *source, struct meta_arena *arena, struct klass *parsed,
+                                 struct class_file_error *error);
+
+/* Pool indexes; the superclass's is 0 for Object. */
+static inline unsigned class_super_index(const struct klass *klass) { return read_u16(klass->body + 4); }
+static inline unsigned class_interface_index(const struct klass *klass, size_t index)
+{
+    return read_u16(klass->body + 8 + 2 * index);
+}
+
+struct attribute {
+    const uint8_t *bytes; /* NULL if absent */
+    uint32_t size_bytes;
+};
+
+/* The first attribute of this name. attributes points at an attributes_count, or is NULL. */
+struct attribute attribute_find(const struct constant_pool *pool, const uint8_t *attributes, const char *name);

@@ -1,0 +1,22 @@
+/* runtime/model/entry.h: stubs at fixed addresses that jump into libjvm.
+ * They let metaspace and compiled code name a C function in 32 bits that are the same in every run. */
+#pragma once
+
+#include "runtime/base/address_map.h"
+
+enum entry_stub {
+    STUB_INTERPRETER,           /* the entry of a method that is not compiled; throws for an abstract one */
+    STUB_NATIVE,                /* the entry of a JNI method */
+    STUB_FIRST_JIT,             /* routines that compiled code calls */
+    STUB_FIRST_INTRINSIC = 128, /* plus an enum intrinsic */
+    STUB_COUNT = 512,
+};
+
+enum { STUB_BYTES = 16 };
+
+#define STUB_ENTRY(stub) ((low_t)(STUBS_START + (size_t)(stub)*STUB_BYTES))
+
+MUST_CHECK bool entry_stubs_init(void);
+
+/* The stub changes no register but r11. Only while the VM starts. */
+void entry_stub_bind(unsigned stub, const void *function);

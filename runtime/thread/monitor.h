@@ -1,0 +1,43 @@
+/* runtime/thread/monitor.h: Java's monitors.
+ * An uncontended lock is LOCK_HELD in the header plus an entry on the owner's lock stack; a contended or waited-on one
+ * inflates into a side table. Compiled code has the two fast paths in line. */
+#pragma once
+
+#include "runtime/model/handle.h"
+
+/* Never blocks or collects. */
+static inline bool monitor_try_enter(struct thread *self, ref_t object)
+{
+    struct lock_entry *top = self->lock_top;
+    if (unlikely(top == self->lock_end))
+        return false;
+    /* An empty stack has a zeroed entry below it. */
+    bool recursive = top[-1].object == object;
+    uint32_t *state = &object_header(object)->state;
+    uint32_t unlocked = load_relaxed(state) & ~(uint32_t)LOCK_MASK;
+    if (!recursive && !compare_and_swap(state, unlocked, unlocked | LOCK_HELD))
+        return false;
+    *top = (struct lock_entry){object, recursive};
+    self->lock_top = top + 1;
+    return true;
+}
+
+/* Never blocks or collects. */
+static inline bool monitor_try_exit(struct thread *self, ref_t object)
+{
+    struct lock_entry *top = self->lock_top - 1;
+    if (unlikely(top->object != object))
+        return false;
+    uint32_t *state = &object_header(object)->state;
+    uint32_t unlocked = load_relaxed(state) & ~(uint32_t)LOCK_MASK;
+    if (!top->recursive && !compare_and_swap(state, unlocked | LOCK_HELD, unlocked))
+        return false;
+    self->lock_top = top;
+    return true;
+}
+
+/* May block and collect; never throws. */
+void monitor_enter(struct thread *self, ref_t object);
+/* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
+MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
+bool monitor_is_held(const struct thread *thread, ref_t object);
