@@ -1,0 +1,38 @@
+/* runtime/thread/lifecycle.h: how threads join and leave the VM. Each Java thread is one pthread. */
+#pragma once
+
+#include "runtime/model/handle.h"
+
+/* Once, after the flags are parsed and heap_init() has run, before the first thread_attach(). */
+void threads_init(void);
+
+/* Makes the calling OS thread a struct thread with no Java object, and current_thread. It needs no class. The result
+ * is THREAD_RUNNING, or NULL if there is no memory for its stacks. */
+struct thread *thread_attach(void);
+
+/* Makes the groups "system" and "main" and the Thread "main", once String, System and Class are initialised. It
+ * initialises ThreadGroup and Thread. False means that an exception is pending, here and below. */
+MUST_CHECK bool thread_create_main_object(struct thread *self);
+
+/* Gives an attached thread its Thread. With a NULL name it is "Thread-N"; with a NULL group it joins "main". */
+MUST_CHECK bool thread_create_object(struct thread *self, const char *name, handle_t group, bool daemon);
+
+/* Ends the calling thread as far as the VM goes: reports a pending exception as uncaught, runs Thread.exit(), releases
+ * its monitors, wakes joiners and frees self. The caller is THREAD_RUNNING and has no Java frame. */
+void thread_detach(struct thread *self);
+
+/* Thread.start0. */
+MUST_CHECK bool thread_start(struct thread *self, handle_t object);
+
+/* Runs THREAD_RUNNING, so it brackets whatever blocks with thread_enter_safe() and thread_leave_safe(). */
+typedef void (*thread_body)(struct thread *self, void *argument);
+
+/* Starts a daemon that has no Java object, so Java never sees it and it must run no Java code. Any thread may call;
+ * nothing collects. False, with errno set, if the system refuses. */
+MUST_CHECK bool thread_start_internal(const char *name, thread_body body, void *argument);
+
+/* Starts a daemon of the group "system" that may run Java code. */
+MUST_CHECK bool thread_start_service(struct thread *self, const char *name, thread_body body, void *argument);
+
+/* Returns once no other Java thread is alive but daemons. */
+void threads_await_non_daemons(struct thread *self);
