@@ -1,0 +1,28 @@
+/* jit/passes/compile.h: from a method's bytecode and profile to a job for the worker. */
+#pragma once
+
+#include "jit/ir/facts.h"
+
+/* What a failed speculation teaches is kept by exit_history.h, which the compiler consults by itself. */
+struct compile_request {
+    struct code *code;
+    int32_t loop_bci; /* the loop header that a loop_body starts at, or -1 for the method's entry */
+    bool explain;     /* fill in the texts */
+};
+
+/* All of it is on the C heap and holds no address from the VM. */
+struct compilation {
+    const char *refusal; /* a static string that says why there is no job, or NULL */
+    struct job *job;
+    struct body_metadata *metadata;
+    struct facts facts;
+    struct binding *bindings; /* the values that the compiler saw; objects among them are stale after a poll */
+    uint32_t bytecodes;       /* bytes compiled, inlined ones included */
+    bool has_hot_loop;        /* worth GCC's vectoriser */
+    char *ir_text;            /* a line for each operation, with its method and bci */
+    char *inlining_text;      /* a line for each call, indented by depth, with the reason if it was not inlined */
+};
+
+/* The caller is THREAD_RUNNING, and several may compile at once. Never polls, collects or throws. */
+void compile_method(const struct compile_request *request, struct compilation *result);
+void compilation_free(struct compilation *result);
