@@ -1,0 +1,212 @@
+/* jit/job.h: one body to compile, as a typed control-flow graph in SSA form that holds no address.
+ *
+ * A value is named by the index of the instruction that gives it. Everything that differs between runs is a binding:
+ * an index that facts give a meaning when the body is installed (jit/link.h). The worker finds the live references
+ * itself and owns the frame record, the stack check, allocation, locking and card marks. Whoever makes a job keeps
+ * these rules:
+ *
+ * 1. Block 0 is the entry and has no predecessor. Blocks are in reverse postorder, and all are reachable.
+ * 2. A block's phis come first and its one terminator last. Edges may be critical.
+ * 3. No address made from a reference is live across an instruction that may collect.
+ * 4. Instructions run in order: a load stays below the guard that protects it. */
+#pragma once
+
+#include "runtime/base/base.h"
+
+#define JOB_NONE UINT32_MAX
+
+enum job_type { JOB_VOID, JOB_INT, JOB_LONG, JOB_FLOAT, JOB_DOUBLE, JOB_REF };
+
+/* What is in memory. Narrow loads widen to JOB_INT, and narrow stores truncate. A class or a method is a JOB_INT. */
+enum job_memory { JOB_I8, JOB_U8, JOB_I16, JOB_U16, JOB_I32, JOB_I64, JOB_F32, JOB_F64, JOB_REF32 };
+
+/* Each is its neighbour's negation: condition ^ 1. For floating point, the first six are false if an operand is NaN
+ * unless the instruction has JOB_UNORDERED, which makes them true (so Java's != is JOB_NE with JOB_UNORDERED). */
+enum job_condition { JOB_EQ, JOB_NE, JOB_LT, JOB_GE, JOB_GT, JOB_LE, JOB_BELOW, JOB_NOT_BELOW, JOB_ABOVE, JOB_NOT_ABOVE };
+
+enum job_effect {
+    JOB_PURE = 0,
+    JOB_COLLECTS = 1, /* has a site; may collect, and may break facts */
+    JOB_THROWS = 2,   /* may leave an exception pending, in which case its value means nothing */
+    JOB_EXITS = 4,    /* has a state, and a reason in .number */
+    JOB_ENDS = 8,     /* a terminator */
+};
+
+/* An address is two operands, base and index, with .shift and .number: base + (index << shift) + number. The base is
+ * a JOB_REF, which stands for its object's address, or an unsigned JOB_INT or a JOB_LONG. The index is JOB_NONE, a
+ * JOB_INT that is not negative, or a JOB_LONG. */
+
+/* clang-format off */
+/*    name, effects                          operands; other members */
+#define JOB_OPERATIONS(X) \
+    X(CONSTANT, 0)                        /* .number: the bits; a JOB_REF one is null */ \
+    X(BINDING, 0)                         /* .index: a class, a method, a 32-bit number or, as JOB_REF, an object */ \
+    X(PARAMETER, 0)                       /* .index: the argument or, in a loop body, the local. Only in block 0 */ \
+    X(PHI, 0)                             /* for each predecessor: its block, then the value */ \
+    X(THREAD, 0)                          /* the struct thread, as a JOB_LONG base */ \
+    /* Java's rules: wrapping, masked shift counts, MIN / -1, NaN and -0 in MIN and MAX. A divisor is not zero. */ \
+    X(ADD, 0) X(SUB, 0) X(MUL, 0) X(DIV, 0) X(REM, 0) X(NEG, 0) X(AND, 0) X(OR, 0) X(XOR, 0) \
+    X(SHL, 0) X(SHR, 0) X(USHR, 0) X(MIN, 0) X(MAX, 0) X(ABS, 0) X(ROTATE_LEFT, 0) \
+    X(MUL_HIGH, 0) X(UNSIGNED_DIV, 0) X(UNSIGNED_REM, 0) X(REVERSE_BYTES, 0) \
+    X(BIT_COUNT, 0) X(LEADING_ZEROS, 0) X(TRAILING_ZEROS, 0) /* a JOB_INT, from an int or a long */ \
+    X(SQRT, 0) X(FMA, 0) X(FLOOR, 0) X(CEIL, 0) X(RINT, 0) \
+    X(CONVERT, 0)                         /* i2l, d2i and the rest, from the operand's type to the instruction's */ \
+    X(NARROW, 0)                          /* i2b, i2c, i2s; .detail: JOB_I8 to JOB_U16 */ \
+    X(BITS, 0)                            /* the same bits as another type; a 32-bit one is zero-extended to a long */ \
+    X(COMPARE, 0)                         /* left, right; .detail: the condition. Gives 0 or 1 */ \
+    X(COMPARE3, 0)                        /* left, right: -1, 0 or 1. NaN gives -1, or 1 with JOB_UNORDERED */ \
+    X(SELECT, 0)                          /* left, right, if true, if false; .detail: the condition */ \
+    /* .detail: the job_memory; .index: the alias class. Accesses of different classes, neither 0, never overlap. */ \
+    X(LOAD, 0)                            /* base, index */ \
+    X(STORE, 0)                           /* base, index, value */ \
+    X(COMPARE_EXCHANGE, 0)                /* base, index, expected, value: gives what was there. A full fence */ \
+    X(EXCHANGE, 0) X(FETCH_ADD, 0)        /* base, index, value: likewise */ \
+    X(FENCE, 0)                           /* orders everything but an earlier store with a later load; with JOB_VOLATILE, that too */ \
+    X(KEEP_ALIVE, 0)                      /* object: it stays reachable until here */ \
+    X(IS_SUBTYPE, 0)                      /* class, supertype: 0 or 1. For a supertype whose depth is not known to be in the display */ \
+    /* .site on all that collect. Arguments have their own types; the result has the instruction's. */ \
+    X(CALL, JOB_COLLECTS | JOB_THROWS)    /* method, arguments: calls its entry. Also for INTRINSIC_CALL methods */ \
+    X(CALL_VIRTUAL, JOB_COLLECTS | JOB_THROWS)   /* receiver (not null), arguments; .index: in the vtable */ \
+    X(CALL_INTERFACE, JOB_COLLECTS | JOB_THROWS) /* receiver (not null), arguments; .index: the binding of the resolved method. \
+                                                    Throws if the receiver does not implement its holder */ \
+    X(CALL_LEAF, 0)                       /* arguments; .index: a PURE or LEAF enum intrinsic, which gets a null method */ \
+    X(NEW, JOB_COLLECTS | JOB_THROWS)     /* class (initialised); .number: instance_bytes. Zeroed */ \
+    X(NEW_ARRAY, JOB_COLLECTS | JOB_THROWS)       /* array class, length (not negative); .shift: of an element. Zeroed */ \
+    X(NEW_MULTI_ARRAY, JOB_COLLECTS | JOB_THROWS) /* array class, lengths */ \
+    X(INITIALIZE, JOB_COLLECTS | JOB_THROWS)      /* class: initialises it, unless it already is */ \
+    X(MONITOR_ENTER, JOB_COLLECTS)        /* object (not null). A synchronized root method has its own */ \
+    X(MONITOR_EXIT, 0)                    /* object, which this thread holds */ \
+    X(POLL, JOB_COLLECTS | JOB_THROWS)    /* on a back edge */ \
+    X(EXCEPTION, 0)                       /* the pending exception, or null */ \
+    X(SET_EXCEPTION, 0)                   /* exception, or null to clear it */ \
+    /* Leaving for the interpreter at .site, a state. If an exception is pending, the interpreter throws it there. */ \
+    X(GUARD, JOB_EXITS)                   /* left, right; .detail: the condition. Exits unless it holds */ \
+    X(GUARD_WORD, JOB_EXITS)              /* .index: a validity word. Exits unless it is open. Costs a no-op */ \
+    X(EXIT, JOB_EXITS | JOB_ENDS) \
+    X(JUMP, JOB_ENDS)                     /* block */ \
+    X(BRANCH, JOB_ENDS)                   /* left, right, block if true, block if false; .detail: the condition; \
+                                             .number: how often it is true, in thousandths */ \
+    X(SWITCH, JOB_ENDS)                   /* value, default block, then for each case: its key (the bits), its block */ \
+    X(RETURN, JOB_ENDS)                   /* the result, or nothing: from a void method, or with an exception pending */
+/* clang-format on */
+
+enum job_operation {
+#define AS_ENUM(name, effects) JOB_##name,
+    JOB_OPERATIONS(AS_ENUM)
+#undef AS_ENUM
+        JOB_OPERATION_COUNT
+};
+
+enum job_flag {
+    JOB_UNORDERED = 1 << 0,
+    JOB_VOLATILE = 1 << 1,  /* a load acquires; a store releases, then fences fully. FENCE, then STORE, is a release */
+    JOB_CARD_MARK = 1 << 2, /* a store or an exchange of a reference also marks its card */
+    /* A load that may be vectorised or repeated: its value feeds no check, address or switch, or it never changes. */
+    JOB_RELAXED = 1 << 3,
+    /* On an operation that throws: if it does, the body returns at once. Without it, test JOB_EXCEPTION next. */
+    JOB_PROPAGATES = 1 << 4,
+    JOB_UNZEROED = 1 << 5, /* a new object whose every field or element is stored before anything collects or exits */
+    JOB_NO_OVERFLOW = 1 << 6, /* an int ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
+};
+
+struct job_instruction {
+    uint8_t operation; /* enum job_operation */
+    uint8_t type;      /* enum job_type, of its value */
+    uint8_t detail, shift;
+    uint16_t flags;
+    uint32_t first_operand, operand_count; /* in job.operands */
+    uint32_t index;
+    uint32_t site; /* in job.sites if it collects, in job.states if it exits */
+    int64_t number;
+};
+
+struct job_block {
+    uint32_t first_instruction, instruction_count;
+    uint32_t cold; /* non-zero if it rarely runs */
+};
+
+/* One activation: scope 0 is the body's own method, and the others were inlined. */
+struct job_scope {
+    uint32_t code;       /* the binding of its struct code */
+    uint32_t caller;     /* a scope, or JOB_NONE */
+    uint32_t caller_bci; /* of the invoke */
+};
+
+struct job_site {
+    uint32_t scope, bci;
+};
+
+/* Why an exit was taken. */
+#define JOB_EXIT_REASONS(X)                                                                                     \
+    X(UNTAKEN) X(UNRESOLVED) X(UNINITIALIZED) X(NULL_CHECK) X(RANGE_CHECK) X(DIVIDE_BY_ZERO) X(CLASS_CHECK)     \
+    X(STORE_CHECK) X(RECEIVER) X(LOOP_PREDICATE) X(EXCEPTION) X(INTRINSIC) X(SPECULATION) X(FACT) X(UNSUPPORTED)
+
+enum job_exit_reason {
+#define AS_ENUM(name) EXIT_##name,
+    JOB_EXIT_REASONS(AS_ENUM)
+#undef AS_ENUM
+        EXIT_REASON_COUNT
+};
+
+/* A source is a value, or this bit plus an index in job.virtuals. */
+#define JOB_VIRTUAL 0x80000000U
+
+/* In a state, place is a slot of struct interp_state (locals, then the operand stack), or JOB_NONE for an object whose
+ * lock was elided and must be taken. In a virtual object it is a byte offset. What is not listed is dead, or zero. */
+struct job_entry {
+    uint32_t place, source;
+    uint32_t memory; /* enum job_memory; only in a virtual object */
+};
+
+/* One activation as interp_push_frames() wants it. States may be shared, by exits and as callers. */
+struct job_state {
+    uint32_t caller; /* a state, or JOB_NONE */
+    uint32_t scope, bci, stack_slots;
+    uint32_t first_entry, entry_count;
+};
+
+/* An object that was never allocated; an exit allocates it. Its entries may name any virtual object. */
+struct job_virtual {
+    uint32_t klass;  /* a binding */
+    uint32_t length; /* of an array */
+    uint32_t box;    /* 0, or the type (ZBCSIJ) whose valueOf() made it from its one entry, so that the cache is used */
+    uint32_t first_entry, entry_count;
+};
+
+enum job_tier {
+    TIER_WARM, /* lean passes; the worker adds the counters that promote it */
+    TIER_HOT,
+};
+
+/* Each pointer is an stb_ds array. */
+struct job {
+    uint32_t tier;
+    uint32_t loop_bci; /* JOB_NONE, or where a loop body (interp.h) starts */
+    uint32_t parameter_count; /* the method's argument_count; unused in a loop body */
+    uint32_t binding_count;
+    uint32_t word_count; /* word 0 covers the whole body: it is not entered unless that one is open */
+
+    struct job_block *blocks;
+    struct job_instruction *instructions;
+    uint32_t *operands;
+    struct job_scope *scopes;
+    struct job_site *sites;
+    struct job_state *states;
+    struct job_virtual *virtuals;
+    struct job_entry *entries;
+    uint8_t *facts; /* kept with the body, and read only by facts_link() */
+};
+
+void job_free(struct job *job);
+
+enum job_effect job_effects(enum job_operation operation);
+const char *job_operation_name(enum job_operation operation);
+const char *job_exit_reason_name(enum job_exit_reason reason);
+
+/* Starts a block; instructions that are added next belong to it. */
+uint32_t job_add_block(struct job *job, bool cold);
+/* Fills in the instruction's first_operand and operand_count, and returns its value. */
+uint32_t job_add(struct job *job, struct job_instruction instruction, const uint32_t *operands, size_t operand_count);
+
+/* Whether the operand at this position is a value, and not a block, a key or an absent index. */
+bool job_operand_is_value(const struct job *job, const struct job_instruction *instruction, uint32_t position);
