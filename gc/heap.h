@@ -26,15 +26,19 @@ static inline void *tlab_try_alloc(struct tlab *tlab, size_t size_bytes)
 ref_t heap_allocate(struct thread *self, struct klass *klass, size_t size_bytes);
 ref_t heap_allocate_old(struct thread *self, struct klass *klass, size_t size_bytes);
 
-/* The message of the OutOfMemoryError for an allocation that just gave 0. */
+/* The message of the OutOfMemoryError for an allocation that just gave 0 on this thread. */
 const char *heap_failure_message(void);
 
 bool heap_is_young(ref_t object);
 
 enum gc_cause { GC_ALLOCATION_FAILURE, GC_SYSTEM, GC_METADATA_THRESHOLD, GC_METADATA_LAST_DITCH, GC_INSPECTION };
 
-/* A full collection, which also unloads classes. GC_METADATA_LAST_DITCH clears soft references. */
+/* A full collection, which also unloads classes. GC_METADATA_LAST_DITCH clears soft references. The caller has not
+ * stopped the world. */
 void heap_collect(struct thread *self, enum gc_cause cause);
+
+/* Marks a place that may collect but seldom does, so that StressGC collects there too. */
+void heap_stress_point(struct thread *self);
 
 /* Objects stay where they are between these. They nest. Entering may collect. */
 void heap_enter_critical(struct thread *self);
