@@ -15,14 +15,6 @@ enum job_effect job_effects(enum job_operation operation) { return operations[op
 
 const char *job_operation_name(enum job_operation operation) { return operations[operation].name; }
 
-const char *job_exit_reason_name(enum job_exit_reason reason)
-{
-#define AS_NAME(name) #name,
-    static const char *const names[] = {JOB_EXIT_REASONS(AS_NAME)};
-#undef AS_NAME
-    return names[reason];
-}
-
 void job_free(struct job *job)
 {
     arrfree(job->blocks);
@@ -33,7 +25,6 @@ void job_free(struct job *job)
     arrfree(job->states);
     arrfree(job->virtuals);
     arrfree(job->entries);
-    arrfree(job->facts);
 }
 
 uint32_t job_add_block(struct job *job, bool cold)

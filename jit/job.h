@@ -1,7 +1,7 @@
 /* jit/job.h: one body to compile, as a typed control-flow graph in SSA form that holds no address.
  *
  * A value is named by the index of the instruction that gives it. Everything that differs between runs is a binding:
- * an index that facts give a meaning when the body is installed (jit/link.h). The worker finds the live references
+ * an index that facts give a meaning when the body is installed (jit/ir/facts.h). The worker finds the live references
  * itself and owns the frame record, the stack check, allocation, locking and card marks. Whoever makes a job keeps
  * these rules:
  *
@@ -28,7 +28,7 @@ enum job_effect {
     JOB_PURE = 0,
     JOB_COLLECTS = 1, /* has a site; may collect, and may break facts */
     JOB_THROWS = 2,   /* may leave an exception pending, in which case its value means nothing */
-    JOB_EXITS = 4,    /* has a state, and a reason in .number */
+    JOB_EXITS = 4,    /* has a state, and an enum exit_reason in .number */
     JOB_ENDS = 8,     /* a terminator */
 };
 
@@ -40,7 +40,7 @@ enum job_effect {
 /*    name, effects                          operands; other members */
 #define JOB_OPERATIONS(X) \
     X(CONSTANT, 0)                        /* .number: the bits; a JOB_REF one is null */ \
-    X(BINDING, 0)                         /* .index: a class, a method, a 32-bit number or, as JOB_REF, an object */ \
+    X(BINDING, 0)                         /* .index: a class, a method, a number of any type or, as JOB_REF, an object */ \
     X(PARAMETER, 0)                       /* .index: the argument or, in a loop body, the local. Only in block 0 */ \
     X(PHI, 0)                             /* for each predecessor: its block, then the value */ \
     X(THREAD, 0)                          /* the struct thread, as a JOB_LONG base */ \
@@ -81,7 +81,7 @@ enum job_effect {
     X(SET_EXCEPTION, 0)                   /* exception, or null to clear it */ \
     /* Leaving for the interpreter at .site, a state. If an exception is pending, the interpreter throws it there. */ \
     X(GUARD, JOB_EXITS)                   /* left, right; .detail: the condition. Exits unless it holds */ \
-    X(GUARD_WORD, JOB_EXITS)              /* .index: a validity word. Exits unless it is open. Costs a no-op */ \
+    X(GUARD_WORD, JOB_EXITS)              /* .index: a group of facts. Exits unless they hold. Costs a no-op */ \
     X(EXIT, JOB_EXITS | JOB_ENDS) \
     X(JUMP, JOB_ENDS)                     /* block */ \
     X(BRANCH, JOB_ENDS)                   /* left, right, block if true, block if false; .detail: the condition; \
@@ -136,18 +136,6 @@ struct job_site {
     uint32_t scope, bci;
 };
 
-/* Why an exit was taken. */
-#define JOB_EXIT_REASONS(X)                                                                                     \
-    X(UNTAKEN) X(UNRESOLVED) X(UNINITIALIZED) X(NULL_CHECK) X(RANGE_CHECK) X(DIVIDE_BY_ZERO) X(CLASS_CHECK)     \
-    X(STORE_CHECK) X(RECEIVER) X(LOOP_PREDICATE) X(EXCEPTION) X(INTRINSIC) X(SPECULATION) X(FACT) X(UNSUPPORTED)
-
-enum job_exit_reason {
-#define AS_ENUM(name) EXIT_##name,
-    JOB_EXIT_REASONS(AS_ENUM)
-#undef AS_ENUM
-        EXIT_REASON_COUNT
-};
-
 /* A source is a value, or this bit plus an index in job.virtuals. */
 #define JOB_VIRTUAL 0x80000000U
 
@@ -183,8 +171,6 @@ struct job {
     uint32_t tier;
     uint32_t loop_bci; /* JOB_NONE, or where a loop body (interp.h) starts */
     uint32_t parameter_count; /* the method's argument_count; unused in a loop body */
-    uint32_t binding_count;
-    uint32_t word_count; /* word 0 covers the whole body: it is not entered unless that one is open */
 
     struct job_block *blocks;
     struct job_instruction *instructions;
@@ -194,14 +180,12 @@ struct job {
     struct job_state *states;
     struct job_virtual *virtuals;
     struct job_entry *entries;
-    uint8_t *facts; /* kept with the body, and read only by facts_link() */
 };
 
 void job_free(struct job *job);
 
 enum job_effect job_effects(enum job_operation operation);
 const char *job_operation_name(enum job_operation operation);
-const char *job_exit_reason_name(enum job_exit_reason reason);
 
 /* Starts a block; instructions that are added next belong to it. */
 uint32_t job_add_block(struct job *job, bool cold);
