@@ -4,6 +4,13 @@
 #include "runtime/model/handle.h"
 #include "runtime/model/klass.h"
 
+/* What will live as long as a class starts in the old generation, and is never copied. */
+enum lifetime { LIFETIME_UNKNOWN, LIFETIME_LONG };
+
+/* heap_allocate(), or else OutOfMemoryError. It neither checks nor initialises the class. */
+ref_t object_allocate(struct thread *self, struct klass *klass, size_t size_bytes, enum lifetime lifetime);
+ref_t array_allocate(struct thread *self, struct klass *array_class, int32_t length, enum lifetime lifetime);
+
 /* Initialises the class, and throws InstantiationError if it is abstract. It does not register a finalizer:
  * Object.<init> does, so whoever skips or inlines that constructor must honour has_finalizer. */
 ref_t object_new(struct thread *self, struct klass *klass);

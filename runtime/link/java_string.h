@@ -5,7 +5,7 @@
 #include "runtime/model/handle.h"
 #include "runtime/model/symbol.h"
 
-/* Accepts modified and standard UTF-8. */
+/* Accepts modified and standard UTF-8; a stray byte stands for itself. The input must not lie in the heap. */
 ref_t string_from_utf8(struct thread *self, const char *text, size_t length);
 ref_t string_from_utf16(struct thread *self, const uint16_t *units, int32_t length);
 static inline ref_t string_new(struct thread *self, const char *text)
@@ -22,6 +22,9 @@ void string_write_utf8(ref_t string, int32_t start, int32_t count, char *text);
 char *string_to_utf8(ref_t string);
 
 void string_table_init(void);
+/* Strings in the table, some of which may be unreachable, and its slots. */
+size_t string_table_count(void);
+size_t string_table_capacity(void);
 ref_t string_intern(struct thread *self, ref_t string);
 ref_t string_intern_utf8(struct thread *self, const char *text, size_t length);
 static inline ref_t string_intern_symbol(struct thread *self, const struct symbol *symbol)
