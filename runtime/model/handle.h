@@ -6,6 +6,9 @@
 
 typedef ref_t *handle_t;
 
+/* No object lies this low, so the handle area may also hold small numbers, which the collector skips. */
+#define HANDLE_MARK_LIMIT ref_from((void *)HEAP_START)
+
 static inline ref_t handle_get(const ref_t *handle) { return handle ? *handle : 0; }
 
 /* Lasts until the innermost HANDLE_SCOPE or native method ends. Never NULL, and never collects. */
