@@ -43,6 +43,8 @@ typedef const char *flag_string;
     \
     X(int,    ThreadStackSize, 1024, "A thread's stack in KB (-Xss)") \
     X(int,    ActiveProcessorCount, -1, "Processors to assume") \
+    X(size,   MaxRAM, 0, "Memory to assume") \
+    X(bool,   UseContainerSupport, true, "Follow the cgroup's limits on memory and processors") \
     X(bool,   ReduceSignalUsage, false, "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone (-Xrs)") \
     \
     X(bool,   BytecodeVerificationRemote, true, "Verify the classes of every loader but boot") \
@@ -60,6 +62,16 @@ typedef const char *flag_string;
     X(bool,   PrintCompilation, false, "Log each compiled method") \
     X(string, DumpCodeCache, NULL, "Folder that receives a dump of the code cache at exit") \
     \
+    X(bool,   UsePerfData, true, "Publish the counters that jps and jstat read") \
+    X(bool,   PerfDisableSharedMem, false, "Keep those counters out of the file system") \
+    X(bool,   DisableAttachMechanism, false, "Refuse jcmd, jstack, jmap, jinfo and agents that attach") \
+    X(bool,   StartAttachListener, false, "Listen for those tools from the start, not from their first signal") \
+    X(bool,   HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError") \
+    X(string, HeapDumpPath, NULL, "The file, or the folder, for that dump") \
+    X(string, ErrorFile, NULL, "Where a crash report goes instead of hs_err_pid%p.log") \
+    X(string, OnError, NULL, "Shell command to run after a crash") \
+    \
+    X(bool,   PrintCommandLineFlags, false, "Print the flags that differ from their defaults at start-up") \
     X(bool,   IgnoreUnrecognizedVMOptions, false, "Accept unknown options") \
     X(bool,   PrintFlagsFinal, false, "Print every flag at start-up")
 /* clang-format on */
