@@ -14,3 +14,18 @@ const char *os_java_home(void);
 
 /* Nanoseconds since the VM was created. */
 int64_t os_uptime_nanos(void);
+
+/* Starts that clock. */
+void os_init(void);
+
+/* When the VM was created, in milliseconds since 1970. */
+int64_t os_start_time_millis(void);
+
+/* pattern with %p replaced by the process id, %t by the start time and %% by %. The caller frees it. */
+char *os_expand_pattern(const char *pattern);
+
+/* Runs a command that an option gave, with %p expanded, through the shell, and waits for it. */
+void os_run_command(const char *command);
+
+/* Where the JDK's tools look for a VM. It is not TMPDIR, which differs between processes. */
+#define OS_TEMPORARY_DIRECTORY "/tmp"

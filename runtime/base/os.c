@@ -1,0 +1,114 @@
+#include "runtime/base/os.h"
+
+#include "runtime/base/cgroup.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/text.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <libgen.h>
+#include <limits.h>
+#include <pthread.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <sys/param.h>
+#include <time.h>
+#include <unistd.h>
+
+static int64_t start_nanos, start_millis;
+static struct cgroup_limits container = {UINT64_MAX, UINT_MAX};
+static const char *java_home;
+
+void os_init(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    start_millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    start_nanos = monotonic_nanos();
+}
+
+int64_t os_uptime_nanos(void) { return monotonic_nanos() - start_nanos; }
+
+int64_t os_start_time_millis(void) { return start_millis; }
+
+static void read_container_limits(void)
+{
+    if (flags.UseContainerSupport)
+        container = cgroup_read_limits("/proc/self/cgroup", "/sys/fs/cgroup");
+    if (container.memory_bytes != UINT64_MAX)
+        log_info(LOG_OS_CONTAINER, "Memory Limit is: %" PRIu64, container.memory_bytes);
+    if (container.processors != UINT_MAX)
+        log_info(LOG_OS_CONTAINER, "CPU Quota count based on quota/period: %u", container.processors);
+}
+
+static struct cgroup_limits container_limits(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_container_limits);
+    return container;
+}
+
+unsigned os_processor_count(void)
+{
+    if (flags.ActiveProcessorCount > 0)
+        return (unsigned)flags.ActiveProcessorCount;
+    cpu_set_t sets[8];
+    int allowed = sched_getaffinity(0, sizeof sets, sets) == 0 ? CPU_COUNT_S(sizeof sets, sets) : 1;
+    return MIN((unsigned)allowed, container_limits().processors);
+}
+
+uint64_t os_memory_bytes(void)
+{
+    if (flags.MaxRAM)
+        return flags.MaxRAM;
+    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    return MIN(physical, container_limits().memory_bytes);
+}
+
+/* This code lies in HOME/lib/server/libjvm.so. */
+static void find_java_home(void)
+{
+    Dl_info library;
+    char *path = dladdr(&java_home, &library) ? realpath(library.dli_fname, NULL) : NULL;
+    if (!path)
+        fatal("cannot find the path of libjvm.so: %m");
+    java_home = dirname(dirname(dirname(path)));
+}
+
+const char *os_java_home(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_java_home);
+    return java_home;
+}
+
+char *os_expand_pattern(const char *pattern)
+{
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
+    for (const char *at = pattern; *at; at++) {
+        char code = *at == '%' ? at[1] : '\0';
+        if (code == 'p') {
+            fprintf(out, "%d", getpid());
+        } else if (code == 't') {
+            char stamp[32];
+            time_t seconds = start_millis / 1000;
+            strftime(stamp, sizeof stamp, "%F_%H-%M-%S", localtime_r(&seconds, &(struct tm){0}));
+            fputs(stamp, out);
+        } else {
+            fputc(*at, out);
+        }
+        at += code == 'p' || code == 't' || code == '%';
+    }
+    return text_stream_close(&text);
+}
+
+void os_run_command(const char *command)
+{
+    AUTO_FREE char *expanded = os_expand_pattern(command);
+    printf("#   Executing /bin/sh -c \"%s\"...\n", expanded);
+    fflush(stdout);
+    if (system(expanded) < 0)
+        warning("cannot run %s: %m", expanded);
+}
