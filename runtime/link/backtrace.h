@@ -9,6 +9,8 @@
  * no heap to spare it leaves the trace empty. May collect; never throws. */
 void backtrace_fill(struct thread *self, handle_t throwable);
 
+/* backtrace may be null. */
+int32_t backtrace_depth(ref_t backtrace);
 struct activation backtrace_at(ref_t backtrace, int32_t index);
 
 /* Whether the frame that threw was hidden, so that index 0 is not where it happened. */

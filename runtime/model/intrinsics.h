@@ -2,7 +2,8 @@
  *
  * Linking sets method->intrinsic. A row's C function (in runtime/jdk) follows the calling convention of method.h and
  * becomes the method's entry; it runs THREAD_RUNNING with no frame of its own. The interpreter and the compiler may
- * expand a row in line instead of calling it. */
+ * expand a row in line instead of calling it. Where a row has a C function, the method's own bytecode is never run or
+ * inlined in its place. */
 #pragma once
 
 #include "runtime/model/method.h"
@@ -17,6 +18,7 @@ enum intrinsic_effect {
 
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
 #define OBJECT_TYPE "Ljava/lang/Object;"
+#define PRIVILEGE_TYPES "Ljava/security/AccessControlContext;Ljava/lang/Class;"
 
 /* clang-format off */
 #define UNSAFE_ACCESSES(X, Type, descriptor) \
@@ -49,9 +51,14 @@ enum intrinsic_effect {
     X(class_isPrimitive, "java/lang/Class", "isPrimitive", "()Z", LEAF) \
     X(class_isInterface, "java/lang/Class", "isInterface", "()Z", LEAF) \
     X(class_getSuperclass, "java/lang/Class", "getSuperclass", "()Ljava/lang/Class;", LEAF) \
+    X(class_isHidden, "java/lang/Class", "isHidden", "()Z", LEAF) \
+    X(class_getModifiers, "java/lang/Class", "getModifiers", "()I", LEAF) \
     X(array_newArray, "java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)" OBJECT_TYPE, CALL) \
     X(array_getLength, "java/lang/reflect/Array", "getLength", "(" OBJECT_TYPE ")I", CALL) \
     X(reflection_getCallerClass, "jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", HINT) \
+    X(reflection_getClassAccessFlags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I", LEAF) \
+    X(access_executePrivileged, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
+    X(access_executePrivilegedThrowing, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedExceptionAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
     X(reference_get, "java/lang/ref/Reference", "get", "()" OBJECT_TYPE, HINT) \
     X(reference_refersTo, "java/lang/ref/Reference", "refersTo0", "(" OBJECT_TYPE ")Z", LEAF) \
     X(reference_reachabilityFence, "java/lang/ref/Reference", "reachabilityFence", "(" OBJECT_TYPE ")V", HINT) \
@@ -68,6 +75,8 @@ enum intrinsic_effect {
     X(unsafe_loadFence, UNSAFE_CLASS, "loadFence", "()V", LEAF) \
     X(unsafe_storeFence, UNSAFE_CLASS, "storeFence", "()V", LEAF) \
     X(unsafe_fullFence, UNSAFE_CLASS, "fullFence", "()V", LEAF) \
+    X(unsafe_copyMemory, UNSAFE_CLASS, "copyMemory0", "(" OBJECT_TYPE "J" OBJECT_TYPE "JJ)V", LEAF) \
+    X(unsafe_setMemory, UNSAFE_CLASS, "setMemory0", "(" OBJECT_TYPE "JJB)V", LEAF) \
     X(unsafe_allocateInstance, UNSAFE_CLASS, "allocateInstance", "(Ljava/lang/Class;)" OBJECT_TYPE, CALL)
 /* clang-format on */
 

@@ -1,0 +1,106 @@
+/* java.lang.StackWalker. A walk lives in the C frame of its first call, which calls back into Java; later batches
+ * find it by that address, the anchor. The class library keeps other threads and finished walks from asking. */
+#include "runtime/jdk/jdk_object.h"
+#include "runtime/link/call.h"
+#include "runtime/link/throw.h"
+#include "runtime/model/frame.h"
+
+/* From StackStreamFactory. */
+enum walk_mode {
+    FILL_CLASS_REFS_ONLY = 0x2,
+    GET_CALLER_CLASS = 0x4,
+    SHOW_HIDDEN_FRAMES = 0x20,
+    FILL_LIVE_STACK_FRAMES = 0x100,
+};
+
+struct anchor {
+    struct stack_walk walk;
+    bool more; /* walk.at has not been handed out yet */
+};
+
+static void advance(struct anchor *anchor) { anchor->more = stack_walk_next(&anchor->walk); }
+
+/* The class library asks for the name and the type when it needs them. */
+static void member_name_set_method(ref_t member, const struct method *method)
+{
+    enum { IS_METHOD = 0x10000, IS_CONSTRUCTOR = 0x20000, KIND_SHIFT = 24, INVOKE_STATIC = 6, INVOKE_SPECIAL = 7 };
+    field_set_ref(member, offsets.MemberName_clazz, method->holder->mirror);
+    FIELD(low_t, member, offsets.MemberName_vm_target) = low_from(method);
+    FIELD(int32_t, member, offsets.MemberName_flags) =
+        method->access | (method->name->text[0] == '<' ? IS_CONSTRUCTOR : IS_METHOD) |
+        (method_is_static(method) ? INVOKE_STATIC : INVOKE_SPECIAL) << KIND_SHIFT;
+}
+
+static void frame_info_fill(ref_t info, const struct activation *at)
+{
+    member_name_set_method(field_ref(info, JDK_OFFSET(object_class(info), "memberName")), at->method);
+    FIELD(uint32_t, info, JDK_OFFSET(object_class(info), "bci")) = at->code ? at->bci : 0;
+}
+
+static bool throw_caller_sensitive(struct thread *self, const struct method *method)
+{
+    AUTO_FREE char *holder = class_external_name(method->holder);
+    return throw_new(self, EXC_UNSUPPORTED_OPERATION,
+                     "StackWalker::getCallerClass called from @CallerSensitive %s.%s%s method", holder,
+                     method->name->text, method->descriptor->text);
+}
+
+/* Returns the index after the last frame that it stored. Collects only if it throws. */
+static int32_t fill_batch(struct thread *self, struct anchor *anchor, int64_t mode, ref_t frames, int32_t start,
+                          int32_t count)
+{
+    if (!frames || start < 0 || count < 0 || array_length(frames) - start < count)
+        return throw_new(self, EXC_ILLEGAL_ARGUMENT, "not enough space in buffers");
+    bool show_hidden = (mode & SHOW_HIDDEN_FRAMES) && !(mode & GET_CALLER_CLASS);
+    int32_t end = start;
+    for (; anchor->more && end < start + count; advance(anchor)) {
+        const struct method *method = anchor->walk.at.method;
+        if ((method->traits & METHOD_HIDDEN) && !show_hidden)
+            continue;
+        if ((mode & GET_CALLER_CLASS) && end == start && (method->traits & METHOD_CALLER_SENSITIVE))
+            return throw_caller_sensitive(self, method);
+        if (mode & FILL_CLASS_REFS_ONLY)
+            array_set_ref(frames, end++, method->holder->mirror);
+        else
+            frame_info_fill(ARRAY_DATA(ref_t, frames)[end++], &anchor->walk.at);
+    }
+    return end;
+}
+
+static bool is_walker_class(const struct klass *klass)
+{
+    const struct symbol *base = SYMBOL("java/lang/StackStreamFactory$AbstractStackWalker");
+    return klass->name == SYMBOL("java/lang/StackWalker") || klass->name == base ||
+           (klass->super && klass->super->name == base);
+}
+
+JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jint skip, jint count, jint start,
+                                    jobjectArray frames)
+{
+    VM_ENTRY(env);
+    if (mode & FILL_LIVE_STACK_FRAMES) {
+        throw_new(self, EXC_UNSUPPORTED_OPERATION, "Dewar does not support LiveStackFrame");
+        return NULL;
+    }
+    struct anchor anchor = {.walk = stack_walk_start(self)};
+    do
+        advance(&anchor);
+    while (anchor.more && is_walker_class(anchor.walk.at.method->holder));
+    for (jint skipped = 0; skipped < skip && anchor.more; skipped++)
+        advance(&anchor);
+
+    int32_t end = fill_batch(self, &anchor, mode, jni_ref(frames), start, count);
+    if (self->exception)
+        return NULL;
+    union value result = call_virtual(self, "doStackWalk", "(JIIII)Ljava/lang/Object;",
+                                      ARGUMENTS({.ref = jni_ref(walker)}, {.j = (intptr_t)&anchor}, {.i = skip},
+                                                {.i = count}, {.i = start}, {.i = end}));
+    return self->exception ? NULL : jni_local(self, result.ref);
+}
+
+JNIEXPORT jint JVM_MoreStackWalk(JNIEnv *env, UNUSED jobject walker, jlong mode, jlong anchor, jint count, jint start,
+                                 jobjectArray frames)
+{
+    VM_ENTRY(env);
+    return fill_batch(self, (struct anchor *)anchor, mode, jni_ref(frames), start, count);
+}
