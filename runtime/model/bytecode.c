@@ -59,9 +59,7 @@ char constant_type(const struct constant_pool *pool, unsigned index)
 
 static struct stack_effect effect_of(unsigned pops, char result)
 {
-    if (result == 'Z' || result == 'B' || result == 'C' || result == 'S')
-        result = 'I';
-    return (struct stack_effect){(uint16_t)pops, (uint16_t)type_slots(result), result};
+    return (struct stack_effect){(uint16_t)pops, (uint16_t)type_slots(result), type_on_stack(result)};
 }
 
 static unsigned slots_of(const char *types)

@@ -329,6 +329,27 @@ static inline uint32_t switch_target(const struct bytecode_switch *table, size_t
            read_u32(table->operands + (index == table->count ? 0 : 12 + (table->is_table ? 4 : 8) * index));
 }
 
+/* Where any instruction may jump, falling through and ret aside. */
+static inline uint32_t bytecode_target_count(const uint8_t *bytes, uint32_t bci)
+{
+    return opcode_has(bytes[bci], BC_SWITCHES) ? bytecode_switch(bytes, bci).count + 1
+                                               : opcode_has(bytes[bci], BC_BRANCHES);
+}
+
+static inline uint32_t bytecode_nth_target(const uint8_t *bytes, uint32_t bci, uint32_t index)
+{
+    if (opcode_has(bytes[bci], BC_BRANCHES))
+        return bytecode_target(bytes, bci);
+    struct bytecode_switch table = bytecode_switch(bytes, bci);
+    return switch_target(&table, index);
+}
+
+/* Types narrower than int are ints on the operand stack. */
+static inline char type_on_stack(char type)
+{
+    return (char)(type == 'Z' || type == 'B' || type == 'C' || type == 'S' ? 'I' : type);
+}
+
 /* The type that ldc gives for this entry: one of IJFDL, or ZBCS too for a Dynamic one. */
 char constant_type(const struct constant_pool *pool, unsigned index);
 

@@ -13,7 +13,8 @@ enum { SLOT_DEAD = 0, SLOT_SECOND_HALF = '-' };
 /* The state just before an instruction runs. */
 struct slot_map {
     /* max_locals locals, then the operand stack. A local is dead if no path reads it before writing it. The receiver
-     * of a synchronized method is not kept live for unlocking: the lock stack has it. */
+     * of a synchronized method is not kept live for unlocking: the lock stack has it. Inside a subroutine, a
+     * local whose type depends on the caller shows as dead, though that caller may read it afterwards. */
     const char *types;
     uint32_t stack_slots;
     uint32_t monitors; /* entered by monitorenter and still held; meaningless unless they are balanced */
@@ -32,18 +33,3 @@ MUST_CHECK bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_m
 /* Whether on every path each monitorexit releases the object of the latest monitorenter still held, all paths to an
  * instruction hold the same monitors, and none is held where the method returns or an exception leaves it. */
 bool slot_flow_monitors_balanced(const struct slot_flow *flow);
-
-/* The live references of one instruction's map, in the form that a collector needs. */
-struct slot_references {
-    low_t next; /* belongs to slot_map.c */
-    uint16_t bci, stack_slots;
-    uint8_t bits[]; /* one for each local, then each operand */
-};
-
-/* Kept in the class's arena, so a second call is quick. bci must be reachable. */
-const struct slot_references *slot_references_at(struct code *code, uint32_t bci) __attribute__((returns_nonnull));
-
-static inline bool slot_is_reference(const struct slot_references *references, uint32_t slot)
-{
-    return references->bits[slot / 8] >> slot % 8 & 1;
-}
