@@ -6,6 +6,9 @@
 
 #include "runtime/model/klass.h"
 
+#define CLASS_FILE_MAGIC 0xCAFEBABE
+enum { CLASS_MAX_BODY_BYTES = 255 << 20 };
+
 struct class_file_source {
     const uint8_t *bytes;
     size_t size_bytes;
@@ -38,5 +41,6 @@ struct attribute {
     uint32_t size_bytes;
 };
 
-/* The first attribute of this name. attributes points at an attributes_count, or is NULL. */
+/* The first attribute of this name, unless the class file's version is too old to know it. attributes points at an
+ * attributes_count, or is NULL. All but annotations and stack maps have been checked, if they belong where they are. */
 struct attribute attribute_find(const struct constant_pool *pool, const uint8_t *attributes, const char *name);

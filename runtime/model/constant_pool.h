@@ -22,9 +22,23 @@ enum constant_tag {
     CONSTANT_INVOKE_DYNAMIC = 18,
 };
 
+/* A MethodHandle entry's kind. */
+enum reference_kind {
+    REF_GET_FIELD = 1,
+    REF_GET_STATIC,
+    REF_PUT_FIELD,
+    REF_PUT_STATIC,
+    REF_INVOKE_VIRTUAL,
+    REF_INVOKE_STATIC,
+    REF_INVOKE_SPECIAL,
+    REF_NEW_INVOKE_SPECIAL,
+    REF_INVOKE_INTERFACE,
+};
+
 struct constant_pool {
     struct klass *holder;
     uint32_t count;
+    uint16_t major_version; /* of the class file that it came from */
     uint8_t *tags;
     /* As in the class file. Utf8: the symbol's address. One index: itself. Two (a handle's kind counts as one):
      * first << 16 | second. A long or a double: the high half, then the low half in the next entry. */

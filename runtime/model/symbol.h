@@ -1,5 +1,6 @@
 /* runtime/model/symbol.h: interned names in modified UTF-8. Equal text is the same address.
- * Thread-safe; never collects or throws. A symbol lives while it is permanent, acquired or held by an arena. */
+ * Thread-safe for THREAD_RUNNING callers; never collects or throws.
+ * A symbol lives while it is permanent, acquired or held by an arena. */
 #pragma once
 
 #include "runtime/model/metaspace.h"
@@ -22,6 +23,13 @@ const struct symbol *symbol_acquire(const char *text, size_t length);
 void symbol_release(const struct symbol *symbol);
 /* NULL if nothing has this name. Unless something else holds it, the result is good until the next safepoint. */
 const struct symbol *symbol_find(const char *text, size_t length);
+
+/* Only at a safepoint. The first releases a symbol and frees it if that was its last use; the second frees those that
+ * symbol_release() left unused, if they are enough to pay for the search. */
+void symbol_release_and_free(const struct symbol *symbol);
+void symbols_sweep(void);
+
+size_t symbols_count(void);
 
 static inline const struct symbol *symbol_permanent(const char *text)
 {
