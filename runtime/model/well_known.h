@@ -43,7 +43,7 @@
     X(Class, classRedefinedCount) \
     X(ClassLoader, parent) X(ClassLoader, name) X(ClassLoader, nameAndId) X(ClassLoader, unnamedModule) \
     X(ClassLoader, parallelLockMap) \
-    X(Module, name) X(Module, loader) \
+    X(System, security) X(Module, name) X(Module, loader) \
     X(Thread, name) X(Thread, priority) X(Thread, daemon) X(Thread, interrupted) X(Thread, eetop) X(Thread, group) \
     X(Thread, stackSize) X(Thread, tid) X(Thread, threadStatus) X(Thread, parkBlocker) X(Thread, stillborn) \
     X(Thread, contextClassLoader) X(Thread, inheritedAccessControlContext) \
@@ -64,6 +64,9 @@
     X(Class, size_bytes, "I")       /* of the whole mirror */ \
     X(Class, static_ref_count, "I") /* static references come first, at java.lang.Class's instance_bytes */ \
     X(Class, references, "Ljava/lang/Object;") /* an Object[]; see class_reference() */ \
+    X(Class, array_mirror, "Ljava/lang/Object;")   /* so that an array class lives as long as its element */ \
+    X(Class, older_in_loader, "Ljava/lang/Object;") /* with newest_class: so that a class lives as long as its loader */ \
+    X(ClassLoader, newest_class, "Ljava/lang/Object;") \
     X(Class, protection_domain, "Ljava/lang/Object;") \
     X(Class, signers, "Ljava/lang/Object;") \
     X(ClassLoader, vm_loader, "I") \
