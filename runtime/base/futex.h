@@ -10,6 +10,8 @@
 #include <time.h>
 #include <unistd.h>
 
+enum { NANOS_PER_MILLI = 1000 * 1000 };
+
 struct deadline {
     int64_t nanos; /* INT64_MAX for never */
     bool wall_clock;

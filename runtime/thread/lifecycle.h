@@ -36,3 +36,18 @@ MUST_CHECK bool thread_start_service(struct thread *self, const char *name, thre
 
 /* Returns once no other Java thread is alive but daemons. */
 void threads_await_non_daemons(struct thread *self);
+
+/* Of the threads that Java sees. They change under threads_lock(). */
+struct thread_counts {
+    int64_t live, daemons, peak, started;
+};
+extern struct thread_counts thread_counts;
+
+/* Names the calling OS thread, for tools such as top. Never collects. */
+void thread_set_native_name(ref_t name);
+
+/* The processor time that a thread has used, or -1. The list is locked, or the thread is the caller. */
+int64_t thread_cpu_nanos(const struct thread *thread, bool user_only);
+
+/* What every thread's JNIEnv points to. Set before the first thread attaches. */
+extern const struct JNINativeInterface_ *thread_jni_functions;

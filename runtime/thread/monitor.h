@@ -1,6 +1,7 @@
 /* runtime/thread/monitor.h: Java's monitors.
- * An uncontended lock is LOCK_HELD in the header plus an entry on the owner's lock stack; a contended or waited-on one
- * inflates into a side table. Compiled code has the two fast paths in line. */
+ * A held lock is LOCK_HELD in the header plus an entry on the owner's lock stack. Threads that sleep on it are queued
+ * in a side table, and LOCK_INFLATED in place of LOCK_HELD tells the owner to wake one as it leaves, so a monitor
+ * deflates at every exit and costs no memory. Compiled code has the two fast paths in line. */
 #pragma once
 
 #include "runtime/model/handle.h"
@@ -41,3 +42,10 @@ void monitor_enter(struct thread *self, ref_t object);
 /* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
 bool monitor_is_held(const struct thread *thread, ref_t object);
+
+/* The thread that holds it, or NULL. Only while the world is stopped. */
+struct thread *monitor_owner(ref_t object);
+
+/* Object.wait, with 0 for no timeout, and Object.notify. They may collect; false means that an exception is pending. */
+MUST_CHECK bool monitor_wait(struct thread *self, ref_t object, int64_t millis);
+MUST_CHECK bool monitor_notify(struct thread *self, ref_t object, bool all);

@@ -1,0 +1,97 @@
+#include "runtime/thread/attention.h"
+
+#include "runtime/link/throw.h"
+#include "runtime/model/frame.h"
+#include "runtime/model/safepoint.h"
+#include "runtime/thread/event.h"
+#include "runtime/thread/park.h"
+#include "runtime/thread/status.h"
+
+/* How far past its limits a thread may go under a @ReservedStackAccess method, and how far up that is looked for. */
+#define RESERVED_STACK_BYTES (16 * KB)
+enum { RESERVED_STACK_DEPTH = 32 };
+
+void thread_await_resumption(struct thread *self)
+{
+    while (thread_is_suspended(self))
+        event_await(self, &self->blocking.wakeup, NO_DEADLINE);
+}
+
+bool thread_attend(struct thread *self)
+{
+    safepoint_poll(self);
+    thread_await_resumption(self);
+    if (!(load_acquire(&self->poll) & ATTENTION_STOP))
+        return true;
+    thread_clear_attention(self, ATTENTION_STOP);
+    ref_t exception = __atomic_exchange_n(&self->stop_exception, 0, __ATOMIC_SEQ_CST);
+    if (exception)
+        self->exception = exception;
+    return !exception;
+}
+
+static bool stacks_fit(const struct thread *self, const union value *frame_end, size_t extra_bytes)
+{
+    return (uintptr_t)__builtin_frame_address(0) + extra_bytes > self->true_stack_limit &&
+           (uintptr_t)frame_end < self->true_interp_limit + extra_bytes;
+}
+
+/* The JDK's locks would be left broken by an overflow half way through such a method. */
+static bool may_use_reserved_stack(const struct thread *self)
+{
+    struct stack_walk walk = stack_walk_start(self);
+    for (unsigned depth = 0; depth < RESERVED_STACK_DEPTH && stack_walk_next(&walk); depth++)
+        if (walk.at.method->traits & METHOD_RESERVED_STACK)
+            return true;
+    return false;
+}
+
+bool thread_check_stack(struct thread *self, const union value *frame_end)
+{
+    if (!thread_attend(self))
+        return false;
+    thread_restore_limits(self);
+    return stacks_fit(self, frame_end, 0) ||
+           (stacks_fit(self, frame_end, RESERVED_STACK_BYTES) && may_use_reserved_stack(self)) ||
+           throw_stack_overflow(self);
+}
+
+void thread_suspend(struct thread *self, handle_t object)
+{
+    threads_lock(self);
+    struct thread *thread = thread_of(*object);
+    if (thread) {
+        thread_request_attention(thread, ATTENTION_SUSPEND);
+        handshake_all(self);
+    }
+    threads_unlock();
+}
+
+void thread_resume(struct thread *self, handle_t object)
+{
+    threads_lock(self);
+    struct thread *thread = thread_of(*object);
+    if (thread) {
+        thread_clear_attention(thread, ATTENTION_SUSPEND);
+        event_signal(&thread->blocking.wakeup);
+    }
+    threads_unlock();
+}
+
+void thread_stop(struct thread *self, handle_t object, handle_t exception)
+{
+    threads_lock(self);
+    struct thread *thread = thread_of(*object);
+    if (thread == self) {
+        self->exception = *exception;
+    } else if (thread) {
+        store_release(&thread->stop_exception, *exception);
+        thread_request_attention(thread, ATTENTION_STOP);
+        store_release(&FIELD(bool, *object, offsets.Thread_interrupted), true);
+        thread_wake_for_interrupt(thread);
+        handshake_all(self);
+    } else {
+        FIELD(bool, *object, offsets.Thread_stillborn) = true;
+    }
+    threads_unlock();
+}

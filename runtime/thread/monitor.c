@@ -1,0 +1,255 @@
+/* 1. While any thread is in an object's entry queue, either the header says LOCK_INFLATED, or a thread that was woken
+ *    with WOKEN_BEFORE_OTHERS has yet to take the monitor or to queue again, and will say so when it does.
+ * 2. Queues and LOCK_INFLATED change under the bucket's mutex, which is never held across a poll.
+ * 3. A queued thread's blocking.monitor is a root, and buckets go by identity hash, so objects may move. */
+#include "runtime/thread/monitor.h"
+
+#include "runtime/link/allocate.h"
+#include "runtime/link/throw.h"
+#include "runtime/model/safepoint.h"
+#include "runtime/thread/attention.h"
+#include "runtime/thread/event.h"
+#include "runtime/thread/park.h"
+#include "runtime/thread/status.h"
+
+/* The values of blocking.queue. */
+enum { WOKEN_LAST, WOKEN_BEFORE_OTHERS, QUEUED_TO_ENTER, QUEUED_TO_WAIT };
+
+/* The pauses between two looks at a held lock double, so that a spinner seldom takes the owner's cache line. */
+enum { BUCKET_COUNT = 256, FIRST_BACKOFF_TURNS = 8, LAST_BACKOFF_TURNS = 128 };
+
+struct queue {
+    struct thread *first, *last;
+};
+
+static struct bucket {
+    pthread_mutex_t mutex;
+    struct queue entering, waiting;
+} buckets[BUCKET_COUNT];
+
+static struct bucket *bucket_for(struct thread *self, ref_t object)
+{
+    return &buckets[(uint32_t)object_identity_hash(self, object) % BUCKET_COUNT];
+}
+
+static struct bucket *lock_bucket(struct thread *self, ref_t object)
+{
+    struct bucket *bucket = bucket_for(self, object);
+    pthread_mutex_lock(&bucket->mutex);
+    return bucket;
+}
+
+static void enqueue(struct queue *queue, struct thread *thread, uint32_t state)
+{
+    thread->blocking.next_queued = NULL;
+    thread->blocking.previous_queued = queue->last;
+    *(queue->last ? &queue->last->blocking.next_queued : &queue->first) = thread;
+    queue->last = thread;
+    store_release(&thread->blocking.queue, state);
+}
+
+static void dequeue(struct queue *queue, const struct thread *thread)
+{
+    struct thread *next = thread->blocking.next_queued, *previous = thread->blocking.previous_queued;
+    *(previous ? &previous->blocking.next_queued : &queue->first) = next;
+    *(next ? &next->blocking.previous_queued : &queue->last) = previous;
+}
+
+static struct thread *find_queued(struct thread *from, ref_t object)
+{
+    while (from && from->blocking.monitor != object)
+        from = from->blocking.next_queued;
+    return from;
+}
+
+static uint32_t lock_bits(ref_t object) { return load_relaxed(&object_header(object)->state) & LOCK_MASK; }
+
+/* Fails only if the lock bits are not as expected: another thread may be setting the hash. */
+static bool change_lock_bits(ref_t object, uint32_t from, uint32_t to)
+{
+    uint32_t *word = &object_header(object)->state;
+    for (uint32_t state = load_relaxed(word); (state & LOCK_MASK) == from; state = load_relaxed(word))
+        if (compare_and_swap(word, state, state ^ from ^ to))
+            return true;
+    return false;
+}
+
+static struct lock_entry *find_entry(const struct thread *thread, ref_t object)
+{
+    if (lock_bits(object) == LOCK_FREE)
+        return NULL;
+    for (struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
+        if (entry->object == object)
+            return entry;
+    return NULL;
+}
+
+static void release(struct thread *self, ref_t object)
+{
+    if (change_lock_bits(object, LOCK_HELD, LOCK_FREE))
+        return;
+    struct bucket *bucket = lock_bucket(self, object);
+    change_lock_bits(object, LOCK_INFLATED, LOCK_FREE);
+    struct thread *heir = find_queued(bucket->entering.first, object);
+    if (heir) {
+        bool others = find_queued(heir->blocking.next_queued, object);
+        dequeue(&bucket->entering, heir);
+        store_release(&heir->blocking.queue, others ? WOKEN_BEFORE_OTHERS : WOKEN_LAST);
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+    if (heir)
+        event_signal(&heir->blocking.wakeup);
+}
+
+static bool take_by_spinning(ref_t object, uint32_t held_bits)
+{
+    for (unsigned backoff = FIRST_BACKOFF_TURNS; !change_lock_bits(object, LOCK_FREE, held_bits); backoff *= 2) {
+        if (!spinning_pays || backoff > LAST_BACKOFF_TURNS)
+            return false;
+        for (unsigned turn = 0; turn < backoff; turn++)
+            spin_pause();
+    }
+    return true;
+}
+
+/* Does nothing if the monitor has become free. */
+static void queue_to_enter(struct thread *self)
+{
+    ref_t object = self->blocking.monitor;
+    struct bucket *bucket = lock_bucket(self, object);
+    if (change_lock_bits(object, LOCK_HELD, LOCK_INFLATED) || lock_bits(object) == LOCK_INFLATED)
+        enqueue(&bucket->entering, self, QUEUED_TO_ENTER);
+    pthread_mutex_unlock(&bucket->mutex);
+}
+
+/* Takes blocking.monitor, for which the thread may be queued already. */
+static void acquire(struct thread *self)
+{
+    struct thread_blocking *blocking = &self->blocking;
+    for (;;) {
+        while (load_acquire(&blocking->queue) == QUEUED_TO_ENTER)
+            event_await(self, &blocking->wakeup, NO_DEADLINE);
+        if (!take_by_spinning(blocking->monitor, blocking->queue == WOKEN_BEFORE_OTHERS ? LOCK_INFLATED : LOCK_HELD)) {
+            thread_set_status(self, STATUS_BLOCKED);
+            queue_to_enter(self);
+        } else if (thread_is_suspended(self)) {
+            release(self, blocking->monitor);
+            thread_await_resumption(self);
+        } else {
+            break;
+        }
+    }
+    blocking->queue = WOKEN_LAST;
+    blocking->monitor = 0;
+    thread_set_status(self, STATUS_RUNNABLE);
+}
+
+void monitor_enter(struct thread *self, ref_t object)
+{
+    if (monitor_try_enter(self, object))
+        return;
+    if (self->lock_top == self->lock_end)
+        fatal("a thread holds too many monitors");
+    if (find_entry(self, object)) {
+        *self->lock_top++ = (struct lock_entry){object, true};
+        return;
+    }
+    HANDLE_SCOPE(self);
+    handle_t handle = handle_new(self, object);
+    self->blocking.monitor = object;
+    acquire(self);
+    *self->lock_top++ = (struct lock_entry){*handle, false};
+}
+
+bool monitor_exit(struct thread *self, ref_t object)
+{
+    struct lock_entry *entry = find_entry(self, object);
+    if (!entry)
+        return false;
+    if (!entry->recursive)
+        release(self, object);
+    for (self->lock_top--; entry < self->lock_top; entry++)
+        entry[0] = entry[1];
+    return true;
+}
+
+bool monitor_is_held(const struct thread *thread, ref_t object)
+{
+    return thread->blocking.monitor != object && find_entry(thread, object);
+}
+
+struct thread *monitor_owner(ref_t object)
+{
+    struct thread *thread = lock_bits(object) == LOCK_FREE ? NULL : threads_first();
+    while (thread && !monitor_is_held(thread, object))
+        thread = thread->next;
+    return thread;
+}
+
+static bool check_owner(struct thread *self, ref_t object)
+{
+    return find_entry(self, object) || throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+}
+
+/* False if the thread was notified first. */
+static bool stop_waiting(struct thread *self)
+{
+    if (load_acquire(&self->blocking.queue) != QUEUED_TO_WAIT)
+        return false;
+    struct bucket *bucket = lock_bucket(self, self->blocking.monitor);
+    bool waiting = self->blocking.queue == QUEUED_TO_WAIT;
+    if (waiting) {
+        dequeue(&bucket->waiting, self);
+        self->blocking.queue = WOKEN_LAST;
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+    return waiting;
+}
+
+bool monitor_wait(struct thread *self, ref_t object, int64_t millis)
+{
+    if (!check_owner(self, object))
+        return false;
+    if (thread_take_interrupt(self))
+        return throw_plain(self, EXC_INTERRUPTED);
+
+    struct thread_blocking *blocking = &self->blocking;
+    struct deadline deadline = millis ? deadline_in(millis, NANOS_PER_MILLI) : NO_DEADLINE;
+    thread_set_status(self, millis ? STATUS_WAITING_TIMED : STATUS_WAITING);
+    blocking->monitor = object;
+    struct bucket *bucket = lock_bucket(self, object);
+    enqueue(&bucket->waiting, self, QUEUED_TO_WAIT);
+    pthread_mutex_unlock(&bucket->mutex);
+    release(self, object);
+
+    event_spin(self, &blocking->wakeup);
+    while (load_acquire(&blocking->queue) == QUEUED_TO_WAIT && !thread_is_interrupted(self) &&
+           event_await(self, &blocking->wakeup, deadline)) {
+    }
+    bool notified = !stop_waiting(self);
+    acquire(self);
+    /* A thread that was both notified and interrupted returns normally, so that the notification is not lost. */
+    return notified || !thread_take_interrupt(self) || throw_plain(self, EXC_INTERRUPTED);
+}
+
+/* A notified thread moves to the entry queue without waking, since the monitor is still held. */
+bool monitor_notify(struct thread *self, ref_t object, bool all)
+{
+    if (!check_owner(self, object))
+        return false;
+    /* Threads start to wait only while they hold the monitor, and give it a hash as they do. */
+    if (!(load_relaxed(&object_header(object)->state) >> HASH_SHIFT) ||
+        !load_relaxed(&bucket_for(self, object)->waiting.first))
+        return true;
+
+    struct bucket *bucket = lock_bucket(self, object);
+    for (struct thread *waiter = find_queued(bucket->waiting.first, object), *next; waiter; waiter = next) {
+        next = all ? find_queued(waiter->blocking.next_queued, object) : NULL;
+        dequeue(&bucket->waiting, waiter);
+        thread_set_status(waiter, STATUS_BLOCKED);
+        enqueue(&bucket->entering, waiter, QUEUED_TO_ENTER);
+        change_lock_bits(object, LOCK_HELD, LOCK_INFLATED);
+    }
+    pthread_mutex_unlock(&bucket->mutex);
+    return true;
+}
