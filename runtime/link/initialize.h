@@ -5,6 +5,8 @@
 #include "runtime/model/klass.h"
 #include "runtime/model/thread.h"
 
+bool class_needs_verifying(const struct klass *klass);
+
 MUST_CHECK bool class_link(struct thread *self, struct klass *klass);
 
 MUST_CHECK bool class_initialize_slow(struct thread *self, struct klass *klass);

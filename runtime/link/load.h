@@ -29,7 +29,7 @@ struct klass *class_load_boot(struct thread *self, const char *name);
 struct klass *class_load_descriptor(struct thread *self, struct loader *loader, const char *descriptor);
 struct klass *class_array_of(struct thread *self, struct klass *element);
 
-/* What this loader has defined or initiated, or NULL. Never blocks. */
+/* What class_load() would give, if that is known without loading; otherwise NULL. Never blocks. */
 struct klass *class_find_loaded(const struct loader *loader, const struct symbol *name);
 
 struct class_definition {
@@ -39,6 +39,7 @@ struct class_definition {
     size_t size_bytes;
     const char *source;
     handle_t protection_domain;
+    bool may_race; /* the boot loader's own loading: if another thread was first, its class is the result */
     /* For a hidden class. Its mirror is left in a handle of the caller's scope, since nothing else may hold it. */
     bool hidden, strong, privileged;
     struct klass *nest_host;
@@ -55,6 +56,10 @@ struct class_counts {
 };
 extern struct class_counts class_counts;
 
+/* The listener runs while the world is stopped, just before the classes whose mirror is 0 are freed. Only while the
+ * VM starts. */
+void classes_on_unloading(void (*listener)(void));
+
 /* Installed by higher rooms; each may be NULL. */
 struct link_hooks {
     /* May point definition->bytes at a replacement from malloc, which the loader frees. */
@@ -62,7 +67,5 @@ struct link_hooks {
     /* The hierarchy now shows this class, and it can have no instance until this returns. May collect. */
     void (*class_linked)(struct thread *self, struct klass *klass);
     void (*class_initialized)(struct thread *self, struct klass *klass);
-    /* While the world is stopped, just before the classes whose mirror is 0 are freed. */
-    void (*classes_unloading)(void);
 };
 extern struct link_hooks link_hooks;

@@ -21,5 +21,21 @@ struct package {
     struct meta_map exported_to; /* module -> itself */
 };
 
+extern struct module *java_base;
+/* Named modules, newest first. */
+extern struct module *named_modules;
+
+/* These need the class lock (registry.h). */
+struct module *module_new_locked(struct loader *loader, const struct symbol *name);
+/* A package that no module has claimed joins the loader's unnamed module. */
+struct package *package_for_locked(struct loader *loader, const char *name, size_t length);
+
+struct package *package_find(const struct loader *loader, const char *name, size_t length);
+/* The length of the package's part of a class name, without its slash. */
+size_t package_name_length(const struct symbol *class_name);
+
+bool module_reads(const struct module *from, const struct module *to);
+bool package_is_exported(const struct package *package, const struct module *to);
+
 /* An array's is its element type's, and a primitive's is java.base. */
 struct module *class_module(const struct klass *klass);

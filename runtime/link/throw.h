@@ -19,6 +19,7 @@
 #define EXC_ILLEGAL_STATE "java/lang/IllegalStateException"
 #define EXC_INCOMPATIBLE_CLASS_CHANGE "java/lang/IncompatibleClassChangeError"
 #define EXC_INDEX "java/lang/IndexOutOfBoundsException"
+#define EXC_IN_INITIALIZER "java/lang/ExceptionInInitializerError"
 #define EXC_INSTANTIATION "java/lang/InstantiationException"
 #define EXC_INSTANTIATION_ERROR "java/lang/InstantiationError"
 #define EXC_INTERNAL "java/lang/InternalError"

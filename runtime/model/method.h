@@ -100,7 +100,10 @@ int line_for_bci(const struct code *code, uint32_t bci);
 /* Fills in the argument counts and the result type from the descriptor and the access flags. */
 void method_read_descriptor(struct method *method);
 
-/* "int java.lang.String.indexOf(int, int)", as error messages name a method. The caller frees it. */
+/* "int" for 'I'; NULL unless type is one of ZBCSIJFDV. */
+const char *primitive_type_name(char type);
+
+/* "int java.lang.String.indexOf(int, int)", as error messages name a method. klass may be NULL. The caller frees it. */
 char *method_external_name(const struct klass *klass, const struct symbol *name, const struct symbol *descriptor);
 
 /* "java.lang.String[]" or "int" for the field descriptor (or V) that starts here. The caller frees it. */

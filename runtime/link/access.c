@@ -1,0 +1,153 @@
+#include "runtime/link/access.h"
+
+#include "runtime/base/flags.h"
+#include "runtime/link/allocate.h"
+#include "runtime/link/call.h"
+#include "runtime/link/describe.h"
+#include "runtime/link/members.h"
+#include "runtime/link/module.h"
+#include "runtime/link/registry.h"
+#include "runtime/link/resolve.h"
+#include "runtime/link/throw.h"
+#include "runtime/model/class_file.h"
+#include "runtime/model/well_known.h"
+
+static const struct klass *innermost_element(const struct klass *klass)
+{
+    while (klass->element)
+        klass = klass->element;
+    return klass;
+}
+
+bool class_same_package(const struct klass *one, const struct klass *other)
+{
+    return innermost_element(one)->package == innermost_element(other)->package;
+}
+
+/* Compilers before Java 5 wrote accesses that only pass within one loader and protection domain. */
+static bool is_relaxed(const struct klass *from, const struct klass *target)
+{
+    enum { STRICT_ACCESS_VERSION = 49 };
+    bool unverified = !flags.BytecodeVerificationRemote && !flags.BytecodeVerificationLocal;
+    bool old = from->major_version < STRICT_ACCESS_VERSION && target->major_version < STRICT_ACCESS_VERSION;
+    return unverified || (old && from->loader == target->loader && from->loader->permanent);
+}
+
+bool class_can_access(const struct klass *from, const struct klass *target)
+{
+    target = innermost_element(target);
+    if (from->package == target->package || !target->package || from->magic_accessor)
+        return true;
+    if (!(target->access & ACC_PUBLIC))
+        return is_relaxed(from, target);
+    const struct module *module = class_module(from);
+    return module_reads(module, target->package->module) && package_is_exported(target->package, module);
+}
+
+static char *describe_module(struct thread *self, const struct module *module)
+{
+    if (module->name)
+        return checked_format("module %s", module->name->text);
+    ref_t object =
+        module->loader->object ? field_ref(module->loader->object, offsets.ClassLoader_unnamedModule) : module->object;
+    return checked_format("unnamed module @0x%x", object ? (unsigned)object_identity_hash(self, object) : 0);
+}
+
+bool throw_class_access(struct thread *self, const struct klass *from, const struct klass *target, const char *role)
+{
+    target = innermost_element(target);
+    AUTO_FREE char *from_name = dotted(from->name->text);
+    AUTO_FREE char *name = class_external_name(target);
+    if (!(target->access & ACC_PUBLIC)) {
+        AUTO_FREE char *places = role ? describe_classes(from, target) : describe_classes(target, from);
+        if (!role)
+            return throw_new(self, EXC_ILLEGAL_ACCESS, "failed to access class %s from class %s (%s)", name, from_name,
+                             places);
+        bool abstract = target->access & ACC_ABSTRACT && !class_is_interface(target);
+        return throw_new(self, EXC_ILLEGAL_ACCESS, "class %s cannot access its %s%s %s (%s)", from_name,
+                         abstract ? "abstract " : "", role, name, places);
+    }
+    AUTO_FREE char *from_module = describe_module(self, class_module(from));
+    AUTO_FREE char *module = describe_module(self, class_module(target));
+    AUTO_FREE char *package = dotted(target->package->name->text);
+    AUTO_FREE char *reason = module_reads(class_module(from), class_module(target))
+                                 ? checked_format("%s does not export %s to %s", module, package, from_module)
+                                 : checked_format("%s does not read %s", from_module, module);
+    return throw_new(self, EXC_ILLEGAL_ACCESS, "%s%sclass %s (in %s) cannot access class %s (in %s) because %s",
+                     role ? role : "",
+                     !role                        ? ""
+                     : class_is_interface(target) ? " check failed: "
+                                                  : " access check failed: ",
+                     from_name, from_module, name, module, reason);
+}
+
+bool class_check_package_access(struct thread *self, const struct klass *from, const struct loader *loader,
+                                const struct klass *target)
+{
+    ref_t domain = field_ref(from->mirror, offsets.Class_protection_domain);
+    if (loader == boot_loader || !domain || !security_manager_is_installed())
+        return true;
+    if (!self)
+        return false;
+    struct method *check = class_declared_method(classes.ClassLoader, SYMBOL("checkPackageAccess"),
+                                                 SYMBOL("(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"));
+    call_method(self, check,
+                ARGUMENTS({.ref = loader->object}, {.ref = innermost_element(target)->mirror}, {.ref = domain}));
+    return !self->exception;
+}
+
+bool class_list_names(const struct constant_pool *pool, const uint8_t *list, const struct symbol *name)
+{
+    for (size_t i = 0; i < read_u16(list); i++)
+        if (pool_text(pool, read_u16(list + 2 + 2 * i)) == name)
+            return true;
+    return false;
+}
+
+static const uint8_t *nest_attribute(const struct klass *klass, const char *name)
+{
+    enum { NESTS_VERSION = 55 };
+    return klass->major_version >= NESTS_VERSION && !klass->hidden
+               ? attribute_find(klass->pool, klass->attributes, name).bytes
+               : NULL;
+}
+
+struct klass *class_nest_host(struct thread *self, struct klass *klass)
+{
+    struct klass *host = load_acquire(&klass->nest_host);
+    if (host)
+        return host;
+    const uint8_t *claim = nest_attribute(klass, "NestHost");
+    if (claim) {
+        host = self ? resolve_class(self, klass->pool, read_u16(claim)) : peek_class(klass->pool, read_u16(claim));
+        if (!host && (!self || exception_is(self, "java/lang/VirtualMachineError")))
+            return NULL;
+        if (!host)
+            self->exception = 0;
+    }
+    const uint8_t *members = host && host->package == klass->package ? nest_attribute(host, "NestMembers") : NULL;
+    if (!members || !class_list_names(host->pool, members, klass->name))
+        host = klass;
+    store_release(&klass->nest_host, host);
+    return host;
+}
+
+bool member_can_access(struct thread *self, struct klass *from, const struct klass *named, struct klass *holder,
+                       unsigned access)
+{
+    if (access & ACC_PUBLIC || from == holder || from->magic_accessor)
+        return true;
+    if (access & ACC_PROTECTED && !class_is_interface(from) && class_is_subtype(from, holder) &&
+        (access & ACC_STATIC || class_is_subtype(from, named) || class_is_subtype(named, from)))
+        return true;
+    if (from->package == holder->package) {
+        if (!(access & ACC_PRIVATE))
+            return true;
+        const struct klass *host = class_nest_host(self, from);
+        if (!host)
+            return false;
+        if (host == class_nest_host(self, holder))
+            return true;
+    }
+    return !(self && self->exception) && is_relaxed(from, holder);
+}

@@ -1,0 +1,263 @@
+/* Deriving a class from a class file (JVMS 5.3.5). */
+#include "gc/barrier.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/link/access.h"
+#include "runtime/link/constraints.h"
+#include "runtime/link/describe.h"
+#include "runtime/link/hierarchy.h"
+#include "runtime/link/layout.h"
+#include "runtime/link/members.h"
+#include "runtime/link/mirror.h"
+#include "runtime/link/module.h"
+#include "runtime/link/registry.h"
+#include "runtime/link/throw.h"
+#include "runtime/model/class_file.h"
+#include "runtime/model/intrinsics.h"
+#include "runtime/model/well_known.h"
+
+#include <stdlib.h>
+
+/* The classes whose supertypes this thread is loading, innermost first. */
+struct derivation {
+    const struct klass *klass;
+    const struct derivation *outer;
+};
+
+static __thread const struct derivation *derivations;
+
+static bool parse(struct thread *self, const struct class_definition *definition, struct meta_arena *arena,
+                  struct klass *parsed)
+{
+    struct loader *loader = definition->loader;
+    struct class_file_source source = {
+        .bytes = definition->bytes,
+        .size_bytes = definition->size_bytes,
+        .name = definition->name,
+        .trusted = !(loader == boot_loader ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote),
+        .privileged = loader->privileged || definition->privileged,
+        .hidden = definition->hidden,
+    };
+    struct class_file_error error = {0};
+    if (!class_file_parse(&source, arena, parsed, &error)) {
+        const char *kind = error.unsupported_version ? EXC_UNSUPPORTED_CLASS_VERSION
+                           : error.module_info       ? EXC_NO_CLASS_DEF
+                                                     : EXC_CLASS_FORMAT;
+        return throw_new(self, kind, "%s", error.message);
+    }
+    const char *name = parsed->name->text;
+    if (definition->name && !definition->hidden && strcmp(definition->name, name) != 0)
+        return throw_new(self, EXC_NO_CLASS_DEF, "%s (wrong name: %s)", name, definition->name);
+    if (!loader->privileged && !strncmp(name, "java/", 5)) {
+        AUTO_FREE char *package = dotted(name);
+        package[package_name_length(parsed->name)] = '\0';
+        AUTO_FREE char *loader_name = describe_loader(loader);
+        return throw_new(self, EXC_SECURITY, "Class loader (instance of): %s tried to load prohibited package name: %s",
+                         loader_name, package);
+    }
+    if (definition->hidden && definition->name)
+        parsed->name = symbol_intern(arena, definition->name, strlen(definition->name));
+    parsed->loader = loader;
+    parsed->arena = arena;
+    parsed->hidden = definition->hidden;
+    parsed->hash = parsed->name->hash;
+    parsed->unloadable = arena != meta_arena_permanent();
+    parsed->nest_host = definition->nest_host;
+    class_lock();
+    parsed->package = package_for_locked(loader, parsed->name->text, package_name_length(parsed->name));
+    class_unlock();
+    return true;
+}
+
+static bool sealing_permits(const struct klass *super, const struct klass *klass)
+{
+    enum { SEALED_CLASSES_VERSION = 61 };
+    struct attribute permitted = attribute_find(super->pool, super->attributes, "PermittedSubclasses");
+    if (!permitted.bytes || super->major_version < SEALED_CLASSES_VERSION)
+        return true;
+    if (class_module(super) != class_module(klass) ||
+        (!(klass->access & ACC_PUBLIC) && super->package != klass->package))
+        return false;
+    return !klass->hidden && class_list_names(super->pool, permitted.bytes, klass->name);
+}
+
+static bool check_supertype(struct thread *self, const struct klass *klass, const struct klass *super,
+                            bool as_interface)
+{
+    bool right_kind = class_is_interface(super) == as_interface, final = super->access & ACC_FINAL;
+    if (right_kind && !final && sealing_permits(super, klass))
+        return class_can_access(klass, super) ||
+               throw_class_access(self, klass, super, as_interface ? "superinterface" : "superclass");
+    AUTO_FREE char *name = dotted(klass->name->text);
+    AUTO_FREE char *super_name = class_external_name(super);
+    const char *error = EXC_INCOMPATIBLE_CLASS_CHANGE;
+    if (!right_kind && as_interface) {
+        AUTO_FREE char *place = describe_class(super);
+        return throw_new(self, error, "class %s can not implement %s, because it is not an interface (%s)", name,
+                         super_name, place);
+    }
+    if (!right_kind)
+        return throw_new(self, error, "class %s has interface %s as super class", name, super_name);
+    if (as_interface)
+        return throw_new(self, error, "class %s cannot %s sealed interface %s", name,
+                         class_is_interface(klass) ? "extend" : "implement", super_name);
+    return throw_new(self, error, "class %s cannot inherit from %s class %s", name, final ? "final" : "sealed",
+                     super_name);
+}
+
+static struct klass *load_supertype(struct thread *self, const struct klass *klass, unsigned index)
+{
+    const struct symbol *name = pool_text(klass->pool, index);
+    struct klass *super = class_find_loaded(klass->loader, name);
+    if (super)
+        return super;
+    for (const struct derivation *outer = derivations; outer; outer = outer->outer)
+        if (outer->klass->name == name && outer->klass->loader == klass->loader && !outer->klass->hidden) {
+            throw_new(self, EXC_CLASS_CIRCULARITY, "%s", name->text);
+            return NULL;
+        }
+    struct derivation derivation = {klass, derivations};
+    derivations = &derivation;
+    super = class_load(self, klass->loader, name);
+    derivations = derivation.outer;
+    return super;
+}
+
+static bool load_supertypes(struct thread *self, struct klass *klass)
+{
+    klass->interfaces = meta_alloc(klass->arena, klass->interface_count * sizeof(struct klass *));
+    for (unsigned i = 0; i < klass->interface_count; i++) {
+        klass->interfaces[i] = load_supertype(self, klass, class_interface_index(klass, i));
+        if (!klass->interfaces[i])
+            return false;
+    }
+    if (class_super_index(klass)) {
+        klass->super = load_supertype(self, klass, class_super_index(klass));
+        if (!klass->super)
+            return false;
+        klass->magic_accessor =
+            klass->super->magic_accessor || (klass->super->loader == boot_loader &&
+                                             klass->super->name == SYMBOL("jdk/internal/reflect/MagicAccessorImpl"));
+        /* Only reflection's own loader may claim the exemption that comes with that superclass. */
+        if (klass->loader != boot_loader &&
+            object_class(klass->loader->object)->name != SYMBOL("jdk/internal/reflect/DelegatingClassLoader"))
+            klass->magic_accessor = false;
+        if (!check_supertype(self, klass, klass->super, false))
+            return false;
+    }
+    for (unsigned i = 0; i < klass->interface_count; i++)
+        if (!check_supertype(self, klass, klass->interfaces[i], true))
+            return false;
+    return true;
+}
+
+static bool has_finalizer(const struct klass *klass)
+{
+    const struct method *finalize = class_declared_method(klass, SYMBOL("finalize"), SYMBOL("()V"));
+    if (!finalize)
+        return klass->super && klass->super->has_finalizer;
+    return !finalize->code || finalize->code->length > 1; /* more than a return */
+}
+
+static struct klass *build(struct thread *self, const struct klass *parsed)
+{
+    struct klass *klass = meta_alloc(parsed->arena, sizeof *klass + vtable_capacity(parsed) * sizeof(low_t));
+    *klass = *parsed;
+    if (klass->hidden) {
+        enum { SUFFIX_LENGTH = 19 };
+        AUTO_FREE char *name =
+            checked_format("%.*s+0x%016x", SYMBOL_MAX_LENGTH - SUFFIX_LENGTH, klass->name->text, low_from(klass));
+        klass->name = symbol_intern(klass->arena, name, strlen(name));
+    }
+    klass->pool->holder = klass;
+    klass->pool->resolved[klass->this_index] = low_from(klass);
+    for (unsigned i = 0; i < klass->field_count; i++)
+        klass->fields[i].holder = klass;
+    for (unsigned i = 0; i < klass->method_count; i++)
+        klass->methods[i].holder = klass;
+    class_index_methods(klass);
+    const struct method *final = vtable_build(klass);
+    if (final) {
+        AUTO_FREE char *name = class_external_name(klass);
+        AUTO_FREE char *holder = class_external_name(final->holder);
+        throw_new(self, EXC_INCOMPATIBLE_CLASS_CHANGE, "class %s overrides final method %s.%s%s", name, holder,
+                  final->name->text, final->descriptor->text);
+        return NULL;
+    }
+    layout_instance(klass);
+    supertypes_build(klass);
+    klass->has_finalizer = has_finalizer(klass);
+    klass->cloneable = classes.Cloneable && class_is_subtype(klass, classes.Cloneable);
+    methods_choose_entries(klass);
+    return klass;
+}
+
+/* Returns the class that the loader now has under this name, which is an earlier one if threads raced. */
+static struct klass *publish(struct thread *self, struct klass *klass, const struct class_definition *definition)
+{
+    struct loader *loader = klass->loader;
+    ref_t mirror = 0;
+    if (classes.object_array) {
+        mirror = mirror_new(self, klass);
+        if (!mirror)
+            return NULL;
+        field_set_ref(mirror, offsets.Class_protection_domain, handle_get(definition->protection_domain));
+        field_set_ref(mirror, offsets.Class_classData, handle_get(definition->class_data));
+    }
+    class_lock();
+    struct klass *present = klass->hidden ? NULL : meta_map_get(&loader->classes, klass->name);
+    struct klass *required = klass->hidden || present ? NULL : constraints_settle_locked(loader, klass);
+    if (!present && !required) {
+        klass->mirror = mirror;
+        if (klass->unloadable && klass->arena == loader->arena) {
+            field_set_ref(mirror, offsets.Class_older_in_loader,
+                          field_ref(loader->object, offsets.ClassLoader_newest_class));
+            field_set_ref(loader->object, offsets.ClassLoader_newest_class, mirror);
+        }
+        class_list_locked(klass);
+        if (klass->hidden)
+            handle_new(self, mirror);
+        else
+            meta_map_put(&loader->classes, loader->arena, klass->name, klass);
+    }
+    class_unlock();
+    if (required) {
+        throw_constrained_class(self, loader, required);
+        return NULL;
+    }
+    if (present && !definition->may_race) {
+        throw_duplicate_class(self, loader, present);
+        return NULL;
+    }
+    return present ? present : klass;
+}
+
+static void log_loaded(const struct klass *klass, const char *source)
+{
+    AUTO_FREE char *name = class_external_name(klass);
+    log_line(LOG_CLASS_LOAD, "%s source: %s", name, source ? source : "__JVM_DefineClass__");
+}
+
+struct klass *class_define(struct thread *self, const struct class_definition *original)
+{
+    /* The JDK's own classes are a bounded set, and reporting the error needs some of them. */
+    if (!original->may_race && !metaspace_make_room(self, original->size_bytes))
+        return NULL;
+    struct class_definition definition = *original;
+    if (link_hooks.transform && !definition.hidden)
+        link_hooks.transform(self, &definition);
+    AUTO_FREE void *replacement = definition.bytes == original->bytes ? NULL : (void *)definition.bytes;
+
+    bool own_arena = definition.hidden && !definition.strong;
+    struct meta_arena *arena = own_arena ? meta_arena_new() : definition.loader->arena;
+    struct klass parsed = {0}, *klass = NULL;
+    if (!self->exception && parse(self, &definition, arena, &parsed) && load_supertypes(self, &parsed))
+        klass = build(self, &parsed);
+    if (klass)
+        klass = publish(self, klass, &definition);
+    if (!klass && own_arena)
+        meta_arena_free_later(arena);
+    if (klass && log_is_on(LOG_CLASS_LOAD))
+        log_loaded(klass, definition.source);
+    return klass;
+}
