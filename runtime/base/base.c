@@ -42,14 +42,19 @@ void *checked_calloc(size_t count, size_t size_bytes) { return checked(calloc(co
 
 void *checked_realloc(void *memory, size_t size_bytes) { return checked(realloc(memory, size_bytes ? size_bytes : 1)); }
 
+char *checked_vformat(const char *format, va_list arguments)
+{
+    char *text = NULL;
+    return checked(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
 char *checked_format(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    char *text = NULL;
-    int length = vasprintf(&text, format, arguments);
+    char *text = checked_vformat(format, arguments);
     va_end(arguments);
-    return checked(length < 0 ? NULL : text);
+    return text;
 }
 
 void free_indirect(void *pointer_address) { free(*(void **)pointer_address); }

@@ -28,7 +28,7 @@ enum {
     KIND_MASK = 15,
 };
 
-static void bind(ref_t member_name, const struct klass *klass, const void *target, unsigned member_flags,
+static void bind_member(ref_t member_name, const struct klass *klass, const void *target, unsigned member_flags,
                  enum reference_kind kind)
 {
     field_set_ref(member_name, offsets.MemberName_clazz, klass->mirror);
@@ -40,7 +40,7 @@ static void bind_field(ref_t member_name, const struct field *field, bool setter
 {
     enum reference_kind kind = field->access & ACC_STATIC ? (setter ? REF_PUT_STATIC : REF_GET_STATIC)
                                                           : (setter ? REF_PUT_FIELD : REF_GET_FIELD);
-    bind(member_name, field->holder, field,
+    bind_member(member_name, field->holder, field,
          field->access | IS_FIELD | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0), kind);
 }
 
@@ -59,7 +59,7 @@ static void bind_method(ref_t member_name, const struct klass *named, const stru
             klass = named;
     }
     unsigned member_flags = method->access | (method->name == SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD);
-    bind(member_name, klass, method, member_flags | (method->traits & METHOD_CALLER_SENSITIVE ? CALLER_SENSITIVE : 0),
+    bind_member(member_name, klass, method, member_flags | (method->traits & METHOD_CALLER_SENSITIVE ? CALLER_SENSITIVE : 0),
          kind);
 }
 

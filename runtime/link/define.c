@@ -235,7 +235,7 @@ static struct klass *publish(struct thread *self, struct klass *klass, const str
 static void log_loaded(const struct klass *klass, const char *source)
 {
     AUTO_FREE char *name = class_external_name(klass);
-    log_line(LOG_CLASS_LOAD, "%s source: %s", name, source ? source : "__JVM_DefineClass__");
+    log_info(LOG_CLASS_LOAD, "%s source: %s", name, source ? source : "__JVM_DefineClass__");
 }
 
 struct klass *class_define(struct thread *self, const struct class_definition *original)
@@ -257,7 +257,7 @@ struct klass *class_define(struct thread *self, const struct class_definition *o
         klass = publish(self, klass, &definition);
     if (!klass && own_arena)
         meta_arena_free_later(arena);
-    if (klass && log_is_on(LOG_CLASS_LOAD))
+    if (klass && log_enabled(LOG_CLASS_LOAD, LEVEL_INFO))
         log_loaded(klass, definition.source);
     return klass;
 }

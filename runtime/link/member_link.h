@@ -4,19 +4,6 @@
 
 #include "runtime/link/resolve.h"
 
-/* JVMS table 5.4.3.5-A. */
-enum reference_kind {
-    REF_GET_FIELD = 1,
-    REF_GET_STATIC,
-    REF_PUT_FIELD,
-    REF_PUT_STATIC,
-    REF_INVOKE_VIRTUAL,
-    REF_INVOKE_STATIC,
-    REF_INVOKE_SPECIAL,
-    REF_NEW_INVOKE_SPECIAL,
-    REF_INVOKE_INTERFACE,
-};
-
 struct member_request {
     struct klass *from; /* NULL skips access checks and constraints */
     struct klass *named;

@@ -21,7 +21,7 @@ static handle_t spare_out_of_memory SAVED;
 static struct klass *stack_overflow_class SAVED;
 
 /* The cause, if any, is pending. */
-static bool raise(struct thread *self, const char *class_name, const char *message)
+static bool construct_and_throw(struct thread *self, const char *class_name, const char *message)
 {
     enum { MAX_BOOT_THROW_DEPTH = 4 };
     if (!classes.object_array || (!spare_out_of_memory && self->throw_depth > MAX_BOOT_THROW_DEPTH))
@@ -49,18 +49,18 @@ bool throw_new(struct thread *self, const char *class_name, const char *format, 
     AUTO_FREE char *message = checked_vformat(format, arguments);
     va_end(arguments);
     self->exception = 0;
-    return raise(self, class_name, message);
+    return construct_and_throw(self, class_name, message);
 }
 
 bool throw_plain(struct thread *self, const char *class_name)
 {
     self->exception = 0;
-    return raise(self, class_name, NULL);
+    return construct_and_throw(self, class_name, NULL);
 }
 
 bool throw_wrapping(struct thread *self, const char *class_name, const char *message)
 {
-    return raise(self, class_name, message);
+    return construct_and_throw(self, class_name, message);
 }
 
 /* Runs no Java code, so it needs no Java stack. Gives the spare error if the heap is full. */

@@ -2,6 +2,7 @@
 #include "gc/heap.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/log.h"
 #include "runtime/link/constraints.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
@@ -84,6 +85,7 @@ static void sweep_classes(void)
     for (struct klass **link = &all_classes; *link;) {
         struct klass *klass = *link;
         if (!klass->mirror) {
+            log_info(LOG_CLASS_UNLOAD, "unloading class %s", klass->name->text);
             class_counts.unloaded += klass->pool != NULL;
             if (klass->hidden && klass->arena != klass->loader->arena)
                 arrput(dead_arenas, klass->arena);
