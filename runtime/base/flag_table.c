@@ -62,7 +62,7 @@ static struct range range_of(const struct flag *flag)
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (ranges[i].value == flag->value)
             return ranges[i].range;
-    return (struct range){0, flag->type == FLAG_int ? INT32_MAX : INFINITY};
+    return (struct range){0, flag->type == FLAG_int ? INT32_MAX : HUGE_VAL};
 }
 
 const struct flag *flag_find(const char *name)

@@ -1,0 +1,142 @@
+/* The invocation API's three entry points, and the order in which the rooms start. */
+#include "gc/heap.h"
+#include "interp/interp.h"
+#include "jit/jit.h"
+#include "runtime/base/containers.h"
+#include "runtime/base/flag_table.h"
+#include "runtime/base/log.h"
+#include "runtime/base/os.h"
+#include "runtime/boot/java_phases.h"
+#include "runtime/boot/options.h"
+#include "runtime/boot/shutdown.h"
+#include "runtime/inspect/crash_report.h"
+#include "runtime/inspect/thread_dump.h"
+#include "runtime/jdk/intrinsic.h"
+#include "runtime/jdk/java_vm.h"
+#include "runtime/jdk/signals.h"
+#include "runtime/link/call.h"
+#include "runtime/link/java_string.h"
+#include "runtime/link/load.h"
+#include "runtime/model/entry.h"
+#include "runtime/thread/lifecycle.h"
+
+#include <sys/resource.h>
+
+enum vm_state { VM_ABSENT, VM_STARTING, VM_CREATED, VM_DESTROYED };
+static uint32_t state;
+
+static void raise_descriptor_limit(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+static void map_memory(void)
+{
+    if (!entry_stubs_init() || !metaspace_init())
+        vm_fail_to_start("Could not reserve the addresses of metaspace: %m");
+    const char *failure = heap_init();
+    if (failure)
+        vm_fail_to_start("%s", failure);
+}
+
+static void destroy(struct thread *self)
+{
+    vm_destroy(self);
+    store_release(&state, VM_DESTROYED);
+}
+
+/* All that needs no Java code. */
+static struct thread *start_rooms(void)
+{
+    crash_report_init();
+    raise_descriptor_limit();
+    map_memory();
+    threads_init();
+    jni_init();
+    java_vm_hooks.destroy = destroy;
+    signals_init();
+    struct thread *self = thread_attach();
+    if (!self)
+        vm_fail_to_start("Could not allocate the stacks of the main thread");
+    interp_init();
+    intrinsics_init();
+    string_table_init();
+    for (ptrdiff_t i = 0; i < arrlen(options.module_patches); i++)
+        boot_path_patch(options.module_patches[i]);
+    if (options.boot_path_suffix)
+        boot_path_append(options.boot_path_suffix);
+    classes_boot(self);
+    jit_init(self);
+    log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / 1e6);
+    return self;
+}
+
+static bool start_management_agent(struct thread *self)
+{
+    const char name[] = "jdk/internal/agent/Agent";
+    struct klass *loaders = class_load_boot(self, "jdk/internal/loader/ClassLoaders");
+    ref_t system = loaders ? call_static(self, loaders, "appClassLoader", "()Ljava/lang/ClassLoader;", NULL).ref : 0;
+    struct klass *agent = self->exception ? NULL : class_load(self, loader_for(system), SYMBOL(name));
+    if (agent)
+        call_static(self, agent, "startAgent", "()V", NULL);
+    return !self->exception;
+}
+
+JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments)
+{
+    const JavaVMInitArgs *arguments = untyped_arguments;
+    if (arguments->version == JNI_VERSION_1_1 || !jni_version_is_supported(arguments->version))
+        return JNI_EVERSION;
+    if (!compare_and_swap(&state, VM_ABSENT, VM_STARTING))
+        return load_acquire(&state) == VM_DESTROYED ? JNI_ERR : JNI_EEXIST;
+    os_init();
+    if (!options_parse(arguments)) {
+        store_release(&state, VM_ABSENT);
+        return JNI_EINVAL;
+    }
+
+    struct thread *self = start_rooms();
+    if (flags.PrintCommandLineFlags)
+        flags_print_changed(stdout);
+    if (flags.PrintFlagsFinal)
+        flags_print_all(stdout);
+    fflush(stdout);
+
+    store_release(&state, VM_CREATED);
+    if (!java_phases_run(self) || !signals_start(self, thread_dump_on_quit) ||
+        (options.starts_management_agent && !start_management_agent(self)))
+        vm_fail_with_exception(self);
+    log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / 1e6);
+
+    *vm = &java_vm;
+    *env = jni_env(self);
+    thread_enter_safe(self);
+    return JNI_OK;
+}
+
+JNIEXPORT jint JNI_GetCreatedJavaVMs(JavaVM **vms, jsize capacity, jsize *count)
+{
+    bool created = load_acquire(&state) == VM_CREATED;
+    if (created && capacity > 0)
+        vms[0] = &java_vm;
+    if (count)
+        *count = created;
+    return JNI_OK;
+}
+
+/* The launcher asks with JNI 1.1's arguments, for the size of the main thread's stack. */
+JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void *untyped_arguments)
+{
+    struct {
+        jint version;
+        char **properties;
+        jint check_source, native_stack_size, java_stack_size;
+    } *arguments = untyped_arguments;
+    if (arguments->version != JNI_VERSION_1_1)
+        return jni_version_is_supported(arguments->version) ? JNI_OK : JNI_ERR;
+    arguments->version = JNI_VERSION_1_2;
+    arguments->java_stack_size = (jint)(flags.ThreadStackSize * KB);
+    return JNI_ERR;
+}
