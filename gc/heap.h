@@ -31,7 +31,14 @@ const char *heap_failure_message(void);
 
 bool heap_is_young(ref_t object);
 
-enum gc_cause { GC_ALLOCATION_FAILURE, GC_SYSTEM, GC_METADATA_THRESHOLD, GC_METADATA_LAST_DITCH, GC_INSPECTION };
+enum gc_cause {
+    GC_ALLOCATION_FAILURE,
+    GC_SYSTEM,
+    GC_METADATA_THRESHOLD,
+    GC_METADATA_LAST_DITCH,
+    GC_INSPECTION,
+    GC_STRESS
+};
 
 /* A full collection, which also unloads classes. GC_METADATA_LAST_DITCH clears soft references. The caller has not
  * stopped the world. */

@@ -4,6 +4,8 @@
 
 #include "gc/heap.h"
 
+#include <stdio.h>
+
 enum heap_pool { POOL_EDEN, POOL_SURVIVOR, POOL_OLD, POOL_COUNT };
 enum heap_collector { COLLECTOR_YOUNG, COLLECTOR_FULL, COLLECTOR_COUNT };
 
@@ -39,6 +41,11 @@ extern struct collector_statistics collector_statistics[COLLECTOR_COUNT];
 
 /* "Allocation Failure", "System.gc()" and so on, in HotSpot's words. */
 const char *gc_cause_name(enum gc_cause cause);
+
+/* The spaces and metaspace, as GC.heap_info and a crash report show them. */
+void heap_print(FILE *out);
+/* The same, to the log, as the VM exits. */
+void heap_log_exit(void);
 
 /* The age at which the next young collection promotes. */
 unsigned heap_tenuring_threshold(void);

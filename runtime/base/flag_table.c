@@ -57,7 +57,8 @@ static struct range range_of(const struct flag *flag)
         {&flags.MaxTenuringThreshold, {0, 16}},    {&flags.TLABRefillWasteFraction, {1, INT32_MAX}},
         {&flags.ThreadStackSize, {0, MB}},         {&flags.ActiveProcessorCount, {-1, INT32_MAX}},
         {&flags.StringTableSize, {128, 16 * MB}},  {&flags.ParallelGCThreads, {0, 4096}},
-        {&flags.MaxDirectMemorySize, {0, 0x1p63}},
+        {&flags.MaxDirectMemorySize, {0, 0x1p63}}, {&flags.MinRAMPercentage, {0, 100}},
+        {&flags.InitialRAMPercentage, {0, 100}},   {&flags.TargetSurvivorRatio, {0, 100}},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (ranges[i].value == flag->value)

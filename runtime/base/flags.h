@@ -18,14 +18,20 @@ typedef const char *flag_string;
     X(size,   NewSize, 0, "Starting young generation (-Xmn)") \
     X(size,   MaxNewSize, 0, "Largest young generation (-Xmn)") \
     X(double, MaxRAMPercentage, 25, "Default largest heap, as a share of memory") \
+    X(double, MinRAMPercentage, 50, "The same, on a machine with very little") \
+    X(double, InitialRAMPercentage, 0, "Default starting heap, as a share of memory") \
     X(int,    NewRatio, 2, "Old generation's size over the young one's") \
     X(int,    SurvivorRatio, 8, "Eden's size over one survivor space's") \
+    X(int,    TargetSurvivorRatio, 50, "Percentage of a survivor space to fill before promoting early") \
     X(int,    MaxTenuringThreshold, 15, "Young collections that an object survives before promotion, at most") \
     X(size,   PretenureSizeThreshold, 0, "Objects this large go straight to the old generation") \
     X(int,    ParallelGCThreads, 0, "Threads that collect") \
     X(bool,   UseTLAB, true, "Allocate from thread-local buffers") \
     X(size,   TLABSize, 0, "Starting size of a thread's buffer") \
     X(int,    TLABRefillWasteFraction, 64, "A buffer is retired with at most one part in this many unused") \
+    X(bool,   UseTransparentHugePages, true, "Ask for huge pages for all but the front of each space") \
+    X(int,    SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that an unused soft reference lasts for each free megabyte") \
+    X(bool,   UseGCOverheadLimit, true, "Throw OutOfMemoryError rather than do little but collect") \
     X(bool,   DisableExplicitGC, false, "Ignore System.gc()") \
     X(bool,   PrintGC, false, "Log each collection (-verbose:gc)") \
     X(bool,   PrintGCDetails, false, "Log each collection with its spaces") \

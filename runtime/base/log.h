@@ -20,6 +20,7 @@
     X(GC_CPU, "gc,cpu") \
     X(GC_AGE, "gc,age") \
     X(GC_TLAB, "gc,tlab") \
+    X(GC_PROMOTION, "gc,promotion") \
     X(GC_REF, "gc,ref") \
     X(GC_ERGO, "gc,ergo") \
     X(CLASS_LOAD, "class,load") \

@@ -1,0 +1,256 @@
+/* Deciding to collect, and stopping the world for it.
+ *
+ * 1. Whoever collects holds collection_lock, so threads that run out of memory together cause one collection.
+ * 2. Nothing moves while a thread is in a critical section. The collector sets draining and lets the world go on; that
+ *    keeps threads out of new sections, and each that leaves its last one posts critical_left.
+ * 3. The thread that collected takes its memory before any other can. */
+#include "gc/heap.h"
+
+#include "gc/allocation.h"
+#include "gc/report.h"
+#include "gc/roots.h"
+#include "gc/sizing.h"
+#include "gc/spaces.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/os.h"
+#include "runtime/model/safepoint.h"
+
+#include <inttypes.h>
+
+/* As a class or as a reference, a word of these is an address that is never mapped. */
+enum { POISON = 0x01 };
+enum { STRESS_FULL_INTERVAL = 32, STRESS_SLIDE_BYTES = 40 };
+
+static pthread_mutex_t collection_lock = PTHREAD_MUTEX_INITIALIZER;
+static bool draining;
+static sem_t critical_left;
+static __thread bool overhead_limit_exceeded;
+
+/* Under StressGC the old generation starts with a filler that each full collection shortens, so old objects move too.
+ */
+static size_t stress_filler_bytes;
+static uintptr_t eden_poisoned_end;
+
+const char *heap_init(void)
+{
+    const char *failure = sizing_init();
+    if (failure)
+        return failure;
+    if (!flags.ParallelGCThreads) {
+        unsigned processors = os_processor_count();
+        flags.ParallelGCThreads = processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8;
+    }
+    flags.ParallelGCThreads = MIN(flags.ParallelGCThreads, MAX_GC_THREADS);
+    sem_init(&critical_left, 0, 0);
+    references_init();
+    if (flags.StressGC) {
+        flags.UseTLAB = false; /* so that every allocation is counted */
+        stress_filler_bytes = MIN(MB, flags.MaxHeapSize / 32);
+        old_fill((char *)HEAP_START, stress_filler_bytes);
+        space_set_top(&spaces.old, HEAP_START + stress_filler_bytes);
+        eden_poisoned_end = spaces.eden.start;
+    }
+    report_heap_created();
+    return NULL;
+}
+
+void heap_enter_critical(struct thread *self)
+{
+    while (!self->critical_depth && unlikely(load_relaxed(&draining))) {
+        mutex_lock_safely(self, &collection_lock);
+        pthread_mutex_unlock(&collection_lock);
+    }
+    self->critical_depth++;
+}
+
+void heap_exit_critical(struct thread *self)
+{
+    if (!--self->critical_depth && unlikely(load_relaxed(&draining)))
+        sem_post(&critical_left);
+}
+
+/* The caller holds collection_lock. */
+static void stop_for_collection(struct thread *self)
+{
+    for (;;) {
+        world_stop(self);
+        unsigned critical_threads = 0;
+        for (const struct thread *thread = threads_first(); thread; thread = thread->next)
+            critical_threads += thread->critical_depth != 0;
+        store_relaxed(&draining, critical_threads != 0);
+        if (!critical_threads)
+            break;
+        world_resume(self);
+        thread_enter_safe(self);
+        while (critical_threads)
+            critical_threads -= !sem_wait(&critical_left);
+        thread_leave_safe(self);
+    }
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        tlab_retire_for_collection(&thread->tlab);
+}
+
+static void poison(uintptr_t start, uintptr_t end)
+{
+    if (flags.StressGC && start < end)
+        memset((void *)start, POISON, end - start);
+}
+
+static void empty_young_spaces(enum gc_cause cause)
+{
+    poison(spaces.survivor.start, spaces.survivor.top);
+    space_set_top(&spaces.survivor, spaces.survivor.start);
+    poison(eden_poisoned_end, spaces.eden.top);
+    /* Going on from where it was keeps new objects off the addresses that stale references hold. */
+    if (cause != GC_STRESS || space_used_bytes(&spaces.eden) > space_capacity_bytes(&spaces.eden) / 4)
+        space_set_top(&spaces.eden, spaces.eden.start);
+    eden_poisoned_end = spaces.eden.top;
+}
+
+static void begin(struct collection *collection, enum heap_collector collector, enum gc_cause cause)
+{
+    if (flags.VerifyHeap)
+        verify_heap("before a collection");
+    report_start(collection, collector, cause);
+}
+
+static void finish(struct collection *collection)
+{
+    roots_sweep(collection->collector == COLLECTOR_YOUNG);
+    references_publish();
+    report_end(collection);
+    if (flags.VerifyHeap)
+        verify_heap(collection->collector == COLLECTOR_YOUNG ? "after a young collection" : "after a full collection");
+}
+
+/* False if a full collection must follow, to bring the heap back within its limit. */
+static bool run_young(enum gc_cause cause)
+{
+    struct collection collection;
+    begin(&collection, COLLECTOR_YOUNG, cause);
+    struct survival survival;
+    collect_young(collection.id, heap_tenuring_threshold(), &survival);
+    empty_young_spaces(cause);
+    struct space filled = spaces.spare_survivor;
+    spaces.spare_survivor = spaces.survivor;
+    spaces.survivor = filled;
+
+    bool promotion_failed = sizing_promotion_failed();
+    if (promotion_failed)
+        log_info(LOG_GC_PROMOTION, "GC(%" PRIu64 ") Promotion failed", collection.id);
+    sizing_after_young(&collection, &survival);
+    finish(&collection);
+    return !promotion_failed;
+}
+
+/* Says whether the heap has room for wanted_bytes more. */
+static bool run_full(enum gc_cause cause, enum soft_policy soft_policy, size_t wanted_bytes)
+{
+    struct collection collection;
+    begin(&collection, COLLECTOR_FULL, cause);
+    stress_filler_bytes -= MIN(stress_filler_bytes, STRESS_SLIDE_BYTES);
+    bool leave_no_gaps = soft_policy == SOFT_KEEP_NONE || cause == GC_SYSTEM || cause == GC_INSPECTION;
+    uintptr_t old_top = spaces.old.top;
+    collect_full(collection.id, &(struct full_request){soft_policy, leave_no_gaps, stress_filler_bytes});
+    poison(spaces.old.top, old_top);
+    empty_young_spaces(cause);
+    bool fits = sizing_after_full(&collection, wanted_bytes);
+    finish(&collection);
+    return fits;
+}
+
+/* Past the point where the old generation would rather be collected, up to the heap's limit. */
+static char *allocate_anyhow(struct allocation allocation)
+{
+    char *memory = allocate_shared(allocation);
+    size_t size_bytes = allocation.size_bytes;
+    size_t young_bytes = space_capacity_bytes(&spaces.eden) + space_used_bytes(&spaces.survivor);
+    return memory ? memory
+                  : space_claim(&spaces.old, HEAP_START + heap_max_bytes() - young_bytes, size_bytes, &size_bytes);
+}
+
+static char *collect_for(struct allocation allocation)
+{
+    size_t size_bytes = allocation.size_bytes;
+    if (allocation_is_young(allocation) && sizing_allows_young() && run_young(GC_ALLOCATION_FAILURE)) {
+        char *memory = allocate_shared(allocation);
+        if (memory)
+            return memory;
+    }
+    bool fits = run_full(GC_ALLOCATION_FAILURE, SOFT_KEEP_RECENT, size_bytes);
+    overhead_limit_exceeded = sizing_overhead_limit_exceeded();
+    if (!fits || overhead_limit_exceeded) {
+        size_t used_bytes = heap_used_bytes();
+        fits = run_full(GC_ALLOCATION_FAILURE, SOFT_KEEP_NONE, size_bytes);
+        overhead_limit_exceeded &= fits && used_bytes - heap_used_bytes() < heap_max_bytes() / HOPELESS_FREE_FRACTION;
+    }
+    return fits && !overhead_limit_exceeded ? allocate_anyhow(allocation) : NULL;
+}
+
+char *allocate_by_collecting(struct thread *self, struct allocation allocation)
+{
+    overhead_limit_exceeded = false;
+    char *memory = allocate_shared(allocation);
+    if (memory)
+        return memory;
+    /* JNI forbids this, and waiting for its own critical section would never end. */
+    if (self->critical_depth)
+        return allocate_anyhow(allocation);
+
+    mutex_lock_safely(self, &collection_lock);
+    memory = allocate_shared(allocation);
+    if (!memory) {
+        stop_for_collection(self);
+        memory = collect_for(allocation);
+        world_resume(self);
+    }
+    pthread_mutex_unlock(&collection_lock);
+    return memory;
+}
+
+const char *heap_failure_message(void)
+{
+    return overhead_limit_exceeded ? "GC overhead limit exceeded" : "Java heap space";
+}
+
+static void collect_then(struct thread *self, enum gc_cause cause, void (*then)(void *context), void *context)
+{
+    static unsigned stress_collections;
+    if (self->critical_depth)
+        return;
+    mutex_lock_safely(self, &collection_lock);
+    stop_for_collection(self);
+    bool young = cause == GC_STRESS && ++stress_collections % STRESS_FULL_INTERVAL && sizing_allows_young();
+    if (!young || !run_young(cause))
+        run_full(cause, cause == GC_METADATA_LAST_DITCH ? SOFT_KEEP_NONE : SOFT_KEEP_RECENT, 0);
+    if (then)
+        then(context);
+    world_resume(self);
+    pthread_mutex_unlock(&collection_lock);
+}
+
+void heap_collect(struct thread *self, enum gc_cause cause) { collect_then(self, cause, NULL, NULL); }
+
+void heap_inspect(struct thread *self, void (*inspect)(void *context), void *context)
+{
+    collect_then(self, GC_INSPECTION, inspect, context);
+}
+
+ref_t heap_next_object(ref_t previous)
+{
+    ref_t top = ref_from((void *)spaces.old.top);
+    ref_t object = previous ? old_next(previous) : ref_from((void *)HEAP_START);
+    while (object < top && !object_class(object))
+        object = old_next(object);
+    return object < top ? object : 0;
+}
+
+void heap_stress_point(struct thread *self)
+{
+    static uint64_t points;
+    /* Until a thread has its java.lang.Thread, the classes that the collector reads may be incomplete. */
+    if (unlikely(flags.StressGC) && self->object &&
+        __atomic_add_fetch(&points, 1, __ATOMIC_RELAXED) % (uint64_t)flags.StressGC == 0)
+        heap_collect(self, GC_STRESS);
+}

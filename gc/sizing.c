@@ -1,0 +1,260 @@
+/* The generations share MaxHeapSize with no fixed line between them.
+ *
+ * The young generation starts small enough to stay in the processor's cache and doubles while collecting takes too much
+ * of the time. What is too much rises with its size, since each doubling costs twice the memory of the last, except
+ * within -Xms, which the user has already given. It keeps to half of what the old generation leaves, so that all of it
+ * could be promoted.
+ *
+ * The old generation may grow, between full collections, by enough to keep their share of the time small. */
+#include "gc/sizing.h"
+
+#include "gc/spaces.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/os.h"
+
+#include <inttypes.h>
+
+#define HEAP_LIMIT_BYTES (29 * GB)
+#define FIRST_YOUNG_BYTES (5 * MB)
+#define LEAST_OLD_GROWTH_BYTES (24 * MB)
+
+/* Shares of the elapsed time. */
+#define LEAST_YOUNG_OVERHEAD 0.01
+#define MOST_YOUNG_OVERHEAD 0.10
+#define YOUNG_OVERHEAD_PER_MB 0.002
+#define FULL_OVERHEAD 0.04
+#define HOPELESS_OVERHEAD 0.98
+
+/* The weight that an average keeps at each collection. */
+#define DECAY 0.6
+
+enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256 };
+
+static struct {
+    size_t least_young_bytes, most_young_bytes;
+    size_t granted_bytes;     /* by -Xms */
+    size_t fixed_young_bytes; /* by -Xmn or NewSize */
+} limits;
+
+static struct {
+    size_t wanted_young_bytes;
+    size_t full_at_bytes; /* of the old generation */
+    size_t promotion_bytes;
+    unsigned tenuring_threshold;
+    unsigned hopeless_collections;
+    double collecting_nanos, elapsed_nanos;
+    int64_t last_end_nanos;
+} state;
+
+static size_t survivor_share(size_t young_bytes)
+{
+    return young_bytes / (size_t)(flags.SurvivorRatio + 2) / PAGE_BYTES * PAGE_BYTES;
+}
+
+static size_t eden_share(size_t young_bytes)
+{
+    return (young_bytes - 2 * survivor_share(young_bytes)) / OBJECT_ALIGNMENT * OBJECT_ALIGNMENT;
+}
+
+static size_t young_capacity_bytes(void)
+{
+    return space_capacity_bytes(&spaces.eden) + 2 * space_capacity_bytes(&spaces.spare_survivor);
+}
+
+static size_t room_beside(size_t used_bytes) { return flags.MaxHeapSize - MIN(used_bytes, flags.MaxHeapSize); }
+
+static size_t young_bytes_beside(size_t old_bytes)
+{
+    size_t room_bytes = room_beside(old_bytes);
+    return MAX(MIN(state.wanted_young_bytes, room_bytes / 2), MIN(limits.fixed_young_bytes, room_bytes / 4 * 3));
+}
+
+static void resize_spaces(size_t old_bytes)
+{
+    size_t young_bytes = young_bytes_beside(old_bytes);
+    space_resize(&spaces.eden, eden_share(young_bytes));
+    space_resize(&spaces.survivor, survivor_share(young_bytes));
+    space_resize(&spaces.spare_survivor, survivor_share(young_bytes));
+    space_resize(&spaces.old, MIN(state.full_at_bytes, room_beside(young_bytes)));
+}
+
+/* Before the next full collection, the old generation may squeeze the young one to a quarter. */
+static void plan_old_growth(size_t old_bytes, size_t growth_bytes)
+{
+    size_t young_bytes = young_bytes_beside(old_bytes);
+    size_t squeezed_bytes = MAX(young_bytes / 4, MIN(limits.fixed_young_bytes, young_bytes));
+    size_t wanted_bytes = old_bytes + MAX(growth_bytes, LEAST_OLD_GROWTH_BYTES);
+    if (limits.granted_bytes > squeezed_bytes)
+        wanted_bytes = MAX(wanted_bytes, limits.granted_bytes - squeezed_bytes);
+    state.full_at_bytes = MIN(wanted_bytes, room_beside(squeezed_bytes));
+    resize_spaces(old_bytes);
+}
+
+static size_t percent_of(uint64_t bytes, double percentage) { return (size_t)((double)bytes * percentage / 100); }
+
+/* HotSpot's rule: a quarter of memory, but up to half of a small machine's. */
+static size_t default_max_heap_bytes(uint64_t memory_bytes)
+{
+    size_t small_heap_bytes = MIN(percent_of(memory_bytes, flags.MinRAMPercentage), 126 * MB);
+    size_t heap_bytes = MAX(percent_of(memory_bytes, flags.MaxRAMPercentage), small_heap_bytes);
+    return MIN(heap_bytes, HEAP_LIMIT_BYTES);
+}
+
+static const char *choose_heap_bytes(void)
+{
+    if (!flags.MaxHeapSize || flags.InitialRAMPercentage > 0) {
+        uint64_t memory_bytes = os_memory_bytes();
+        if (!flags.MaxHeapSize)
+            flags.MaxHeapSize = MAX(default_max_heap_bytes(memory_bytes), flags.InitialHeapSize);
+        if (!flags.InitialHeapSize)
+            flags.InitialHeapSize = MIN(percent_of(memory_bytes, flags.InitialRAMPercentage), flags.MaxHeapSize);
+    }
+    if (flags.InitialHeapSize > flags.MaxHeapSize)
+        return "Initial heap size set to a larger value than the maximum heap size";
+    if (flags.MaxHeapSize < 2 * MB)
+        return "Too small maximum heap";
+    if (flags.InitialHeapSize && flags.InitialHeapSize < MB)
+        return "Too small initial heap";
+    if (flags.MaxHeapSize > HEAP_LIMIT_BYTES)
+        return checked_format("A heap of %" PRIu64 "M is too large for 4-byte references: the limit is %zuG",
+                              flags.MaxHeapSize / MB, HEAP_LIMIT_BYTES / GB);
+    flags.MaxHeapSize = align_up(flags.MaxHeapSize, 2 * MB);
+    return NULL;
+}
+
+static void choose_young_limits(void)
+{
+    size_t most_bytes = flags.MaxNewSize ? flags.MaxNewSize : flags.MaxHeapSize / (size_t)(flags.NewRatio + 1);
+    most_bytes = MIN(MAX(MAX(most_bytes, flags.NewSize), 256 * KB), flags.MaxHeapSize / 4 * 3);
+    while (spaces_reserved_bytes(flags.MaxHeapSize, eden_share(most_bytes), survivor_share(most_bytes)) >=
+           HEAP_END - HEAP_START)
+        most_bytes -= most_bytes / 8;
+    limits.most_young_bytes = most_bytes;
+    limits.least_young_bytes = MIN(flags.NewSize ? MAX(flags.NewSize, 256 * KB) : FIRST_YOUNG_BYTES, most_bytes);
+    limits.fixed_young_bytes = flags.NewSize ? limits.least_young_bytes : 0;
+    limits.granted_bytes = flags.InitialHeapSize;
+}
+
+const char *sizing_init(void)
+{
+    const char *failure = choose_heap_bytes();
+    if (failure)
+        return failure;
+    choose_young_limits();
+    if (!spaces_map(flags.MaxHeapSize, sizing_max_bytes(POOL_EDEN), sizing_max_bytes(POOL_SURVIVOR)))
+        return checked_format("Could not reserve enough space for %" PRIu64 "KB object heap", flags.MaxHeapSize / KB);
+
+    state.wanted_young_bytes = limits.least_young_bytes;
+    state.tenuring_threshold = (unsigned)MIN(flags.MaxTenuringThreshold, MAX_AGE);
+    plan_old_growth(0, 2 * LEAST_OLD_GROWTH_BYTES);
+    flags.NewSize = limits.least_young_bytes;
+    flags.MaxNewSize = limits.most_young_bytes;
+    if (!flags.InitialHeapSize)
+        flags.InitialHeapSize = space_capacity_bytes(&spaces.old) + young_capacity_bytes();
+    return NULL;
+}
+
+size_t sizing_max_bytes(enum heap_pool pool)
+{
+    switch (pool) {
+    case POOL_EDEN: return eden_share(limits.most_young_bytes) + 2 * PAGE_BYTES; /* for a smaller one's rounding */
+    case POOL_SURVIVOR: return survivor_share(limits.most_young_bytes);
+    default: return flags.MaxHeapSize;
+    }
+}
+
+unsigned heap_tenuring_threshold(void) { return state.tenuring_threshold; }
+
+bool sizing_allows_young(void)
+{
+    size_t young_bytes = space_used_bytes(&spaces.eden) + space_used_bytes(&spaces.survivor);
+    return space_used_bytes(&spaces.old) + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes;
+}
+
+bool sizing_promotion_failed(void) { return space_used_bytes(&spaces.old) > room_beside(young_capacity_bytes()); }
+
+static double allowed_overhead(size_t young_bytes)
+{
+    if (2 * young_bytes + space_used_bytes(&spaces.old) <= limits.granted_bytes)
+        return LEAST_YOUNG_OVERHEAD;
+    double overhead = YOUNG_OVERHEAD_PER_MB * (double)young_bytes / MB;
+    return MIN(MAX(overhead, LEAST_YOUNG_OVERHEAD), MOST_YOUNG_OVERHEAD);
+}
+
+static void adapt_young(const struct collection *collection)
+{
+    int64_t now = os_uptime_nanos();
+    state.collecting_nanos = state.collecting_nanos * DECAY + (double)(now - collection->start_nanos);
+    state.elapsed_nanos = state.elapsed_nanos * DECAY + (double)(now - state.last_end_nanos);
+    state.last_end_nanos = now;
+
+    double overhead = state.collecting_nanos / state.elapsed_nanos;
+    size_t young_bytes = state.wanted_young_bytes;
+    if (overhead > allowed_overhead(young_bytes))
+        young_bytes = MIN(2 * young_bytes, limits.most_young_bytes);
+    else if (overhead < allowed_overhead(young_bytes / 2) / 8)
+        young_bytes = MAX(young_bytes / 2, limits.least_young_bytes);
+    if (young_bytes == state.wanted_young_bytes)
+        return;
+    log_debug(LOG_GC_ERGO, "GC(%" PRIu64 ") Collecting takes %.1f%% of the time; young generation %zuK->%zuK",
+              collection->id, 100 * overhead, state.wanted_young_bytes / KB, young_bytes / KB);
+    state.wanted_young_bytes = young_bytes;
+    state.collecting_nanos = state.elapsed_nanos = 0;
+}
+
+/* The least age at which the survivors so far fill their share of the space. */
+static void adapt_tenuring(const struct collection *collection, const struct survival *survival)
+{
+    size_t desired_bytes = percent_of(space_capacity_bytes(&spaces.spare_survivor), (double)flags.TargetSurvivorRatio);
+    unsigned most = (unsigned)MIN(flags.MaxTenuringThreshold, MAX_AGE), age = 0;
+    for (size_t total_bytes = 0; age < most && total_bytes <= desired_bytes;)
+        total_bytes += survival->bytes_by_age[++age];
+    state.tenuring_threshold = age;
+    log_debug(LOG_GC_AGE, "GC(%" PRIu64 ") Desired survivor size %zu bytes, new threshold %u (max threshold %u)",
+              collection->id, desired_bytes, age, most);
+}
+
+void sizing_after_young(const struct collection *collection, const struct survival *survival)
+{
+    state.promotion_bytes = MAX(survival->promoted_bytes, (size_t)((double)state.promotion_bytes * DECAY));
+    if (collection->cause == GC_ALLOCATION_FAILURE)
+        adapt_young(collection);
+    resize_spaces(space_used_bytes(&spaces.old));
+    adapt_tenuring(collection, survival);
+}
+
+bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
+{
+    const struct collection *previous = &collector_statistics[COLLECTOR_FULL].last;
+    int64_t now = os_uptime_nanos();
+    double overhead = (double)(now - collection->start_nanos) / (double)(now - previous->end_nanos);
+    size_t live_bytes = space_used_bytes(&spaces.old);
+    bool for_space = collection->cause == GC_ALLOCATION_FAILURE;
+
+    bool hopeless = for_space && overhead > HOPELESS_OVERHEAD &&
+                    room_beside(live_bytes) < flags.MaxHeapSize / HOPELESS_FREE_FRACTION;
+    state.hopeless_collections = hopeless ? state.hopeless_collections + 1 : 0;
+    state.promotion_bytes /= 2;
+    if (for_space)
+        adapt_young(collection);
+    else if (collection->cause == GC_SYSTEM && !limits.granted_bytes)
+        state.wanted_young_bytes = MAX(state.wanted_young_bytes / 2, limits.least_young_bytes);
+
+    bool fits = room_beside(live_bytes + wanted_bytes) >= flags.MaxHeapSize / LEAST_FREE_FRACTION;
+    size_t old_bytes = live_bytes + (fits ? wanted_bytes : 0);
+    size_t last_growth_bytes = collection->before[POOL_OLD].used_bytes - previous->after[POOL_OLD].used_bytes;
+    size_t growth_bytes = (size_t)((double)last_growth_bytes * overhead / FULL_OVERHEAD);
+    plan_old_growth(old_bytes, MIN(MAX(growth_bytes, old_bytes / 4), old_bytes / 2 * 3) + state.promotion_bytes);
+    if (collection->cause == GC_SYSTEM)
+        space_release_above(&spaces.old, spaces.old.start + limits.granted_bytes);
+    return fits;
+}
+
+bool sizing_overhead_limit_exceeded(void)
+{
+    if (!flags.UseGCOverheadLimit || state.hopeless_collections < HOPELESS_COLLECTIONS)
+        return false;
+    state.hopeless_collections = 0;
+    return true;
+}

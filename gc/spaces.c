@@ -1,0 +1,82 @@
+#include "gc/spaces.h"
+
+#include "gc/heap.h"
+#include "runtime/base/flags.h"
+
+#include <sys/mman.h>
+
+struct spaces spaces;
+
+/* A huge page costs as much to touch as a few dozen small ones, and is resident as a whole. So the front of each space,
+ * which is all that a short program uses, has small pages. */
+enum { EDEN_SMALL_BYTES = 512 << 10, SURVIVOR_SMALL_BYTES = HUGE_PAGE_BYTES, OLD_SMALL_BYTES = 2 * HUGE_PAGE_BYTES };
+
+/* Promotion wastes the ends of its buffers: an eighth of what it copies at worst, and the last of each thread. */
+static size_t old_reserved_bytes(size_t heap_bytes, size_t young_bytes)
+{
+    return align_up(heap_bytes + young_bytes / 4 + 32 * MB, HUGE_PAGE_BYTES);
+}
+
+size_t spaces_reserved_bytes(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
+{
+    return old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes) + 2 * align_up(survivor_bytes, HUGE_PAGE_BYTES) +
+           HUGE_PAGE_BYTES + align_up(eden_bytes, HUGE_PAGE_BYTES);
+}
+
+static uintptr_t place(struct space *space, uintptr_t start, size_t reserved_bytes, size_t small_page_bytes)
+{
+    uintptr_t end = align_up(start + reserved_bytes, HUGE_PAGE_BYTES);
+    *space = (struct space){.top = start, .start = start, .end = start, .reserved_end = end, .touched_end = start};
+    if (flags.UseTransparentHugePages && start + small_page_bytes < end)
+        madvise((void *)(start + small_page_bytes), end - start - small_page_bytes, MADV_HUGEPAGE);
+    return end;
+}
+
+bool spaces_map(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
+{
+    size_t reserved_bytes = spaces_reserved_bytes(heap_bytes, eden_bytes, survivor_bytes);
+    if (!map_fixed(HEAP_START, reserved_bytes, PROT_READ | PROT_WRITE) ||
+        !map_fixed((uintptr_t)card_for((void *)HEAP_START), reserved_bytes >> CARD_SHIFT, PROT_READ | PROT_WRITE))
+        return false;
+
+    size_t old_bytes = old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes);
+    uintptr_t next = place(&spaces.old, HEAP_START, old_bytes, OLD_SMALL_BYTES);
+    spaces.young_start = ref_from((void *)next);
+    next = place(&spaces.survivor, next, survivor_bytes, SURVIVOR_SMALL_BYTES);
+    next = place(&spaces.spare_survivor, next, survivor_bytes, SURVIVOR_SMALL_BYTES);
+    next = place(&spaces.eden, next + HUGE_PAGE_BYTES - EDEN_SMALL_BYTES, eden_bytes, EDEN_SMALL_BYTES);
+    spaces.young_end = ref_from((void *)next);
+    spaces.card_objects = table_map((old_bytes >> CARD_SHIFT) * sizeof(ref_t));
+    return true;
+}
+
+void *table_map(size_t size_bytes)
+{
+    void *table = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (table == MAP_FAILED)
+        fatal("cannot map %zu bytes for the garbage collector: %m", size_bytes);
+    return table;
+}
+
+void space_set_top(struct space *space, uintptr_t top)
+{
+    space->touched_end = MAX(space->touched_end, MAX(space->top, top));
+    space->top = top;
+}
+
+void space_resize(struct space *space, size_t capacity_bytes)
+{
+    space->end = MAX(space->start + capacity_bytes, space->top);
+    space_release_above(space, space->end);
+}
+
+void space_release_above(struct space *space, uintptr_t address)
+{
+    uintptr_t from = align_up(MAX(address, space->top), HUGE_PAGE_BYTES);
+    if (from >= space->touched_end)
+        return;
+    if (!madvise((void *)from, align_up(space->touched_end, HUGE_PAGE_BYTES) - from, MADV_DONTNEED))
+        space->touched_end = from;
+}
+
+bool heap_is_young(ref_t object) { return ref_is_young(object); }

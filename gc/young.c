@@ -1,0 +1,273 @@
+/* The young collection: a parallel, depth-first copy.
+ *
+ * A task is the address of a slot that holds an object in Eden or the survivor space. A worker claims that object by
+ * swapping its header for a forwarding reference, copies it into a buffer of its own, and pushes the copy's slots. No
+ * worker reads another's copy, so the swap may come before the copying. */
+#include "gc/cards.h"
+#include "gc/collectors.h"
+#include "gc/roots.h"
+#include "gc/spaces.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+
+#include <inttypes.h>
+
+enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8 };
+
+/* A worker's slice of the space that it copies into. */
+struct buffer {
+    char *top, *end;
+    size_t taken_bytes; /* from the space, in this collection */
+};
+
+struct copier {
+    _Alignas(CACHE_LINE_BYTES) struct ref_visitor root_visitor;
+    struct worker *worker;
+    struct buffer survivor, old;
+    unsigned tenuring_threshold; /* 0 once the survivor space is full */
+    size_t bytes_by_age[MAX_AGE + 1];
+};
+
+static struct copier *copiers;
+static size_t root_parts;
+
+/* The rest goes back to the space if nothing was taken after it. */
+static void retire(struct buffer *buffer, struct space *space)
+{
+    size_t rest_bytes = (size_t)(buffer->end - buffer->top);
+    if (rest_bytes && !AO_compare_and_swap(&space->top, (AO_t)buffer->end, (AO_t)buffer->top) && space == &spaces.old)
+        old_fill(buffer->top, rest_bytes);
+    buffer->taken_bytes -= rest_bytes;
+    buffer->top = buffer->end = NULL;
+}
+
+/* Buffers grow with what the worker has copied, so a small collection wastes little. */
+static char *refill(struct buffer *buffer, struct space *space, uintptr_t bound, size_t size_bytes)
+{
+    size_t buffer_bytes = align_up(MIN(FIRST_BUFFER_BYTES + buffer->taken_bytes / 4, MAX_BUFFER_BYTES), CARD_BYTES);
+    bool alone = size_bytes > buffer_bytes / BUFFER_WASTE_FRACTION;
+    if (alone)
+        buffer_bytes = size_bytes;
+    else
+        retire(buffer, space);
+    char *memory = space_claim(space, bound, size_bytes, &buffer_bytes);
+    if (!memory)
+        return NULL;
+    buffer->taken_bytes += buffer_bytes;
+    if (!alone) {
+        buffer->top = memory + size_bytes;
+        buffer->end = memory + buffer_bytes;
+    }
+    return memory;
+}
+
+static NOINLINE char *allocate_slowly(struct copier *copier, bool stays_young, size_t size_bytes)
+{
+    if (stays_young) {
+        char *memory = refill(&copier->survivor, &spaces.spare_survivor, spaces.spare_survivor.end, size_bytes);
+        if (memory)
+            return memory;
+        if (size_bytes < FIRST_BUFFER_BYTES)
+            copier->tenuring_threshold = 0;
+        if (size_bytes <= (size_t)(copier->old.end - copier->old.top))
+            return (copier->old.top += size_bytes) - size_bytes;
+    }
+    char *memory = refill(&copier->old, &spaces.old, spaces.old.reserved_end, size_bytes);
+    if (!memory)
+        fatal("the old generation's reserve is exhausted");
+    return memory;
+}
+
+/* Another worker claimed the object first. */
+static COLD void give_back(struct copier *copier, char *memory, size_t size_bytes)
+{
+    bool young = ref_is_young(ref_from(memory));
+    struct buffer *buffer = young ? &copier->survivor : &copier->old;
+    if (buffer->top == memory + size_bytes)
+        buffer->top = memory;
+    else if (!young)
+        old_fill(memory, size_bytes);
+}
+
+/* The header is left to the caller. Each move ends inside the object, since what follows it may be another worker's. */
+static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t size_bytes)
+{
+    if (size_bytes <= 32) {
+        if (size_bytes < 16)
+            return;
+        memcpy(to, from, 16);
+        memcpy(to + size_bytes - 16, from + size_bytes - 16, 16);
+    } else if (size_bytes <= 64) {
+        memcpy(to, from, 32);
+        memcpy(to + size_bytes - 32, from + size_bytes - 32, 32);
+    } else {
+        memcpy(to, from, size_bytes);
+    }
+}
+
+/* What the inner loop keeps in registers. */
+struct pusher {
+    struct worker *worker;
+    task_t *top;
+    ref_t young_start;
+};
+
+/* Last first, so that objects are copied in the order in which fields and elements name them. */
+static ALWAYS_INLINE void push_run(void *context, ref_t *slots, size_t count)
+{
+    struct pusher *pusher = context;
+    task_t *top = worker_reserve(pusher->worker, pusher->top, count);
+    for (ref_t *slot = slots + count; slot-- != slots;) {
+        ref_t object = *slot;
+        if (object >= pusher->young_start) {
+            __builtin_prefetch(ref_address(object), 1);
+            *top++ = (task_t)slot;
+        }
+    }
+    pusher->top = top;
+}
+
+static ALWAYS_INLINE void push_slots(struct pusher *pusher, ref_t copy, const struct klass *klass, size_t size_bytes)
+{
+    if (unlikely(klass->kind == KIND_REF_ARRAY && size_bytes > ARRAY_SLICE_LENGTH * sizeof(ref_t))) {
+        pusher->top = worker_reserve(pusher->worker, pusher->top, 1);
+        *pusher->top++ = slice_task(copy, 0);
+        return;
+    }
+    if (unlikely(klass->kind == KIND_REFERENCE) && ref_is_young(*referent_slot(copy)) &&
+        !reference_discover(pusher->worker, copy, klass))
+        push_run(pusher, referent_slot(copy), 1);
+    object_each_run(copy, klass, push_run, pusher);
+}
+
+static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher, ref_t object, bool shared)
+{
+    union object_header *original = object_header(object);
+    union object_header header = {.word = load_relaxed(&original->word)};
+    if ((header.state & LOCK_MASK) == LOCK_FORWARDED)
+        return header.klass;
+
+    const struct klass *klass = low_address(header.klass);
+    size_t size_bytes = object_size_bytes(object, klass);
+    unsigned age = (header.state & AGE_MASK) >> AGE_SHIFT;
+    bool stays_young = age < copier->tenuring_threshold;
+    struct buffer *buffer = stays_young ? &copier->survivor : &copier->old;
+    char *memory = buffer->top;
+    if (likely(size_bytes <= (size_t)(buffer->end - memory)))
+        buffer->top = memory + size_bytes;
+    else
+        memory = allocate_slowly(copier, stays_young, size_bytes);
+
+    ref_t copy = ref_from(memory);
+    union object_header forwarding = {.klass = copy, .state = LOCK_FORWARDED};
+    if (!shared) {
+        original->word = forwarding.word;
+    } else if (unlikely(!compare_and_swap(&original->word, header.word, forwarding.word))) {
+        give_back(copier, memory, size_bytes);
+        return load_relaxed(&original->klass);
+    }
+
+    copy_body(memory, (const char *)original, size_bytes);
+    if (copy >= pusher->young_start) {
+        header.state += 1 << AGE_SHIFT;
+        copier->bytes_by_age[age + 1] += size_bytes;
+    } else {
+        old_record(memory, size_bytes);
+    }
+    object_header(copy)->word = header.word;
+    push_slots(pusher, copy, klass, size_bytes);
+    return copy;
+}
+
+static void drain(struct worker *worker)
+{
+    struct copier *copier = &copiers[worker->index];
+    struct pusher pusher = {worker, worker->top, spaces.young_start};
+    while (pusher.top != worker->bottom) {
+        bool shared = gang_is_shared;
+        unsigned budget = TASKS_PER_SHARE;
+        for (; budget && pusher.top != worker->bottom; budget--) {
+            task_t task = *--pusher.top;
+            if (unlikely(task_is_slice(task))) {
+                size_t count = 0;
+                ref_t *slots = slice_open(worker, &pusher.top, task, &count);
+                push_run(&pusher, slots, count);
+                budget = 1;
+                continue;
+            }
+            ref_t *slot = (ref_t *)task;
+            ref_t copy = evacuate(copier, &pusher, *slot, shared);
+            *slot = copy;
+            if (copy >= pusher.young_start && ref_from(slot) < pusher.young_start)
+                card_mark(slot);
+        }
+        worker->top = pusher.top;
+        if (!budget)
+            gang_share(worker);
+    }
+}
+
+static bool is_condemned(ref_t object) { return ref_is_young(object) && !space_holds(&spaces.spare_survivor, object); }
+
+static void visit_root(struct ref_visitor *visitor, ref_t *slot)
+{
+    if (!is_condemned(*slot))
+        return;
+    struct copier *copier = (struct copier *)visitor;
+    struct pusher pusher = {copier->worker, copier->worker->top, spaces.young_start};
+    *slot = evacuate(copier, &pusher, *slot, gang_is_shared);
+    copier->worker->top = pusher.top;
+}
+
+static void run_part(struct worker *worker, size_t part)
+{
+    if (part < root_parts)
+        roots_visit_part(part, &copiers[worker->index].root_visitor, true);
+    else
+        cards_scan_part(worker, part - root_parts);
+}
+
+static ref_t survivor(ref_t object)
+{
+    if (!is_condemned(object))
+        return object;
+    const union object_header *header = object_header(object);
+    return (header->state & LOCK_MASK) == LOCK_FORWARDED ? header->klass : 0;
+}
+
+static void visit_weak_root(UNUSED struct ref_visitor *visitor, ref_t *slot)
+{
+    if (ref_is_young(*slot))
+        *slot = survivor(*slot);
+}
+
+static void finish_tracing(void) { gang_run(&(struct job){.drain = drain}); }
+
+void collect_young(uint64_t id, unsigned tenuring_threshold, struct survival *survival)
+{
+    unsigned threads = (unsigned)flags.ParallelGCThreads;
+    if (!copiers)
+        copiers = table_map(threads * sizeof *copiers);
+    for (unsigned index = 0; index < threads; index++)
+        copiers[index] = (struct copier){
+            .root_visitor = {visit_root}, .worker = gang_worker(index), .tenuring_threshold = tenuring_threshold};
+    size_t old_bytes = space_used_bytes(&spaces.old);
+
+    references_start_discovery(SOFT_KEEP_ALL);
+    root_parts = roots_split();
+    gang_run(&(struct job){root_parts + cards_split(), run_part, drain});
+    references_process(&(struct tracer){survivor, &copiers->root_visitor, finish_tracing});
+    roots_visit_weak(&(struct ref_visitor){visit_weak_root}, true);
+
+    *survival = (struct survival){0};
+    for (unsigned index = 0; index < gang_size(); index++) {
+        struct copier *copier = &copiers[index];
+        retire(&copier->survivor, &spaces.spare_survivor);
+        retire(&copier->old, &spaces.old);
+        for (unsigned age = 0; age <= MAX_AGE; age++)
+            survival->bytes_by_age[age] += copier->bytes_by_age[age];
+        log_debug(LOG_GC_TASK, "GC(%" PRIu64 ") Worker %u copied %zu bytes", id, index,
+                  copier->survivor.taken_bytes + copier->old.taken_bytes);
+    }
+    survival->promoted_bytes = space_used_bytes(&spaces.old) - old_bytes;
+}
