@@ -4,6 +4,7 @@
 
 #include "gc/spaces.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/futex.h"
 
 #include <pthread.h>
 #include <signal.h>
@@ -66,7 +67,7 @@ static void trim_stack(struct worker *worker)
 bool gang_keep_spinning(int64_t *deadline)
 {
     for (int pause = 0; pause < 16; pause++)
-        __builtin_ia32_pause();
+        spin_pause();
     int64_t now = monotonic_nanos();
     if (!*deadline)
         *deadline = now + SPIN_NANOS;

@@ -25,6 +25,7 @@ enum { STRESS_FULL_INTERVAL = 32, STRESS_SLIDE_BYTES = 40 };
 static pthread_mutex_t collection_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool draining;
 static sem_t critical_left;
+static __thread bool is_collecting;
 static __thread bool overhead_limit_exceeded;
 
 /* Under StressGC the old generation starts with a filler that each full collection shortens, so old objects move too.
@@ -50,6 +51,7 @@ const char *heap_init(void)
         old_fill((char *)HEAP_START, stress_filler_bytes);
         space_set_top(&spaces.old, HEAP_START + stress_filler_bytes);
         eden_poisoned_end = spaces.eden.start;
+        safepoint_stress_hook = heap_stress_point;
     }
     report_heap_created();
     return NULL;
@@ -73,6 +75,7 @@ void heap_exit_critical(struct thread *self)
 /* The caller holds collection_lock. */
 static void stop_for_collection(struct thread *self)
 {
+    is_collecting = true;
     for (;;) {
         world_stop(self);
         unsigned critical_threads = 0;
@@ -89,6 +92,12 @@ static void stop_for_collection(struct thread *self)
     }
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         tlab_retire_for_collection(&thread->tlab);
+}
+
+static void resume_after_collection(struct thread *self)
+{
+    world_resume(self);
+    is_collecting = false;
 }
 
 static void poison(uintptr_t start, uintptr_t end)
@@ -203,7 +212,7 @@ char *allocate_by_collecting(struct thread *self, struct allocation allocation)
     if (!memory) {
         stop_for_collection(self);
         memory = collect_for(allocation);
-        world_resume(self);
+        resume_after_collection(self);
     }
     pthread_mutex_unlock(&collection_lock);
     return memory;
@@ -226,7 +235,7 @@ static void collect_then(struct thread *self, enum gc_cause cause, void (*then)(
         run_full(cause, cause == GC_METADATA_LAST_DITCH ? SOFT_KEEP_NONE : SOFT_KEEP_RECENT, 0);
     if (then)
         then(context);
-    world_resume(self);
+    resume_after_collection(self);
     pthread_mutex_unlock(&collection_lock);
 }
 
@@ -250,7 +259,7 @@ void heap_stress_point(struct thread *self)
 {
     static uint64_t points;
     /* Until a thread has its java.lang.Thread, the classes that the collector reads may be incomplete. */
-    if (unlikely(flags.StressGC) && self->object &&
+    if (unlikely(flags.StressGC) && self->object && !is_collecting &&
         __atomic_add_fetch(&points, 1, __ATOMIC_RELAXED) % (uint64_t)flags.StressGC == 0)
         heap_collect(self, GC_STRESS);
 }

@@ -6,6 +6,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
+#include "runtime/base/text.h"
 
 #include <inttypes.h>
 #include <sys/resource.h>
@@ -217,14 +218,10 @@ void heap_log_exit(void)
 {
     if (!log_enabled(LOG_GC_HEAP_EXIT, LEVEL_INFO))
         return;
-    AUTO_FREE char *text = NULL;
-    size_t size_bytes = 0;
-    FILE *out = open_memstream(&text, &size_bytes);
-    if (!out)
-        return;
-    fputs("Heap\n", out);
-    heap_print(out);
-    fclose(out);
+    struct text_stream stream;
+    fputs("Heap\n", text_stream_open(&stream));
+    heap_print(stream.file);
+    AUTO_FREE char *text = text_stream_close(&stream);
     for (char *rest = text, *line; (line = strsep(&rest, "\n")) && *line;)
         log_info(LOG_GC_HEAP_EXIT, "%s", line);
 }

@@ -6,6 +6,7 @@
 #include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
 #include "runtime/link/members.h"
+#include "runtime/link/out_of_memory.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
@@ -18,7 +19,7 @@ ref_t object_allocate(struct thread *self, struct klass *klass, size_t size_byte
     ref_t object =
         lifetime == LIFETIME_LONG ? heap_allocate_old(self, klass, size_bytes) : heap_allocate(self, klass, size_bytes);
     if (unlikely(!object))
-        throw_out_of_memory(self, heap_failure_message());
+        throw_exhausted(self, heap_failure_message());
     return object;
 }
 
@@ -50,7 +51,7 @@ ref_t array_allocate(struct thread *self, struct klass *array_class, int32_t len
     if (!check_not_negative(self, length))
         return 0;
     if (unlikely(length > MAX_ARRAY_LENGTH)) {
-        throw_out_of_memory(self, "Requested array size exceeds VM limit");
+        throw_exhausted(self, "Requested array size exceeds VM limit");
         return 0;
     }
     ref_t array = object_allocate(self, array_class, array_size_bytes(array_class->element_shift, length), lifetime);

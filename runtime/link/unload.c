@@ -5,8 +5,8 @@
 #include "runtime/base/log.h"
 #include "runtime/link/constraints.h"
 #include "runtime/link/module.h"
+#include "runtime/link/out_of_memory.h"
 #include "runtime/link/registry.h"
-#include "runtime/link/throw.h"
 
 static void (**listeners)(void);
 static struct meta_arena **dead_arenas;
@@ -160,5 +160,5 @@ bool metaspace_make_room(struct thread *self, size_t wanted_bytes)
         heap_collect(self, GC_METADATA_THRESHOLD);
     if (metaspace_used_bytes() + wanted_bytes > limit_bytes)
         heap_collect(self, GC_METADATA_LAST_DITCH);
-    return metaspace_used_bytes() + wanted_bytes <= limit_bytes || throw_out_of_memory(self, "Metaspace");
+    return metaspace_used_bytes() + wanted_bytes <= limit_bytes || throw_exhausted(self, "Metaspace");
 }
