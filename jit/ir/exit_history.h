@@ -12,14 +12,16 @@
 #define EXIT_REASONS(X) \
     X(UNREACHED,   RECOMPILE, "a path that had not run") \
     X(UNRESOLVED,  RECOMPILE, "a name that was not resolved, or a class that was not initialised") \
-    X(NULL_CHECK,  RECOMPILE, "a null reference") \
-    X(RANGE_CHECK, RECOMPILE, "an index out of bounds") \
-    X(CAST,        RECOMPILE, "a failed cast or array store") \
-    X(DIVISION,    RECOMPILE, "a division by zero") \
+    X(NULL_CHECK,  NOTHING,   "a null reference") \
+    X(RANGE_CHECK, NOTHING,   "an index out of bounds") \
+    X(CAST,        NOTHING,   "a failed cast or array store") \
+    X(DIVISION,    NOTHING,   "a division by zero") \
     X(TYPE,        RECOMPILE, "a class that the profile had not seen") \
     X(SAW_NULL,    RECOMPILE, "a null that the profile had not seen") \
     X(EXCEPTION,   RECOMPILE, "a handler that had not been entered") \
     X(HOISTED,     RECOMPILE, "a check that was moved out of its loop") \
+    X(PREDICATE,   RECOMPILE, "a loop that may run out of bounds") \
+    X(ARRAY_TYPE,  RECOMPILE, "a store into an array of a narrower type than declared") \
     X(INTRINSIC,   RECOMPILE, "arguments that the expanded intrinsic does not handle") \
     X(CLOSED,      REBIND,    "a fact that does not hold, or not yet") \
     X(ALWAYS,      NOTHING,   "an operation that is left to the interpreter")
@@ -43,3 +45,5 @@ extern const struct exit_reason_info exit_reason_info[EXIT_REASON_COUNT];
 /* code and bci are those of the exit's innermost frame. */
 void exit_history_record(const struct code *code, uint32_t bci, enum exit_reason reason);
 bool exit_history_has(const struct code *code, uint32_t bci, enum exit_reason reason);
+/* At how many bytecodes of this code. */
+unsigned exit_history_count(const struct code *code, enum exit_reason reason);

@@ -60,9 +60,12 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
 /* The key under which bodies and profiles of this code are stored: the same in every run for the same bytecode, even
  * in a generated class whose name is numbered. */
 uint64_t code_identity(const struct code *code);
+/* Also fixes the layout of its instances. */
 uint64_t class_identity(struct klass *klass);
-/* A linked class with this identity, or NULL. Of several, it prefers the one that near's loader defined. */
-struct klass *class_with_identity(uint64_t identity, const struct klass *near);
+/* Tells apart classes of one identity by the order in which they were loaded, so it names one class in this run, and
+ * most likely the same one in the next. class_with_label() gives NULL if there is none yet. */
+uint64_t class_label(struct klass *klass);
+struct klass *class_with_label(uint64_t label);
 
 /* One line of English, with names if bindings is not NULL. The caller frees it. */
 char *fact_describe(const struct facts *facts, uint32_t index, const struct binding *bindings);

@@ -2,11 +2,13 @@
 #pragma once
 
 #include "jit/ir/facts.h"
+#include "jit/job.h"
 
 /* What a failed speculation teaches is kept by exit_history.h, which the compiler consults by itself. */
 struct compile_request {
     struct code *code;
     int32_t loop_bci; /* the loop header that a loop_body starts at, or -1 for the method's entry */
+    enum job_tier tier;
     bool explain;     /* fill in the texts */
 };
 
@@ -14,7 +16,6 @@ struct compile_request {
 struct compilation {
     const char *refusal; /* a static string that says why there is no job, or NULL */
     struct job *job;
-    struct body_metadata *metadata;
     struct facts facts;
     struct binding *bindings; /* the values that the compiler saw; objects among them are stale after a poll */
     uint32_t bytecodes;       /* bytes compiled, inlined ones included */

@@ -1,0 +1,137 @@
+/* Names for classes and code that are the same in every run. */
+#include "jit/ir/questions.h"
+
+#include "runtime/base/containers.h"
+#include "runtime/link/load.h"
+
+#include <pthread.h>
+#include <xxhash.h>
+
+/* What klass->compilation points at. It is made before any redefinition matters, and never changes. */
+struct class_digest {
+    uint64_t pool, identity;
+};
+
+uint64_t digest_add(uint64_t digest, uint64_t word) { return XXH3_64bits_withSeed(&word, sizeof word, digest); }
+
+static uint64_t digest_add_symbol(uint64_t digest, const struct symbol *symbol)
+{
+    return XXH3_64bits_withSeed(symbol->text, symbol->length, digest);
+}
+
+/* Its name holds a serial number. */
+static bool is_generated(const struct klass *klass)
+{
+    return klass->hidden || klass->magic_accessor ||
+           (klass->super && strcmp(klass->super->name->text, "java/lang/reflect/Proxy") == 0);
+}
+
+static uint64_t digest_of_pool(const struct constant_pool *pool)
+{
+    const struct klass *holder = pool->holder;
+    uint32_t own_name =
+        is_generated(holder) && holder->this_index < pool->count ? pool->entries[holder->this_index] : 0;
+    uint64_t digest = XXH3_64bits(pool->tags, pool->count);
+    for (uint32_t index = 1; index < pool->count; index++) {
+        if (pool->tags[index] != CONSTANT_UTF8)
+            digest = digest_add(digest, pool->entries[index]);
+        else if (index != own_name)
+            digest = digest_add_symbol(digest, pool_utf8(pool, index));
+    }
+    return digest;
+}
+
+static struct class_digest compute_digest(struct klass *klass)
+{
+    if (class_is_array(klass))
+        return (struct class_digest){.identity = digest_add(class_identity(klass->element), '[')};
+    if (class_is_primitive(klass))
+        return (struct class_digest){.identity = digest_add_symbol(0, klass->name)};
+    uint64_t pool = is_generated(klass) ? digest_of_pool(klass->pool) : klass->content_hash[0];
+    uint64_t identity = is_generated(klass) ? XXH3_64bits_withSeed(klass->body, klass->body_bytes, pool) : pool;
+    /* Agents redefine Object, and cannot give it fields. */
+    identity = klass->super ? digest_add(identity, class_identity(klass->super)) : 1;
+    return (struct class_digest){pool, digest_add(identity, klass->instance_bytes)};
+}
+
+static const struct class_digest *digest_of_class(struct klass *klass)
+{
+    struct class_digest *digest = low_address(load_acquire(&klass->compilation));
+    if (!digest) {
+        digest = meta_alloc(klass->arena, sizeof *digest);
+        *digest = compute_digest(klass);
+        store_release(&klass->compilation, low_from(digest));
+    }
+    return digest;
+}
+
+uint64_t class_identity(struct klass *klass) { return digest_of_class(klass)->identity; }
+
+uint64_t code_identity(const struct code *code)
+{
+    const struct method *method = code->method;
+    uint64_t digest =
+        method->holder->redefinitions ? digest_of_pool(code->pool) : digest_of_class(method->holder)->pool;
+    digest = digest_add_symbol(digest_add_symbol(digest, method->name), method->descriptor);
+    digest = digest_add(digest, (uint64_t)method->access << 32 | (uint64_t)code->max_locals << 16 | code->max_stack);
+    return XXH3_64bits_withSeed(code->bytes, (size_t)(code_attributes(code) - code->bytes), digest);
+}
+
+/* A label is the identity plus the number of older classes that share it. The index is brought up to date on use. */
+static pthread_mutex_t label_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct klass *newest_labelled;
+static struct {
+    uint64_t key;
+    struct klass *value;
+} * labels;
+
+/* The label of klass, or the one that it would get. */
+static uint64_t find_label_locked(struct klass *klass)
+{
+    uint64_t label = class_identity(klass);
+    for (struct klass *holder; (holder = hmget(labels, label)) && holder != klass;)
+        label++;
+    return label;
+}
+
+static uint64_t assign_label_locked(struct klass *klass)
+{
+    uint64_t label = find_label_locked(klass);
+    hmput(labels, label, klass);
+    return label;
+}
+
+static void label_new_classes_locked(void)
+{
+    struct klass *newest = classes_first(), **pending = NULL;
+    for (struct klass *klass = newest; klass != newest_labelled; klass = klass->next_loaded)
+        arrput(pending, klass);
+    while (arrlen(pending))
+        assign_label_locked(arrpop(pending));
+    arrfree(pending);
+    newest_labelled = newest;
+}
+
+uint64_t class_label(struct klass *klass)
+{
+    pthread_mutex_lock(&label_lock);
+    label_new_classes_locked();
+    uint64_t label = assign_label_locked(klass);
+    pthread_mutex_unlock(&label_lock);
+    return label;
+}
+
+struct klass *class_with_label(uint64_t label)
+{
+    pthread_mutex_lock(&label_lock);
+    label_new_classes_locked();
+    struct klass *klass = hmget(labels, label);
+    pthread_mutex_unlock(&label_lock);
+    return klass;
+}
+
+void class_labels_forget(void)
+{
+    hmfree(labels);
+    newest_labelled = NULL;
+}
