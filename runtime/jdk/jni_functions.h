@@ -1,0 +1,49 @@
+/* runtime/jdk/jni_functions.h: what the files that make up the JNI table share. Each fills in its own part. */
+#pragma once
+
+#include "runtime/jdk/vm_entry.h"
+
+typedef struct JNINativeInterface_ jni_table;
+
+void jni_install_arrays(jni_table *table);
+void jni_install_calls(jni_table *table);
+void jni_install_classes(jni_table *table);
+void jni_install_fields(jni_table *table);
+void jni_install_objects(jni_table *table);
+void jni_install_references(jni_table *table);
+void jni_install_strings(jni_table *table);
+
+/* clang-format off */
+/*    Name, C type, letter */
+#define JNI_PRIMITIVES(X) \
+    X(Boolean, jboolean, 'Z') X(Byte, jbyte, 'B') X(Char, jchar, 'C') X(Short, jshort, 'S') \
+    X(Int, jint, 'I') X(Long, jlong, 'J') X(Float, jfloat, 'F') X(Double, jdouble, 'D')
+/* clang-format on */
+
+/* jni_local() for the result of a JNI function, which may reuse a deleted reference. The function must have no handle
+ * of its own left. */
+jobject jni_result(struct thread *self, ref_t object);
+
+/* A value as C holds it, with anything above its own width, in the VM's form. */
+static inline union value value_from_jni(char type, union value raw)
+{
+    switch (type) {
+    case 'L': return (union value){.bits = jni_ref((jobject)raw.bits)};
+    case 'Z': return (union value){.bits = (jboolean)raw.bits != 0};
+    case 'B': return (union value){.j = (jbyte)raw.bits};
+    case 'C': return (union value){.j = (jchar)raw.bits};
+    case 'S': return (union value){.j = (jshort)raw.bits};
+    default: return raw;
+    }
+}
+
+/* An instance that no constructor has run on. May collect; 0 means that an exception is pending. */
+ref_t jni_allocate(struct thread *self, struct klass *klass);
+
+static inline const struct symbol *jni_symbol(const char *text) { return symbol_find(text, strlen(text)); }
+
+static inline void jni_say_copied(jboolean *is_copy, bool copied)
+{
+    if (is_copy)
+        *is_copy = copied;
+}

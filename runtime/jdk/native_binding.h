@@ -1,0 +1,43 @@
+/* runtime/jdk/native_binding.h: which C function a native method runs, and how it is called.
+ * Bindings are kept outside metaspace, which holds only their indexes. */
+#pragma once
+
+#include "runtime/model/klass.h"
+#include "runtime/model/thread.h"
+
+#include <ffi.h>
+
+/* A function with no more than these, counting the JNIEnv and the class or receiver, is called without libffi. */
+enum { DIRECT_INTEGERS = 10, DIRECT_FLOATS = 8 };
+
+struct native_binding {
+    void *function;         /* NULL while unbound; load with acquire */
+    const char *parameters; /* a type letter for each declared parameter */
+    ffi_cif *cif;           /* NULL for a direct call */
+};
+
+/* By method->native_binding. Row 0 is never bound. */
+extern struct native_binding *native_bindings;
+
+void native_bindings_init(void);
+
+/* The method's row, made if need be. Never collects. */
+struct native_binding *native_binding_for(struct method *method);
+
+/* Looks the function up by its JNI name and binds it. May collect; NULL means that an exception is pending. */
+void *native_bind_by_name(struct thread *self, struct method *method);
+
+/* Installed by the support for agents; each may be NULL. They never collect. */
+struct native_binding_hooks {
+    /* A function in an agent's library, or NULL. */
+    void *(*find_in_agents)(const char *name);
+    /* The prefixes that agents have put on the names of native methods, oldest first; NULL past the last. */
+    const char *(*prefix)(unsigned index);
+};
+extern struct native_binding_hooks native_binding_hooks;
+
+/* The native method of this class that RegisterNatives means by a method that an agent has wrapped, or NULL. */
+struct method *native_behind_wrapper(const struct method *wrapper);
+
+/* The entry of every JNI method; see method.h. */
+uint64_t native_call(struct method *method, ...);
