@@ -17,7 +17,7 @@ static inline struct thread *vm_enter(JNIEnv *env)
 static inline void vm_leave(struct thread **self) { thread_enter_safe(*self); }
 
 /* Declares self, and is THREAD_RUNNING until the enclosing block ends. */
-#define VM_ENTRY(env) struct thread *self __attribute__((cleanup(vm_leave))) = vm_enter(env)
+#define VM_ENTRY(env) struct thread *self __attribute__((cleanup(vm_leave), unused)) = vm_enter(env)
 
 static inline JNIEnv *jni_env(struct thread *self) { return (JNIEnv *)self; }
 static inline ref_t jni_ref(jobject object) { return handle_get((handle_t)object); }
