@@ -69,6 +69,7 @@ enum job_effect {
     X(CALL_VIRTUAL, JOB_COLLECTS | JOB_THROWS)   /* receiver (not null), arguments; .index: in the vtable */ \
     X(CALL_INTERFACE, JOB_COLLECTS | JOB_THROWS) /* receiver (not null), arguments; .index: the binding of the resolved method. \
                                                     Throws if the receiver does not implement its holder */ \
+    X(CALL_DISPATCH, JOB_COLLECTS | JOB_THROWS)  /* resolved method, receiver (not null), arguments: likewise, for any method */ \
     X(CALL_LEAF, 0)                       /* arguments; .index: a PURE or LEAF enum intrinsic, which gets a null method */ \
     X(NEW, JOB_COLLECTS | JOB_THROWS)     /* class (initialised); .number: instance_bytes. Zeroed */ \
     X(NEW_ARRAY, JOB_COLLECTS | JOB_THROWS)       /* array class, length (not negative); .shift: of an element. Zeroed */ \
@@ -107,6 +108,9 @@ enum job_flag {
     JOB_PROPAGATES = 1 << 4,
     JOB_UNZEROED = 1 << 5, /* a new object whose every field or element is stored before anything collects or exits */
     JOB_NO_OVERFLOW = 1 << 6, /* an int ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
+    /* The code cache sets these on a binding, from the facts. */
+    JOB_IMMEDIATE = 1 << 7, /* a class or a method */
+    JOB_LATE = 1 << 8,      /* it may be bound after the body is installed */
 };
 
 struct job_instruction {
