@@ -1,0 +1,129 @@
+#include "runtime/thread/lock_report.h"
+
+#include "runtime/base/containers.h"
+#include "runtime/link/load.h"
+#include "runtime/link/members.h"
+#include "runtime/model/frame.h"
+#include "runtime/model/slot_map.h"
+#include "runtime/thread/monitor.h"
+#include "runtime/thread/status.h"
+
+ref_t thread_blocker(const struct thread *thread)
+{
+    switch (thread_status(thread)) {
+    case STATUS_PARKED:
+    case STATUS_PARKED_TIMED: return field_ref(thread->object, offsets.Thread_parkBlocker);
+    case STATUS_RUNNABLE: return 0;
+    default: return thread->blocking.monitor;
+    }
+}
+
+struct thread *thread_monitor_holder(const struct thread *thread)
+{
+    return thread->blocking.monitor ? monitor_owner(thread->blocking.monitor) : NULL;
+}
+
+ref_t synchronizer_owner(ref_t object)
+{
+    static const struct klass *ownable SAVED;
+    static uint32_t owner_offset SAVED;
+    if (!ownable) {
+        ownable = class_find_loaded(boot_loader, SYMBOL("java/util/concurrent/locks/AbstractOwnableSynchronizer"));
+        if (!ownable)
+            return 0;
+        owner_offset = class_field_offset(ownable, "exclusiveOwnerThread");
+    }
+    return object && class_is_subtype(object_class(object), ownable) ? field_ref(object, owner_offset) : 0;
+}
+
+ref_t thread_blocker_owner(const struct thread *thread)
+{
+    if (!thread->blocking.monitor)
+        return synchronizer_owner(thread_blocker(thread));
+    const struct thread *holder = thread_monitor_holder(thread);
+    return holder ? holder->object : 0;
+}
+
+static uint32_t monitors_in_blocks(struct activation activation)
+{
+    /* A synchronized block always has a handler, which saves analysing most methods. */
+    if (!activation.code || !activation.code->handler_count)
+        return 0;
+    struct slot_flow *flow = slot_flow_new(activation.code);
+    struct slot_map map;
+    uint32_t count = slot_flow_at(flow, activation.bci, &map) ? map.monitors : 0;
+    slot_flow_free(flow);
+    return count;
+}
+
+static bool could_synchronize(const struct method *method, ref_t object)
+{
+    return method_is_static(method) ? object == method->holder->mirror
+                                    : class_is_subtype(object_class(object), method->holder);
+}
+
+/* The lock stack does not say which frame made an entry, so entries are dealt out, oldest first, to the activations
+ * whose bytecode says that they hold some. */
+struct held_monitor *thread_held_monitors(const struct thread *thread)
+{
+    struct held_monitor *held = NULL;
+    ptrdiff_t left = thread->lock_top - thread->lock_base;
+    if (!left)
+        return NULL;
+    for (const struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
+        arrput(held, ((struct held_monitor){entry->object, -1}));
+
+    struct activation *activations = NULL;
+    for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)
+        arrput(activations, walk.at);
+    for (int32_t depth = (int32_t)arrlen(activations); left && depth-- > 0;) {
+        const struct method *method = activations[depth].method;
+        if (method->access & ACC_SYNCHRONIZED) {
+            ptrdiff_t match = left - 1;
+            while (match >= 0 && !could_synchronize(method, held[match].object))
+                match--;
+            if (match >= 0)
+                held[left = match].depth = depth;
+        }
+        for (uint32_t count = monitors_in_blocks(activations[depth]); count && left; count--)
+            held[--left].depth = depth;
+    }
+    arrfree(activations);
+    return held;
+}
+
+static struct thread *awaited_thread(const struct thread *thread, bool monitors_only)
+{
+    if (thread_status(thread) == STATUS_BLOCKED)
+        return thread_monitor_holder(thread);
+    if (monitors_only || thread->blocking.monitor)
+        return NULL;
+    ref_t owner = thread_blocker_owner(thread);
+    return owner ? thread_of(owner) : NULL;
+}
+
+struct thread **threads_find_deadlocks(bool monitors_only)
+{
+    struct thread **cycles = NULL, *start = threads_first();
+    /* Each thread that has been reached, and where that search began. */
+    struct {
+        struct thread *key, *value;
+    } *reached = NULL;
+    while (start && start->next)
+        start = start->next;
+    for (; start; start = start->previous) {
+        struct thread *thread = start;
+        for (; thread && hmgeti(reached, thread) < 0; thread = awaited_thread(thread, monitors_only))
+            hmput(reached, thread, start);
+        if (!thread || hmget(reached, thread) != start)
+            continue;
+        struct thread *member = thread;
+        do {
+            arrput(cycles, member);
+            member = awaited_thread(member, monitors_only);
+        } while (member != thread);
+        arrput(cycles, NULL);
+    }
+    hmfree(reached);
+    return cycles;
+}
