@@ -7,7 +7,7 @@
 
 #include <smmintrin.h>
 
-enum { PART_CARDS = 4096, CARDS_AHEAD = 4, CARDS_PER_TEST = 64, SLOTS_PER_MASK = 64 };
+enum { PART_CARDS = 1024, CARDS_AHEAD = 4, CARDS_PER_TEST = 64, SLOTS_PER_MASK = 64 };
 
 static uintptr_t scanned_end;
 
@@ -78,7 +78,9 @@ static void scan_card(struct worker *worker, char *card)
             ref_t *slot = slots + __builtin_ctzll(candidates);
             if ((uintptr_t)slot >= scanned_end)
                 break;
-            __builtin_prefetch(ref_address(*slot), 1);
+            /* What an object refers to was usually made just before it or just after. */
+            for (int offset = -2 * CACHE_LINE_BYTES; offset <= CACHE_LINE_BYTES; offset += CACHE_LINE_BYTES)
+                __builtin_prefetch(ref_address(*slot) + offset, 1);
             while (next <= ref_from(slot)) {
                 object = next;
                 next = old_next(object);

@@ -28,6 +28,7 @@
 
 /* The weight that an average keeps at each collection. */
 #define DECAY 0.6
+#define SHRINK_AFTER_NANOS 2e9
 
 enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256 };
 
@@ -37,13 +38,17 @@ static struct {
     size_t fixed_young_bytes; /* by -Xmn or NewSize */
 } limits;
 
+struct time_share {
+    double collecting_nanos, elapsed_nanos;
+};
+
 static struct {
     size_t wanted_young_bytes;
     size_t full_at_bytes; /* of the old generation */
     size_t promotion_bytes;
     unsigned tenuring_threshold;
     unsigned hopeless_collections;
-    double collecting_nanos, elapsed_nanos;
+    struct time_share recent, sustained; /* since the young generation was last resized */
     int64_t last_end_nanos;
 } state;
 
@@ -182,25 +187,36 @@ static double allowed_overhead(size_t young_bytes)
     return MIN(MAX(overhead, LEAST_YOUNG_OVERHEAD), MOST_YOUNG_OVERHEAD);
 }
 
+/* Returns the share that was spent collecting. */
+static double add_time(struct time_share *share, double decay, int64_t collecting_nanos, int64_t elapsed_nanos)
+{
+    share->collecting_nanos = share->collecting_nanos * decay + (double)collecting_nanos;
+    share->elapsed_nanos = share->elapsed_nanos * decay + (double)elapsed_nanos;
+    return share->collecting_nanos / share->elapsed_nanos;
+}
+
+/* Quick to grow and slow to shrink, since one cheap collection says little about the next. */
 static void adapt_young(const struct collection *collection)
 {
-    int64_t now = os_uptime_nanos();
-    state.collecting_nanos = state.collecting_nanos * DECAY + (double)(now - collection->start_nanos);
-    state.elapsed_nanos = state.elapsed_nanos * DECAY + (double)(now - state.last_end_nanos);
+    int64_t now = os_uptime_nanos(), pause_nanos = now - collection->start_nanos;
+    double overhead = add_time(&state.recent, DECAY, pause_nanos, now - state.last_end_nanos);
+    double sustained_overhead = add_time(&state.sustained, 1, pause_nanos, now - state.last_end_nanos);
     state.last_end_nanos = now;
 
-    double overhead = state.collecting_nanos / state.elapsed_nanos;
     size_t young_bytes = state.wanted_young_bytes;
-    if (overhead > allowed_overhead(young_bytes))
+    if (overhead > allowed_overhead(young_bytes)) {
         young_bytes = MIN(2 * young_bytes, limits.most_young_bytes);
-    else if (overhead < allowed_overhead(young_bytes / 2) / 8)
-        young_bytes = MAX(young_bytes / 2, limits.least_young_bytes);
+    } else if (state.sustained.elapsed_nanos > SHRINK_AFTER_NANOS) {
+        if (sustained_overhead < allowed_overhead(young_bytes / 2) / 4)
+            young_bytes = MAX(young_bytes / 2, limits.least_young_bytes);
+        state.sustained = (struct time_share){0};
+    }
     if (young_bytes == state.wanted_young_bytes)
         return;
     log_debug(LOG_GC_ERGO, "GC(%" PRIu64 ") Collecting takes %.1f%% of the time; young generation %zuK->%zuK",
               collection->id, 100 * overhead, state.wanted_young_bytes / KB, young_bytes / KB);
     state.wanted_young_bytes = young_bytes;
-    state.collecting_nanos = state.elapsed_nanos = 0;
+    state.recent = state.sustained = (struct time_share){0};
 }
 
 /* The least age at which the survivors so far fill their share of the space. */

@@ -9,7 +9,7 @@ struct spaces spaces;
 
 /* A huge page costs as much to touch as a few dozen small ones, and is resident as a whole. So the front of each space,
  * which is all that a short program uses, has small pages. */
-enum { EDEN_SMALL_BYTES = 512 << 10, SURVIVOR_SMALL_BYTES = HUGE_PAGE_BYTES, OLD_SMALL_BYTES = 2 * HUGE_PAGE_BYTES };
+enum { EDEN_SMALL_BYTES = 256 << 10, SURVIVOR_SMALL_BYTES = 512 << 10, OLD_SMALL_BYTES = HUGE_PAGE_BYTES };
 
 /* Promotion wastes the ends of its buffers: an eighth of what it copies at worst, and the last of each thread. */
 static size_t old_reserved_bytes(size_t heap_bytes, size_t young_bytes)
@@ -17,15 +17,21 @@ static size_t old_reserved_bytes(size_t heap_bytes, size_t young_bytes)
     return align_up(heap_bytes + young_bytes / 4 + 32 * MB, HUGE_PAGE_BYTES);
 }
 
-size_t spaces_reserved_bytes(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
+static size_t young_reserved_bytes(size_t space_bytes)
 {
-    return old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes) + 2 * align_up(survivor_bytes, HUGE_PAGE_BYTES) +
-           HUGE_PAGE_BYTES + align_up(eden_bytes, HUGE_PAGE_BYTES);
+    return HUGE_PAGE_BYTES + align_up(space_bytes, HUGE_PAGE_BYTES);
 }
 
-static uintptr_t place(struct space *space, uintptr_t start, size_t reserved_bytes, size_t small_page_bytes)
+size_t spaces_reserved_bytes(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
 {
-    uintptr_t end = align_up(start + reserved_bytes, HUGE_PAGE_BYTES);
+    return old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes) + 2 * young_reserved_bytes(survivor_bytes) +
+           young_reserved_bytes(eden_bytes);
+}
+
+/* Starts the space so that its small pages end where a huge one can begin, and returns the end of the range. */
+static uintptr_t place(struct space *space, uintptr_t range, size_t range_bytes, size_t small_page_bytes)
+{
+    uintptr_t start = range + HUGE_PAGE_BYTES - small_page_bytes, end = range + range_bytes;
     *space = (struct space){.top = start, .start = start, .end = start, .reserved_end = end, .touched_end = start};
     if (flags.UseTransparentHugePages && start + small_page_bytes < end)
         madvise((void *)(start + small_page_bytes), end - start - small_page_bytes, MADV_HUGEPAGE);
@@ -42,9 +48,9 @@ bool spaces_map(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
     size_t old_bytes = old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes);
     uintptr_t next = place(&spaces.old, HEAP_START, old_bytes, OLD_SMALL_BYTES);
     spaces.young_start = ref_from((void *)next);
-    next = place(&spaces.survivor, next, survivor_bytes, SURVIVOR_SMALL_BYTES);
-    next = place(&spaces.spare_survivor, next, survivor_bytes, SURVIVOR_SMALL_BYTES);
-    next = place(&spaces.eden, next + HUGE_PAGE_BYTES - EDEN_SMALL_BYTES, eden_bytes, EDEN_SMALL_BYTES);
+    next = place(&spaces.survivor, next, young_reserved_bytes(survivor_bytes), SURVIVOR_SMALL_BYTES);
+    next = place(&spaces.spare_survivor, next, young_reserved_bytes(survivor_bytes), SURVIVOR_SMALL_BYTES);
+    next = place(&spaces.eden, next, young_reserved_bytes(eden_bytes), EDEN_SMALL_BYTES);
     spaces.young_end = ref_from((void *)next);
     spaces.card_objects = table_map((old_bytes >> CARD_SHIFT) * sizeof(ref_t));
     return true;

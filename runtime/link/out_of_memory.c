@@ -17,15 +17,11 @@ void (*out_of_memory_dump_heap)(struct thread *self, const char *message);
 static void run_commands(const char *message)
 {
     printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", message, flags.OnOutOfMemoryError);
-    AUTO_FREE char *commands = os_expand_pattern(flags.OnOutOfMemoryError);
+    AUTO_FREE char *commands = checked_format("%s", flags.OnOutOfMemoryError);
     for (char *rest = commands, *command; (command = strsep(&rest, ";"));) {
         command += strspn(command, " ");
-        if (!*command)
-            continue;
-        printf("#   Executing /bin/sh -c \"%s\"...\n", command);
-        fflush(stdout);
-        if (system(command) < 0) // NOLINT(cert-env33-c): the option's value is a shell command
-            warning("cannot run the command of OnOutOfMemoryError: %m");
+        if (*command)
+            os_run_command(command);
     }
 }
 
