@@ -11,6 +11,7 @@
 #include "runtime/boot/shutdown.h"
 #include "runtime/inspect/crash_report.h"
 #include "runtime/inspect/thread_dump.h"
+#include "runtime/jdk/inference_verifier.h"
 #include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/java_vm.h"
 #include "runtime/jdk/signals.h"
@@ -62,6 +63,7 @@ static struct thread *start_rooms(void)
         vm_fail_to_start("Could not allocate the stacks of the main thread");
     interp_init();
     intrinsics_init();
+    inference_verifier_install();
     string_table_init();
     for (ptrdiff_t i = 0; i < arrlen(options.module_patches); i++)
         boot_path_patch(options.module_patches[i]);

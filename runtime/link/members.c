@@ -100,8 +100,8 @@ struct method *class_find_method(const struct klass *klass, const struct symbol 
     return choice.concrete ? choice.concrete : choice.abstract;
 }
 
-static struct field *declared_field(const struct klass *klass, const struct symbol *name,
-                                    const struct symbol *descriptor)
+struct field *class_declared_field(const struct klass *klass, const struct symbol *name,
+                                   const struct symbol *descriptor)
 {
     for (struct field *field = klass->fields; field < klass->fields + klass->field_count; field++)
         if (field->name == name && field->descriptor == descriptor && !field->injected)
@@ -114,7 +114,7 @@ static bool some_interface_declares(const struct klass *klass, const struct symb
 {
     uint32_t cursor = 0;
     for (const struct klass *interface; (interface = class_next_interface(klass, &cursor));)
-        if (declared_field(interface, name, descriptor))
+        if (class_declared_field(interface, name, descriptor))
             return true;
     return false;
 }
@@ -123,7 +123,7 @@ struct field *class_find_field(const struct klass *klass, const struct symbol *n
 {
     /* Asking first which interface leads to the field keeps a lattice of interfaces from being walked path by path. */
     while (klass) {
-        struct field *field = declared_field(klass, name, descriptor);
+        struct field *field = class_declared_field(klass, name, descriptor);
         if (field)
             return field;
         const struct klass *next = klass->super;

@@ -7,6 +7,8 @@
 
 struct method *class_declared_method(const struct klass *klass, const struct symbol *name,
                                      const struct symbol *descriptor);
+struct field *class_declared_field(const struct klass *klass, const struct symbol *name,
+                                   const struct symbol *descriptor);
 /* Searches superclasses, then superinterfaces. */
 struct method *class_find_method(const struct klass *klass, const struct symbol *name, const struct symbol *descriptor);
 struct field *class_find_field(const struct klass *klass, const struct symbol *name, const struct symbol *descriptor);

@@ -6,3 +6,6 @@
 
 /* Checks every method of a loaded class. May load classes and collect. False means that an exception is pending. */
 MUST_CHECK bool class_verify(struct thread *self, struct klass *klass);
+
+/* The same for class files too old to have stack maps, by type inference. runtime/jdk installs it. */
+extern bool (*class_verify_by_inference)(struct thread *self, struct klass *klass);

@@ -44,3 +44,23 @@ struct attribute {
 /* The first attribute of this name, unless the class file's version is too old to know it. attributes points at an
  * attributes_count, or is NULL. All but annotations and stack maps have been checked, if they belong where they are. */
 struct attribute attribute_find(const struct constant_pool *pool, const uint8_t *attributes, const char *name);
+
+struct local_variable {
+    uint16_t start, length, slot;
+    const struct symbol *name;
+};
+
+/* Steps through every row of every LocalVariableTable of the code. */
+struct variable_walk {
+    const struct constant_pool *pool;
+    const uint8_t *at, *table_end;
+    unsigned attributes_left;
+};
+
+static inline struct variable_walk variable_walk_start(const struct code *code)
+{
+    const uint8_t *attributes = code_attributes(code);
+    return (struct variable_walk){code->pool, attributes + 2, attributes + 2, read_u16(attributes)};
+}
+
+bool variable_walk_next(struct variable_walk *walk, struct local_variable *variable);

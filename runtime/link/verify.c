@@ -1,0 +1,203 @@
+/* runtime/link/verify.c: choosing a verifier, checking the tables of a method, and reporting what is refused. */
+#include "runtime/base/text.h"
+#include "runtime/link/throw.h"
+#include "runtime/link/verifier.h"
+#include "runtime/model/class_file.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+enum { FIRST_STACK_MAP_VERSION = 50, MEMORY_CHUNK_BYTES = 32 * KB };
+
+bool (*class_verify_by_inference)(struct thread *self, struct klass *klass);
+
+static const char *format_text(struct verifier *verifier, const char *format, va_list arguments)
+{
+    obstack_vprintf(&verifier->method_memory, format, arguments);
+    obstack_1grow(&verifier->method_memory, '\0');
+    return obstack_finish(&verifier->method_memory);
+}
+
+const char *verifier_text(struct verifier *verifier, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = format_text(verifier, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+static const char *type_text(struct verifier *verifier, vtype_t type)
+{
+    static const char names[][20] = {"top",  "integer",           "float",      "double",   "long",
+                                     "null", "uninitializedThis", "double_2nd", "long_2nd", "reference type"};
+    if (vtype_is_named(type))
+        return verifier_text(verifier, "'%s'", vtype_name(type)->text);
+    return vtype_is_uninitialized(type) ? verifier_text(verifier, "uninitialized %u", type - VTYPE_UNINITIALIZED)
+                                        : names[type];
+}
+
+const char *verifier_mismatch(struct verifier *verifier, const char *place, uint32_t index, vtype_t found,
+                              vtype_t expected)
+{
+    return verifier_text(verifier, "Type %s (current frame, %s[%u]) is not assignable to %s",
+                         type_text(verifier, found), place, index, type_text(verifier, expected));
+}
+
+static void print_types(struct verifier *verifier, FILE *out, const char *label, const vtype_t *types, uint32_t count)
+{
+    (void)fprintf(out, "    %s: {", label);
+    for (uint32_t i = 0; i < count; i++)
+        (void)fprintf(out, "%s %s", i ? "," : "", type_text(verifier, types[i]));
+    (void)fputs(" }\n", out);
+}
+
+static void print_details(struct verifier *verifier, FILE *out, const char *reason)
+{
+    const struct type_frame *frame = &verifier->frame;
+    uint32_t bci = verifier->bci;
+    unsigned opcode = bci < verifier->code->length ? verifier->code->bytes[bci] : OPCODE_COUNT;
+    (void)fprintf(out, "\nException Details:\n  Location:\n    %s.%s%s @%u: ", verifier->klass->name->text,
+                  verifier->method->name->text, verifier->method->descriptor->text, bci);
+    for (const char *at = opcode < OPCODE_COUNT ? opcode_info[opcode].name : "<illegal>"; *at; at++)
+        (void)fputc(tolower(*at), out);
+    (void)fprintf(out, "\n  Reason:\n    %s\n", reason ? reason : "Error exists in the bytecode");
+    if (!reason)
+        return;
+    (void)fprintf(out, "  Current Frame:\n    bci: @%u\n    flags: {%s }\n", bci,
+                  frame->this_uninitialized ? " flagThisUninit" : "");
+    print_types(verifier, out, "locals", frame->locals, frame->local_count);
+    print_types(verifier, out, "stack", frame->stack, frame->stack_size);
+}
+
+static _Noreturn void refuse(struct verifier *verifier, const char *exception, char *message)
+{
+    throw_new(verifier->self, exception, "%s", message);
+    free(message);
+    verifier->refused = true;
+    longjmp(verifier->on_error, 1);
+}
+
+void verifier_fail(struct verifier *verifier, const char *reason, const char *format, ...)
+{
+    struct text_stream stream;
+    FILE *out = text_stream_open(&stream);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(out, format, arguments);
+    va_end(arguments);
+    print_details(verifier, out, reason);
+    refuse(verifier, EXC_VERIFY, text_stream_close(&stream));
+}
+
+void verifier_fail_format(struct verifier *verifier, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *problem = format_text(verifier, format, arguments);
+    va_end(arguments);
+    char *method = method_external_name(verifier->klass, verifier->method->name, verifier->method->descriptor);
+    char *message = checked_format("%s in method '%s'", problem, method);
+    free(method);
+    refuse(verifier, EXC_CLASS_FORMAT, message);
+}
+
+/* The end of the code counts as the start of an instruction, since ranges may end there. */
+static void find_instructions(struct verifier *verifier)
+{
+    const struct code *code = verifier->code;
+    size_t notes_bytes = (code->length + 1U) * sizeof *verifier->notes;
+    verifier->notes = memset(obstack_alloc(&verifier->method_memory, (int)notes_bytes), 0, notes_bytes);
+    for (uint32_t bci = 0; bci < code->length;) {
+        uint32_t length = bytecode_checked_length(code->bytes, code->length, bci);
+        if (!length) {
+            verifier->bci = bci;
+            verifier_fail(verifier, NULL, "Bad instruction");
+        }
+        verifier->notes[bci].starts_instruction = true;
+        bci += length;
+    }
+    verifier->notes[code->length].starts_instruction = true;
+}
+
+static void require_instruction(struct verifier *verifier, uint32_t bci, const char *what, unsigned shown)
+{
+    if (bci > verifier->code->length || !verifier->notes[bci].starts_instruction)
+        verifier_fail_format(verifier, "Illegal %s %u", what, shown);
+}
+
+static void check_exception_table(struct verifier *verifier)
+{
+    for (size_t i = 0; i < verifier->code->handler_count; i++) {
+        struct exception_handler handler = code_handler(verifier->code, i);
+        require_instruction(verifier, handler.start, "exception table start_pc", handler.start);
+        require_instruction(verifier, handler.end, "exception table end_pc", handler.end);
+        require_instruction(verifier, handler.target, "exception table handler_pc", handler.target);
+        verifier->notes[handler.start].starts_handled_range = true;
+        if (handler.catch_type && !vtype_accepts(verifier, low_from(SYMBOL("java/lang/Throwable")),
+                                                 vtype_of_class_entry(verifier, handler.catch_type))) {
+            verifier->bci = handler.target;
+            verifier_fail(verifier, NULL, "Catch type is not a subclass of Throwable in exception handler %u",
+                          handler.target);
+        }
+    }
+}
+
+static void check_variable_table(struct verifier *verifier)
+{
+    struct local_variable variable;
+    for (struct variable_walk walk = variable_walk_start(verifier->code); variable_walk_next(&walk, &variable);) {
+        require_instruction(verifier, variable.start, "local variable table start_pc", variable.start);
+        require_instruction(verifier, (uint32_t)variable.start + variable.length, "local variable table length",
+                            variable.length);
+    }
+}
+
+static void verify_method(struct verifier *verifier, const struct method *method)
+{
+    void *mark = obstack_alloc(&verifier->method_memory, 0);
+    verifier->method = method;
+    verifier->code = method->code;
+    verifier->bci = 0;
+    frames_start_method(verifier);
+    find_instructions(verifier);
+    check_exception_table(verifier);
+    check_variable_table(verifier);
+    frames_read_stack_map(verifier);
+    verify_instructions(verifier);
+    obstack_free(&verifier->method_memory, mark);
+}
+
+static NOINLINE bool try_verify_methods(struct verifier *verifier)
+{
+    if (setjmp(verifier->on_error))
+        return false;
+    for (unsigned i = 0; i < verifier->klass->method_count; i++)
+        if (verifier->klass->methods[i].code)
+            verify_method(verifier, &verifier->klass->methods[i]);
+    return true;
+}
+
+bool class_verify(struct thread *self, struct klass *klass)
+{
+    if (klass->major_version < FIRST_STACK_MAP_VERSION)
+        return class_verify_by_inference(self, klass);
+
+    struct verifier verifier = {.self = self, .klass = klass, .pool = klass->pool, .this_type = low_from(klass->name)};
+    verifier.signatures = checked_calloc(klass->pool->count, sizeof(struct signature *));
+    obstack_init(&verifier.class_memory);
+    obstack_begin(&verifier.method_memory, MEMORY_CHUNK_BYTES);
+    bool verified = try_verify_methods(&verifier);
+    obstack_free(&verifier.method_memory, NULL);
+    obstack_free(&verifier.class_memory, NULL);
+    free(verifier.signatures);
+    for (ptrdiff_t i = 0; i < arrlen(verifier.acquired); i++)
+        symbol_release(verifier.acquired[i]);
+    arrfree(verifier.acquired);
+
+    /* Tools of that time left stack maps out, or stale. */
+    if (!verifier.refused || klass->major_version != FIRST_STACK_MAP_VERSION)
+        return verified;
+    exception_take(self);
+    return class_verify_by_inference(self, klass);
+}

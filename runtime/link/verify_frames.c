@@ -1,0 +1,235 @@
+/* runtime/link/verify_frames.c: reading a method's stack map (JVMS 4.7.4), and holding the current frame against it.
+ * A map's frames are never written to, so one shares its locals with the frame before it unless it adds some. */
+#include "runtime/link/verifier.h"
+#include "runtime/model/class_file.h"
+
+enum {
+    SAME_LAST = 63,
+    ONE_ITEM_LAST = 127,
+    ONE_ITEM_EXTENDED = 247,
+    SAME_EXTENDED = 251, /* lower ones chop and higher ones append */
+    FULL = 255,
+
+    ITEM_OBJECT = 7,
+    ITEM_UNINITIALIZED = 8,
+};
+
+struct map_reader {
+    struct verifier *verifier;
+    const uint8_t *at, *end;
+    struct type_frame frame;
+};
+
+static vtype_t *types_new(struct verifier *verifier, size_t count)
+{
+    return obstack_alloc(&verifier->method_memory, (int)(count * sizeof(vtype_t)));
+}
+
+static void types_append(vtype_t *types, uint32_t *count, vtype_t type)
+{
+    types[(*count)++] = type;
+    if (vtype_is_wide(type))
+        types[(*count)++] = vtype_second_half(type);
+}
+
+void frames_start_method(struct verifier *verifier)
+{
+    const struct method *method = verifier->method;
+    struct type_frame *frame = &verifier->frame;
+    *frame = (struct type_frame){.locals = types_new(verifier, verifier->code->max_locals),
+                                 .stack = types_new(verifier, verifier->code->max_stack)};
+    if (!method_is_static(method)) {
+        frame->this_uninitialized = method->name == SYMBOL("<init>") && verifier->klass->super;
+        frame->locals[frame->local_count++] =
+            frame->this_uninitialized ? VTYPE_UNINITIALIZED_THIS : verifier->this_type;
+    }
+    const struct signature *signature = signature_new(verifier, method->descriptor);
+    for (unsigned i = 0; i < signature->count; i++)
+        types_append(frame->locals, &frame->local_count, signature->parameters[i]);
+    verifier->result = signature->result;
+    verifier->maps_have_uninitialized = false;
+}
+
+static _Noreturn void fail_map(struct verifier *verifier, const char *problem)
+{
+    verifier_fail_format(verifier, "StackMapTable format error: %s", problem);
+}
+
+static const uint8_t *map_take(struct map_reader *reader, size_t size_bytes)
+{
+    if (size_bytes > (size_t)(reader->end - reader->at))
+        fail_map(reader->verifier, "access beyond the end of attribute");
+    reader->at += size_bytes;
+    return reader->at - size_bytes;
+}
+
+static unsigned map_u16(struct map_reader *reader) { return read_u16(map_take(reader, 2)); }
+
+static vtype_t read_type(struct map_reader *reader)
+{
+    struct verifier *verifier = reader->verifier;
+    unsigned tag = *map_take(reader, 1);
+    reader->frame.this_uninitialized |= tag == VTYPE_UNINITIALIZED_THIS;
+    if (tag < ITEM_OBJECT)
+        return tag;
+    if (tag > ITEM_UNINITIALIZED)
+        fail_map(verifier, "bad verification type");
+    unsigned operand = map_u16(reader);
+    if (tag == ITEM_OBJECT) {
+        if (operand >= verifier->pool->count || verifier->pool->tags[operand] != CONSTANT_CLASS)
+            fail_map(verifier, "bad class index");
+        return vtype_of_class_entry(verifier, operand);
+    }
+    if (operand >= verifier->code->length || !verifier->notes[operand].starts_instruction ||
+        verifier->code->bytes[operand] != OP_NEW)
+        fail_map(verifier, "bad offset for Uninitialized");
+    verifier->maps_have_uninitialized = true;
+    return VTYPE_UNINITIALIZED + operand;
+}
+
+/* Gives *types a copy of itself with count more. */
+static void read_types(struct map_reader *reader, vtype_t **types, uint32_t *size, unsigned count, uint32_t limit)
+{
+    if (!count)
+        return;
+    vtype_t *longer = types_new(reader->verifier, *size + 2 * count);
+    if (*size)
+        memcpy(longer, *types, *size * sizeof *longer);
+    *types = longer;
+    while (count--)
+        types_append(longer, size, read_type(reader));
+    if (*size > limit)
+        fail_map(reader->verifier, "bad type array size");
+}
+
+static void chop_locals(struct map_reader *reader, unsigned count)
+{
+    struct type_frame *frame = &reader->frame;
+    for (; count; count--) {
+        if (!frame->local_count)
+            fail_map(reader->verifier, "bad type array size");
+        frame->local_count -= vtype_is_second_half(frame->locals[frame->local_count - 1]) ? 2 : 1;
+    }
+    bool was_uninitialized = frame->this_uninitialized;
+    frame->this_uninitialized = false;
+    for (uint32_t i = 0; was_uninitialized && i < frame->local_count; i++)
+        frame->this_uninitialized |= frame->locals[i] == VTYPE_UNINITIALIZED_THIS;
+}
+
+/* Turns the reader's frame into the next one, and gives its offset_delta. */
+static unsigned read_frame(struct map_reader *reader)
+{
+    const struct code *code = reader->verifier->code;
+    struct type_frame *frame = &reader->frame;
+    unsigned kind = *map_take(reader, 1);
+    unsigned delta = kind <= ONE_ITEM_LAST ? kind & SAME_LAST : map_u16(reader);
+    unsigned stack_items = 0;
+    if (kind <= ONE_ITEM_LAST || kind == ONE_ITEM_EXTENDED) {
+        stack_items = kind > SAME_LAST;
+    } else if (kind < ONE_ITEM_EXTENDED) {
+        fail_map(reader->verifier, "reserved frame type");
+    } else if (kind < SAME_EXTENDED) {
+        chop_locals(reader, SAME_EXTENDED - kind);
+    } else if (kind < FULL) {
+        read_types(reader, &frame->locals, &frame->local_count, kind - SAME_EXTENDED, code->max_locals);
+    } else {
+        *frame = (struct type_frame){0};
+        read_types(reader, &frame->locals, &frame->local_count, map_u16(reader), code->max_locals);
+        stack_items = map_u16(reader);
+    }
+    frame->stack_size = 0;
+    read_types(reader, &frame->stack, &frame->stack_size, stack_items, code->max_stack);
+    return delta;
+}
+
+void frames_read_stack_map(struct verifier *verifier)
+{
+    struct attribute map = attribute_find(verifier->pool, code_attributes(verifier->code), "StackMapTable");
+    if (!map.size_bytes)
+        return;
+    struct map_reader reader = {verifier, map.bytes, map.bytes + map.size_bytes, verifier->frame};
+    reader.frame.locals = obstack_copy(&verifier->method_memory, verifier->frame.locals,
+                                       (int)(verifier->frame.local_count * sizeof(vtype_t)));
+    uint32_t bci = UINT32_MAX;
+    for (unsigned count = map_u16(&reader); count; count--) {
+        bci += read_frame(&reader) + 1;
+        if (bci >= verifier->code->length || !verifier->notes[bci].starts_instruction)
+            verifier_fail(verifier, "Invalid stackmap specification.", "StackMapTable error: bad offset");
+        verifier->notes[bci].frame = obstack_copy(&verifier->method_memory, &reader.frame, sizeof reader.frame);
+    }
+    if (reader.at != reader.end)
+        fail_map(verifier, "wrong attribute size");
+}
+
+/* NULL if the frame may flow into the target, and otherwise why not. */
+static const char *frame_mismatch(struct verifier *verifier, const struct type_frame *frame,
+                                  const struct type_frame *target)
+{
+    if (frame->stack_size != target->stack_size)
+        return "Current frame's stack size doesn't match stackmap.";
+    for (uint32_t i = 0; i < target->local_count; i++) {
+        vtype_t type = i < frame->local_count ? frame->locals[i] : VTYPE_TOP;
+        if (!vtype_accepts(verifier, target->locals[i], type))
+            return verifier_text(verifier, "%s (stack map, locals[%u])",
+                                 verifier_mismatch(verifier, "locals", i, type, target->locals[i]), i);
+    }
+    for (uint32_t i = 0; i < target->stack_size; i++)
+        if (!vtype_accepts(verifier, target->stack[i], frame->stack[i]))
+            return verifier_text(verifier, "%s (stack map, stack[%u])",
+                                 verifier_mismatch(verifier, "stack", i, frame->stack[i], target->stack[i]), i);
+    if (frame->this_uninitialized && !target->this_uninitialized)
+        return "Current frame's flags are not assignable to stack map frame's.";
+    return NULL;
+}
+
+static const char missing_frame[] = "Expected stackmap frame at this location.";
+
+static const struct type_frame *frame_at_target(struct verifier *verifier, uint32_t target)
+{
+    if (target >= verifier->code->length || !verifier->notes[target].frame)
+        verifier_fail(verifier, missing_frame, "Expecting a stackmap frame at branch target %d", (int32_t)target);
+    return verifier->notes[target].frame;
+}
+
+void frames_enter_instruction(struct verifier *verifier, bool falls_through)
+{
+    const struct type_frame *mapped = verifier->notes[verifier->bci].frame;
+    if (!mapped)
+        verifier_fail(verifier, missing_frame, "Expecting a stack map frame");
+    struct type_frame *frame = &verifier->frame;
+    const char *reason = falls_through ? frame_mismatch(verifier, frame, mapped) : NULL;
+    if (reason)
+        verifier_fail(verifier, reason, "Instruction type does not match stack map");
+    *frame = (struct type_frame){frame->locals, frame->stack, mapped->local_count, mapped->stack_size,
+                                 mapped->this_uninitialized};
+    if (mapped->local_count)
+        memcpy(frame->locals, mapped->locals, mapped->local_count * sizeof(vtype_t));
+    if (mapped->stack_size)
+        memcpy(frame->stack, mapped->stack, mapped->stack_size * sizeof(vtype_t));
+    verifier->locals_changed = true;
+}
+
+void frames_check_jump(struct verifier *verifier, uint32_t target)
+{
+    const char *reason = frame_mismatch(verifier, &verifier->frame, frame_at_target(verifier, target));
+    if (reason)
+        verifier_fail(verifier, reason, "Inconsistent stackmap frames at branch target %u", target);
+}
+
+void frames_check_handlers(struct verifier *verifier, bool this_uninitialized)
+{
+    vtype_t caught;
+    struct type_frame frame = {verifier->frame.locals, &caught, verifier->frame.local_count, 1,
+                               verifier->frame.this_uninitialized || this_uninitialized};
+    for (size_t i = 0; i < verifier->code->handler_count; i++) {
+        struct exception_handler handler = code_handler(verifier->code, i);
+        if (verifier->bci < handler.start || verifier->bci >= handler.end)
+            continue;
+        caught = handler.catch_type ? vtype_of_class_entry(verifier, handler.catch_type)
+                                    : low_from(SYMBOL("java/lang/Throwable"));
+        const char *reason = frame_mismatch(verifier, &frame, frame_at_target(verifier, handler.target));
+        if (reason)
+            verifier_fail(verifier, reason, "Stack map does not match the one at exception handler %u", handler.target);
+    }
+    verifier->locals_changed = false;
+}
