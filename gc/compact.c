@@ -18,7 +18,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-enum { DENSE_GARBAGE_FRACTION = 32, HUGE_TABLES_FROM_BYTES = 96 << 20 };
+enum { DENSE_GARBAGE_FRACTION = 32, WAITING_SLOTS = 128, HUGE_TABLES_FROM_BYTES = 96 << 20 };
 
 struct part {
     ref_t start; /* of a chunk that is in use */
@@ -128,23 +128,20 @@ static ref_t make_plan(const struct full_request *request)
 }
 
 /* A slot that keeps its value is not written, so pages that are mapped from a file stay shared. */
-static ALWAYS_INLINE void update_run(void *context, ref_t *slots, size_t count)
+static inline void update_slot(struct plan with, ref_t *slot)
 {
-    struct plan with = *(const struct plan *)context;
-    for (ref_t *slot = slots; slot < slots + count; slot++) {
-        ref_t moved = forward(with, *slot);
-        if (moved != *slot)
-            *slot = moved;
-    }
+    ref_t moved = forward(with, *slot);
+    if (moved != *slot)
+        *slot = moved;
 }
 
-static void update_root(UNUSED struct ref_visitor *visitor, ref_t *slot) { update_run(&plan, slot, 1); }
+static void update_root(UNUSED struct ref_visitor *visitor, ref_t *slot) { update_slot(plan, slot); }
 
 static void update_weak_root(UNUSED struct ref_visitor *visitor, ref_t *slot)
 {
     if (*slot && !is_marked(*slot))
         *slot = 0;
-    update_run(&plan, slot, 1);
+    update_slot(plan, slot);
 }
 
 static void update_roots(UNUSED struct worker *worker, size_t part)
@@ -152,24 +149,58 @@ static void update_roots(UNUSED struct worker *worker, size_t part)
     roots_visit_part(part, &(struct ref_visitor){update_root}, false);
 }
 
+/* Slots wait here while their entries in the plan are fetched. */
+struct updater {
+    struct plan plan;
+    ref_t **next, **end;
+};
+
+static NOINLINE void update_slots(ref_t **first, ref_t **end)
+{
+    struct plan with = plan;
+    for (ref_t **slot = first; slot < end; slot++)
+        update_slot(with, *slot);
+}
+
+static ALWAYS_INLINE void update_run(void *context, ref_t *slots, size_t count)
+{
+    struct updater *updater = context;
+    for (ref_t *slot = slots; slot < slots + count; slot++) {
+        ref_t object = MAX(*slot, updater->plan.dense_end - 1);
+        __builtin_prefetch(&updater->plan.blocks[object >> BLOCK_SHIFT]);
+        __builtin_prefetch(&updater->plan.destinations[object >> BLOCK_SHIFT]);
+        *updater->next = slot;
+        updater->next += object >= updater->plan.dense_end;
+        if (unlikely(updater->next == updater->end)) {
+            updater->next -= WAITING_SLOTS;
+            update_slots(updater->next, updater->end);
+        }
+    }
+}
+
 /* Updates the live objects that start in [first, limit), and returns the end of the last. */
 static ref_t update_objects(ref_t first, ref_t limit)
 {
-    struct plan with = plan;
-    ref_t end = first, destination = forward(with, first);
-    for (ref_t object = first; object < limit; object = find_word(end, limit, true)) {
-        __builtin_prefetch(ref_address(object) + 1024, 1);
-        const struct klass *klass = object_class(object);
-        uint32_t words = object_words(object, klass);
-        if (unlikely(klass->kind == KIND_REFERENCE))
-            update_run(&with, referent_slot(object), 1);
-        object_each_run(object, klass, update_run, &with);
-        if (first >= with.dense_end)
-            old_record(ref_address(destination), (size_t)words * OBJECT_ALIGNMENT);
-        destination += words;
-        end = object + words;
+    ref_t *waiting[WAITING_SLOTS];
+    struct updater updater = {plan, waiting, waiting + WAITING_SLOTS};
+    ref_t object = first, destination = forward(plan, first);
+    for (ref_t run = first; run < limit; run = find_word(object, limit, true)) {
+        ref_t run_end = find_word(run, limit, false);
+        for (object = run; object < run_end;) {
+            __builtin_prefetch(ref_address(object) + 1024, 1);
+            const struct klass *klass = object_class(object);
+            uint32_t words = object_words(object, klass);
+            if (unlikely(klass->kind == KIND_REFERENCE))
+                update_run(&updater, referent_slot(object), 1);
+            object_each_run(object, klass, update_run, &updater);
+            if (first >= updater.plan.dense_end)
+                old_record(ref_address(destination), (size_t)words * OBJECT_ALIGNMENT);
+            destination += words;
+            object += words;
+        }
     }
-    return end;
+    update_slots(waiting, updater.next);
+    return object;
 }
 
 /* A dead object may name a class that is about to be freed, so the old generation could not be walked across it. */

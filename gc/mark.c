@@ -1,10 +1,10 @@
-/* A task is an object that was unmarked when it was pushed, shifted left by one. Tasks pass through a short queue on
- * their way from the stack, which gives a prefetch of the object the time to finish. */
+/* A task is a reference, shifted left by one. Tasks pass through a short queue on their way from the stack, which gives
+ * the prefetches of the object and of its mark the time to finish. */
 #include "gc/mark.h"
 
 #include "gc/roots.h"
 
-enum { QUEUE_LENGTH = 8 };
+enum { QUEUE_LENGTH = 16 };
 
 struct marks marks;
 
@@ -23,8 +23,8 @@ static ALWAYS_INLINE void push_run(void *context, ref_t *slots, size_t count)
     for (const ref_t *slot = slots + count; slot-- != slots;) {
         ref_t object = *slot;
         marker->highest_target = MAX(marker->highest_target, object);
-        if (object && !(load_relaxed(&marker->blocks[object >> BLOCK_SHIFT]) >> (object % BLOCK_WORDS) & 1))
-            *top++ = (task_t)object << 1;
+        *top = (task_t)object << 1;
+        top += object != 0;
     }
     marker->top = top;
 }
@@ -71,6 +71,8 @@ static ALWAYS_INLINE void note_targets(ref_t object, ref_t highest_target)
 
 static ALWAYS_INLINE void mark_object(struct marker *marker, ref_t object, bool shared)
 {
+    if (is_marked(object))
+        return;
     const struct klass *klass = object_class(object);
     uint32_t words = object_words(object, klass);
     if (!try_mark(object, words, shared))
@@ -119,7 +121,7 @@ static void drain(struct worker *worker)
             }
             ref_t object = (ref_t)(task >> 1);
             __builtin_prefetch(ref_address(object));
-            __builtin_prefetch(ref_address(object) + 24);
+            __builtin_prefetch(&marker.blocks[object >> BLOCK_SHIFT], 1);
             queue[entered++ % QUEUE_LENGTH] = object;
         }
         if (entered == left)
