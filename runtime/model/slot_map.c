@@ -53,7 +53,7 @@ struct slot_flow {
 
 static void *allocate(struct slot_flow *flow, size_t size_bytes)
 {
-    return memset(obstack_alloc(&flow->arena, size_bytes), 0, size_bytes);
+    return memset(obstack_alloc(&flow->arena, (int)size_bytes), 0, size_bytes);
 }
 
 static bool has_bit(const uint64_t *bits, size_t index) { return bits[index / 64] >> index % 64 & 1; }
@@ -207,7 +207,7 @@ static void reach(struct slot_flow *flow, struct block *block, const cell_t *cel
 {
     if (block->cells)
         return;
-    block->cells = obstack_copy(&flow->arena, cells, depth * sizeof(cell_t));
+    block->cells = memcpy(allocate(flow, depth * sizeof(cell_t)), cells, depth * sizeof(cell_t));
     block->stack_slots = depth - flow->code->max_locals;
     block->live = allocate(flow, flow->live_words * sizeof(uint64_t));
     block->pending = flow->changed = true;

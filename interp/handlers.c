@@ -1,0 +1,32 @@
+/* The operations as functions that read their operands from the register code. */
+#include "interp/semantics.h"
+
+#define THIS ip
+#define REGISTER(member) fp[ip->member]
+#define FIXED(member) (ip->member)
+#define SIGNED(member) ((int64_t)(int16_t)ip->member)
+#define GO(call) return call
+#define JUMP()                    \
+    do {                          \
+        ip = op_at(ip, ip->jump); \
+        return dispatch();        \
+    } while (false)
+
+#define OP(name, size, ...)   \
+    void handler_##name(void) \
+    {                         \
+        __VA_ARGS__;          \
+        ip = op_at(ip, size); \
+        dispatch();           \
+    }
+#include "interp/operations.def"
+
+void (*const operation_handlers[OPERATION_COUNT])(void) = {
+#define OP(name, ...) handler_##name,
+#include "interp/operations.def"
+};
+
+const uint8_t operation_sizes[OPERATION_COUNT] = {
+#define OP(name, size, ...) size,
+#include "interp/operations.def"
+};
