@@ -21,7 +21,9 @@ low_t method_base_entry(const struct method *method)
 {
     if (intrinsic_effect(method->intrinsic) <= INTRINSIC_CALL)
         return STUB_ENTRY(STUB_FIRST_INTRINSIC + method->intrinsic);
-    return method->access & ACC_NATIVE ? STUB_ENTRY(STUB_NATIVE) : STUB_ENTRY(STUB_INTERPRETER);
+    /* The interpreter follows a linker that is itself the target of a method handle. */
+    bool is_linker = intrinsic_effect(method->intrinsic) == INTRINSIC_LINKER;
+    return method->access & ACC_NATIVE && !is_linker ? STUB_ENTRY(STUB_NATIVE) : STUB_ENTRY(STUB_INTERPRETER);
 }
 
 static bool symbol_equals(const struct symbol *symbol, const char *text, size_t length)
