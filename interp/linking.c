@@ -53,7 +53,7 @@ static enum operation access_far_field(const struct op *op, union value *registe
     return is_static ? DO_STEP_16 : DO_STEP_12;
 }
 
-enum operation link_field(struct thread *thread, struct op *op, union value *registers)
+enum operation slow_link_field(struct thread *thread, struct op *op, union value *registers)
 {
     const struct code *code = registers_code(registers);
     enum opcode opcode = code->bytes[op->bci];
@@ -91,7 +91,7 @@ static enum operation link_new(struct thread *thread, struct op *op, struct klas
     return publish(op, DO_LINK_CLASS, op->c <= OBJECT_FIELDS_OFFSET + CLEARING_BYTES ? DO_NEW_SMALL : DO_NEW, klass);
 }
 
-enum operation link_class(struct thread *thread, struct op *op, union value *registers)
+enum operation slow_link_class(struct thread *thread, struct op *op, union value *registers)
 {
     const struct code *code = registers_code(registers);
     enum opcode opcode = code->bytes[op->bci];
@@ -114,7 +114,7 @@ enum operation link_class(struct thread *thread, struct op *op, union value *reg
     return publish(op, DO_LINK_CLASS, opcode == OP_ANEWARRAY ? DO_NEW_ARRAY : check, NULL);
 }
 
-enum operation link_constant(struct thread *thread, struct op *op, union value *registers)
+enum operation slow_link_constant(struct thread *thread, struct op *op, union value *registers)
 {
     const struct code *code = registers_code(registers);
     unsigned index = bytecode_pool_index(code->bytes, op->bci);
@@ -229,7 +229,7 @@ static enum operation choose_call(struct op *op, const struct method *method, bo
                                      : by_arguments(has_receiver ? DO_CALL_SPECIAL_1 : DO_CALL_STATIC_1, method);
 }
 
-enum operation link_call(struct thread *thread, struct op *op, union value *registers)
+enum operation slow_link_call(struct thread *thread, struct op *op, union value *registers)
 {
     struct code *code = registers_code(registers);
     enum opcode opcode = code->bytes[op->bci];

@@ -20,7 +20,7 @@ slow_path slow_attend, slow_new_type;
 struct op *unwind_frames(struct thread *thread);
 
 /* In linking.c. These resolve, and make op do the job directly from now on, unless a class is still initialising. */
-slow_path link_field, link_class, link_constant, link_call;
+slow_path slow_link_field, slow_link_class, slow_link_constant, slow_link_call;
 
 /* What the call at op runs on its receiver, which is not null; NULL with an exception. May collect. */
 struct method *link_receiver(struct thread *thread, struct op *op, union value *registers);
