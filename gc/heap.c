@@ -255,6 +255,21 @@ ref_t heap_next_object(ref_t previous)
     return object < top ? object : 0;
 }
 
+struct heap_image heap_image_describe(void)
+{
+    size_t object_bytes = space_used_bytes(&spaces.old);
+    return (struct heap_image){object_bytes, spaces.card_objects, howmany(object_bytes, CARD_BYTES) * sizeof(ref_t)};
+}
+
+void heap_image_adopt(struct heap_image image)
+{
+    stress_filler_bytes = 0;
+    memcpy(spaces.card_objects, image.table, image.table_bytes);
+    spaces.old.kept_end = HEAP_START + image.object_bytes;
+    space_set_top(&spaces.old, spaces.old.kept_end);
+    spaces.old.end = MAX(spaces.old.end, spaces.old.top);
+}
+
 void heap_stress_point(struct thread *self)
 {
     static uint64_t points;

@@ -55,6 +55,20 @@ size_t heap_used_bytes(void);
 size_t heap_committed_bytes(void);
 size_t heap_max_bytes(void);
 
+/* The heap as it is saved: the old generation's first bytes, from HEAP_START, and a table that goes with them. */
+struct heap_image {
+    size_t object_bytes;
+    const void *table;
+    size_t table_bytes;
+};
+
+/* Only inside heap_inspect(), when every object is old. */
+struct heap_image heap_image_describe(void);
+
+/* After heap_init() and before any allocation, once the caller has mapped or read the objects to HEAP_START. What
+ * follows them in their last page must be zero. Copies the table. */
+void heap_image_adopt(struct heap_image image);
+
 /* References that a higher room keeps outside the heap. Threads and global handles need none. Each function may be
  * NULL, and runs while the world is stopped, on any one GC thread. */
 struct root_source {

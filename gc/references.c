@@ -7,7 +7,7 @@
 #include "runtime/base/log.h"
 #include "runtime/model/safepoint.h"
 
-static ref_t pending;
+static ref_t pending SAVED;
 static sem_t pending_added;
 static bool discovering;
 

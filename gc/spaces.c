@@ -78,7 +78,7 @@ void space_resize(struct space *space, size_t capacity_bytes)
 
 void space_release_above(struct space *space, uintptr_t address)
 {
-    uintptr_t from = align_up(MAX(address, space->top), HUGE_PAGE_BYTES);
+    uintptr_t from = align_up(MAX(MAX(address, space->top), space->kept_end), HUGE_PAGE_BYTES);
     if (from >= space->touched_end)
         return;
     if (!madvise((void *)from, align_up(space->touched_end, HUGE_PAGE_BYTES) - from, MADV_DONTNEED))

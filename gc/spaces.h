@@ -24,6 +24,7 @@ struct space {
     uintptr_t end;          /* of its present capacity */
     uintptr_t reserved_end; /* of its range of addresses */
     uintptr_t touched_end;  /* above both this and top, memory is zero and not resident */
+    uintptr_t kept_end;     /* below this it may be a file's, which releasing would not zero */
 };
 
 struct spaces {
