@@ -1,0 +1,222 @@
+/* Leaving compiled code for the interpreter. The values are copied out, eliminated objects and locks are made real,
+ * and the interpreter's frames are pushed. Then the compiled frame is unwound, so the interpreter runs in its place. */
+#include "jit/code/trap.h"
+
+#include "gc/barrier.h"
+
+#include "interp/interp.h"
+#include "jit/code/policy.h"
+#include "jit/job.h"
+#include "runtime/base/containers.h"
+#include "runtime/link/allocate.h"
+#include "runtime/link/call.h"
+#include "runtime/link/throw.h"
+#include "runtime/thread/monitor.h"
+
+/* A value that stays right while objects are allocated. */
+struct captured {
+    union value value;
+    handle_t handle;  /* or NULL */
+};
+
+struct transfer {
+    uint32_t place; /* among all the slots, or in its object; JOB_NONE for a lock */
+    uint32_t owner; /* a virtual object plus one, or 0 */
+    enum job_memory memory;
+    struct captured source;
+};
+
+struct virtual_object {
+    struct klass *klass;
+    int32_t length;
+    char box;
+    union value boxed;
+    handle_t handle; /* NULL unless this exit needs the object */
+};
+
+struct exit {
+    struct trap *trap;
+    const uint8_t *maps;
+    struct interp_state *states;
+    struct transfer *transfers;
+    size_t slot_count;
+    struct virtual_object *virtuals;
+    uint32_t *needed; /* virtual objects; an stb_ds array */
+};
+
+static struct captured capture(struct exit *exit, const uint8_t **cursor)
+{
+    uint32_t tag = map_read32(cursor), type = tag >> 2;
+    uint64_t operand = map_read(cursor);
+    struct captured captured = {.value.bits = operand};
+    switch (tag & 3) {
+    case SOURCE_CONSTANT: return captured;
+    case SOURCE_BINDING: captured.value = exit->trap->body->bindings[operand].value; break;
+    case SOURCE_VALUE:
+        if (type == JOB_LONG || type == JOB_DOUBLE)
+            memcpy(&captured.value.bits, exit->trap->places[operand], sizeof(uint64_t));
+        else
+            captured.value.bits = *(const uint32_t *)exit->trap->places[operand];
+        break;
+    default:
+        if (!exit->virtuals[operand].handle) {
+            exit->virtuals[operand].handle = handle_new(exit->trap->self, 0);
+            arrput(exit->needed, (uint32_t)operand);
+        }
+        return (struct captured){.handle = exit->virtuals[operand].handle};
+    }
+    if (type == JOB_REF)
+        captured.handle = handle_new(exit->trap->self, captured.value.ref);
+    return captured;
+}
+
+static union value current_value(const struct captured *captured)
+{
+    return captured->handle ? (union value){*captured->handle} : captured->value;
+}
+
+/* Outermost first. */
+static void capture_state(struct exit *exit, uint32_t record)
+{
+    const uint8_t *cursor = exit->maps + record;
+    for (int point_field = 0; point_field < 3; point_field++)
+        map_read(&cursor);
+    uint32_t caller = map_read32(&cursor);
+    if (caller)
+        capture_state(exit, caller);
+    struct activation at = body_activation(exit->trap->body, record);
+    struct interp_state state = {(struct code *)at.code, at.bci, map_read32(&cursor), NULL};
+    arrput(exit->states, state);
+    for (uint32_t count = map_read32(&cursor); count--;) {
+        uint32_t place = map_read32(&cursor);
+        struct transfer transfer = {.place = place ? (uint32_t)exit->slot_count + place - 1 : JOB_NONE};
+        transfer.source = capture(exit, &cursor);
+        arrput(exit->transfers, transfer);
+    }
+    exit->slot_count += at.code->max_locals + state.stack_slots;
+}
+
+static void capture_virtual(struct exit *exit, uint32_t index)
+{
+    const struct body *body = exit->trap->body;
+    const uint8_t *cursor = exit->maps + ((const uint32_t *)(exit->maps + body->image->virtuals))[index];
+    struct virtual_object *object = &exit->virtuals[index];
+    object->klass = low_address((low_t)body->bindings[map_read32(&cursor)].value.bits);
+    object->length = (int32_t)map_read32(&cursor);
+    object->box = (char)map_read32(&cursor);
+    for (uint32_t count = map_read32(&cursor); count--;) {
+        struct transfer transfer = {.place = map_read32(&cursor), .owner = index + 1};
+        transfer.memory = map_read32(&cursor);
+        transfer.source = capture(exit, &cursor);
+        if (object->box)
+            object->boxed = transfer.source.value;
+        else
+            arrput(exit->transfers, transfer);
+    }
+}
+
+static ref_t allocate(struct thread *self, const struct virtual_object *object)
+{
+    struct klass *klass = object->klass;
+    if (object->box) {
+        AUTO_FREE char *descriptor = checked_format("(%c)L%s;", object->box, klass->name->text);
+        ref_t box = call_static(self, klass, "valueOf", descriptor, &object->boxed).ref;
+        return self->exception ? 0 : box;
+    }
+    return class_is_array(klass) ? array_new(self, klass, object->length) : object_new(self, klass);
+}
+
+static void fill_field(const struct exit *exit, const struct transfer *transfer)
+{
+    static const uint8_t sizes[] = {[JOB_I8] = 1,  [JOB_U8] = 1,  [JOB_I16] = 2, [JOB_U16] = 2,
+                                    [JOB_I32] = 4, [JOB_F32] = 4, [JOB_I64] = 8, [JOB_F64] = 8};
+    ref_t object = *exit->virtuals[transfer->owner - 1].handle;
+    union value value = current_value(&transfer->source);
+    if (object && transfer->memory == JOB_REF32)
+        field_set_ref(object, transfer->place, value.ref);
+    else if (object)
+        memcpy(ref_address(object) + transfer->place, &value, sizes[transfer->memory]);
+}
+
+/* If the heap is full, the objects that are missing stay null and the error is thrown where the frames resume. */
+static void make_real(struct exit *exit)
+{
+    struct thread *self = exit->trap->self;
+    handle_t pending = handle_new(self, exception_take(self));
+    for (ptrdiff_t i = 0; i < arrlen(exit->needed) && !self->exception; i++) {
+        ref_t object = allocate(self, &exit->virtuals[exit->needed[i]]);
+        *exit->virtuals[exit->needed[i]].handle = object;
+    }
+    if (!self->exception)
+        self->exception = *pending;
+    for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++) {
+        if (at->owner)
+            fill_field(exit, at);
+        else if (at->place == JOB_NONE && current_value(&at->source).ref)
+            monitor_enter(self, current_value(&at->source).ref);
+    }
+}
+
+static void push_frames(struct exit *exit)
+{
+    union value slots[exit->slot_count + 1];
+    memset(slots, 0, sizeof slots);
+    for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
+        if (!at->owner && at->place != JOB_NONE)
+            slots[at->place] = current_value(&at->source);
+    const union value *next = slots;
+    for (struct interp_state *state = exit->states; state < exit->states + arrlen(exit->states); state++) {
+        state->slots = next;
+        next += state->code->max_locals + state->stack_slots;
+    }
+    interp_push_frames(exit->trap->self, exit->states, (unsigned)arrlen(exit->states));
+}
+
+static void unwind(struct trap *trap)
+{
+    const uint8_t *cursor = image_maps(trap->body->image) + trap->rule;
+    uint64_t *general = trap->registers->general;
+    uint32_t base = map_read32(&cursor);
+    uintptr_t caller_stack = (base == REGISTER_RSP ? trap_stack_pointer(trap) : general[base]) + map_read32(&cursor);
+    for (uint32_t count = map_read32(&cursor); count--;) {
+        uint32_t saved = map_read32(&cursor);
+        general[saved] = *(const uint64_t *)(caller_stack - map_read32(&cursor));
+    }
+    const void **return_address = (const void **)caller_stack - 1;
+    if (trap->body->image->loop_bci != JOB_NONE) {
+        trap_continue(trap, caller_stack, *return_address);
+        return;
+    }
+    general[REGISTER_RDI] = (uintptr_t)trap->self;
+    trap_continue(trap, (uintptr_t)return_address, interp_resume);
+}
+
+void trap_exit(struct trap *trap)
+{
+    struct thread *self = trap->self;
+    struct body *body = trap->body;
+    if (trap->detail & EXIT_AT_WORD && policy_open_word(body, trap->record, trap->detail >> EXIT_GROUP_SHIFT & EXIT_GROUP_MASK))
+        return;
+    policy_note_exit(body, trap->record, trap->detail >> EXIT_REASON_SHIFT);
+
+    HANDLE_SCOPE(self);
+    struct virtual_object virtuals[body->image->virtual_count + 1];
+    memset(virtuals, 0, sizeof virtuals);
+    struct exit exit = {.trap = trap, .maps = image_maps(body->image), .virtuals = virtuals};
+    capture_state(&exit, trap->record);
+    for (ptrdiff_t i = 0; i < arrlen(exit.needed); i++)
+        capture_virtual(&exit, exit.needed[i]);
+
+    /* A record with no roots stands in for the body's, so that its methods stay on the stack and its classes alive. */
+    struct frame frame = {trap->detail & EXIT_LINKED ? self->top_frame->caller : self->top_frame,
+                          low_from(body) | FRAME_COMPILED, trap->record};
+    self->top_frame = &frame;
+    make_real(&exit);
+    frame_pop(self, &frame);
+
+    push_frames(&exit);
+    unwind(trap);
+    arrfree(exit.states);
+    arrfree(exit.transfers);
+    arrfree(exit.needed);
+}

@@ -1,0 +1,330 @@
+#include "jit/code/policy.h"
+
+#include "interp/interp.h"
+#include "interp/profile.h"
+#include "jit/code/dump.h"
+#include "jit/code/queue.h"
+#include "jit/ir/exit_history.h"
+#include "runtime/base/containers.h"
+#include "runtime/base/flags.h"
+#include "runtime/link/load.h"
+#include "runtime/model/entry.h"
+#include "runtime/model/intrinsics.h"
+
+enum {
+    MAX_COMPILATIONS = 16,
+    MAX_RETRIES = 12,          /* of a body whose facts cannot be asked yet */
+    LOOP_STREAK = 6,           /* thresholds that one activation passes before its loop is compiled */
+    LOOP_HEAVY = 64,           /* iterations a call, from which a method goes straight to the hot tier */
+    PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
+    EXITS_TO_REMEMBER = 4,
+    EXITS_TO_RECOMPILE = 64,
+    LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
+};
+
+/* code->compilation is an index here, plus one. It may be stale, since metaspace can outlive a process. */
+static struct unit **units;
+static uint32_t *free_indexes;
+
+struct unit *unit_of(const struct code *code)
+{
+    size_t index = code->compilation - 1;
+    return index < arrlenu(units) && units[index] && units[index]->code == code ? units[index] : NULL;
+}
+
+static struct unit *ensure_unit(struct code *code)
+{
+    struct unit *unit = unit_of(code);
+    if (unit)
+        return unit;
+    unit = checked_calloc(1, sizeof *unit);
+    *unit = (struct unit){.code = code, .entry = {.unit = unit, .loop_bci = JOB_NONE}};
+    if (!arrlen(free_indexes)) {
+        arrput(free_indexes, (uint32_t)arrlen(units));
+        arrput(units, NULL);
+    }
+    code->compilation = arrpop(free_indexes) + 1;
+    return units[code->compilation - 1] = unit;
+}
+
+static struct target *loop_target(struct unit *unit, uint32_t bci)
+{
+    struct target **link = &unit->entry.next;
+    while (*link && (*link)->loop_bci != bci)
+        link = &(*link)->next;
+    if (!*link) {
+        *link = checked_calloc(1, sizeof **link);
+        **link = (struct target){.unit = unit, .loop_bci = bci, .tier = TIER_HOT};
+    }
+    return *link;
+}
+
+static void drop_waiting(struct target *target)
+{
+    while (arrlen(target->waiting))
+        body_discard(arrpop(target->waiting));
+    arrfree(target->waiting);
+}
+
+/* Their bodies are broken first, since each binds its own code. */
+static void forget_unloaded(void)
+{
+    facts_classes_unloading(body_break);
+    for (uint32_t index = 0; index < arrlenu(units); index++) {
+        struct unit *unit = units[index];
+        if (!unit || unit->code->method->holder->mirror)
+            continue;
+        for (struct target *target = &unit->entry, *next; target; target = next) {
+            next = target->next;
+            queue_cancel(target);
+            drop_waiting(target);
+            if (target != &unit->entry)
+                free(target);
+        }
+        free(unit);
+        units[index] = NULL;
+        arrput(free_indexes, index);
+    }
+}
+
+void policy_body_gone(struct body *body)
+{
+    struct target *target = body->target;
+    body->target = NULL;
+    if (!target)
+        return;
+    for (ptrdiff_t i = 0; i < arrlen(target->waiting); i++)
+        if (target->waiting[i] == body)
+            arrdel(target->waiting, i);
+    if (target->body != body)
+        return;
+    target->body = NULL;
+    target->supersedes = body->checksum;
+    struct method *method = body->root->method;
+    if (method->entry == low_from(body->code))
+        store_release(&method->entry, method_base_entry(method));
+}
+
+static void open_body(struct target *target, struct body *body)
+{
+    struct body *old = target->body;
+    int64_t promotion = flags.CompileThreshold * PROMOTION_THRESHOLDS;
+    body->counter = promotion < INT32_MAX ? (int32_t)promotion : INT32_MAX;
+    body->state = BODY_OPEN;
+    target->body = body;
+    target->tier = (uint8_t)body->image->tier;
+    target->supersedes = body->checksum;
+    if (target->loop_bci == JOB_NONE)
+        store_release(&body->root->method->entry, low_from(body->code));
+    dump_note_arrival(body);
+    if (old)
+        body_retire(old);
+}
+
+/* Opens the first waiting body whose facts hold, and drops those whose facts never will. */
+static void try_waiting(struct target *target)
+{
+    struct code *code = target->unit->code;
+    for (ptrdiff_t i = 0; i < arrlen(target->waiting) && code->method->code == code;) {
+        struct body *body = target->waiting[i];
+        body_open_groups(body, UINT64_MAX);
+        if (!((body->open_groups | body->broken_groups) & 1)) {
+            i++;
+            continue;
+        }
+        arrdel(target->waiting, i);
+        if (body->open_groups & 1) {
+            drop_waiting(target);
+            open_body(target, body);
+            return;
+        }
+        body_discard(body);
+    }
+}
+
+static void request(struct target *target)
+{
+    if (target->request || target->refusal || target->compilations == MAX_COMPILATIONS)
+        return;
+    target->compilations++;
+    queue_add(target);
+}
+
+/* With the cache full, the oldest half of the bodies go; those that are still hot come back. */
+static void make_room(void)
+{
+    uint32_t skipped = code_cache_usage().body_count / 2;
+    for (struct body *body = bodies_first(); body; body = body->next) {
+        if (skipped)
+            skipped--;
+        else if (body->state == BODY_OPEN)
+            body_retire(body);
+    }
+}
+
+void policy_compiled(struct target *target, const struct image *image, uint64_t checksum, json_t *texts)
+{
+    static size_t evicted_at_bytes;
+    struct body *body = body_load(image, target->unit->code);
+    if (!body) {
+        json_decref(texts);
+        /* What was retired is freed by the next collection; until then there is no more to gain. */
+        if (evicted_at_bytes != code_cache_usage().used_bytes)
+            make_room();
+        evicted_at_bytes = code_cache_usage().used_bytes;
+        return;
+    }
+    body->target = target;
+    body->texts = texts;
+    body->checksum = checksum;
+    drop_waiting(target);
+    arrput(target->waiting, body);
+    target->retries = 0;
+    try_waiting(target);
+}
+
+void policy_refused(struct target *target, const char *why)
+{
+    target->refusal = why;
+    dump_note_refusal(target, why);
+}
+
+/* Returns whether the target has no body, and should be compiled. */
+static bool warm_up(struct target *target)
+{
+    if (target->body)
+        return false;
+    target->heat++;
+    if (target->request) {
+        queue_reheat(target);
+        return false;
+    }
+    try_waiting(target);
+    if (target->body)
+        return false;
+    return !arrlen(target->waiting) || ++target->retries > MAX_RETRIES;
+}
+
+static void heat_entry(struct unit *unit)
+{
+    struct code *code = unit->code;
+    if (!warm_up(&unit->entry) || code->method->code != code || code->method->entry != STUB_ENTRY(STUB_INTERPRETER))
+        return;
+    if (profile_loop_iterations(code) / LOOP_HEAVY > profile_calls(code))
+        unit->entry.tier = TIER_HOT;
+    request(&unit->entry);
+}
+
+static void hot_call(struct thread *self, struct code *code)
+{
+    jit_lock();
+    struct unit *unit = ensure_unit(code);
+    heat_entry(unit);
+    uint64_t awaited = unit->entry.request;
+    jit_unlock();
+    if (awaited && !flags.BackgroundCompilation)
+        queue_await(self, awaited);
+}
+
+static loop_body hot_loop(struct thread *self, struct code *code, uint32_t bci)
+{
+    uint64_t calls = profile_calls(code);
+    if (calls > 1)
+        hot_call(self, code);
+    jit_lock();
+    struct unit *unit = ensure_unit(code);
+    unit->loop_streak = unit->calls_seen == calls ? unit->loop_streak + 1 : 1;
+    unit->calls_seen = calls;
+    struct target *target = loop_target(unit, bci);
+    if (warm_up(target) && unit->loop_streak >= LOOP_STREAK && code->method->code == code) {
+        unit->loop_streak = 0;
+        request(target);
+    }
+    if (target->request && !target->body && !flags.BackgroundCompilation) {
+        uint64_t awaited = target->request;
+        jit_unlock();
+        queue_await(self, awaited);
+        jit_lock();
+    }
+    loop_body body = target->body ? (loop_body)(void *)target->body->code : NULL;
+    jit_unlock();
+    return body;
+}
+
+void policy_promote(struct body *body)
+{
+    jit_lock();
+    struct target *target = body->target;
+    int64_t promotion = flags.CompileThreshold * PROMOTION_THRESHOLDS;
+    body->counter = promotion < INT32_MAX ? (int32_t)promotion : INT32_MAX;
+    if (target) {
+        /* Compiled code costs about a tenth of what the interpreter does. */
+        target->heat += PROMOTION_THRESHOLDS / 10;
+        target->tier = TIER_HOT;
+        if (target->request)
+            queue_reheat(target);
+        request(target);
+    }
+    jit_unlock();
+}
+
+static struct exit_tally *tally_for(struct body *body, uint32_t state, unsigned reason)
+{
+    for (ptrdiff_t i = 0; i < arrlen(body->exits); i++)
+        if (body->exits[i].state == state && body->exits[i].reason == reason)
+            return &body->exits[i];
+    arrput(body->exits, ((struct exit_tally){state, reason, 0}));
+    return &arrlast(body->exits);
+}
+
+bool policy_open_word(struct body *body, uint32_t state, unsigned group)
+{
+    jit_lock();
+    uint32_t count = tally_for(body, state, EXIT_CLOSED)->count;
+    if (count < 8 || !(count & (count - 1)))
+        body_open_groups(body, (uint64_t)1 << group);
+    bool open = body->state != BODY_BROKEN && body->open_groups >> group & 1;
+    jit_unlock();
+    return open;
+}
+
+static void consider_recompiling(struct body *body, const struct exit_tally *tally)
+{
+    struct target *target = body->target;
+    uint32_t weight = target->loop_bci == JOB_NONE ? 1 : LOOP_EXIT_WEIGHT;
+    uint32_t period = (uint32_t)EXITS_TO_RECOMPILE << target->compilations / 2;
+    if (tally->count * weight % period)
+        return;
+    target->heat++;
+    if (target->request)
+        queue_reheat(target);
+    request(target);
+}
+
+void policy_note_exit(struct body *body, uint32_t state, unsigned reason)
+{
+    enum exit_action action = exit_reason_info[reason].action;
+    if (action == EXIT_ACTION_NOTHING && !flags.DumpCodeCache && body->exit_count > EXITS_TO_RECOMPILE)
+        return;
+    jit_lock();
+    struct exit_tally *tally = tally_for(body, state, reason);
+    tally->count++;
+    body->exit_count++;
+    if (body->target && action != EXIT_ACTION_NOTHING) {
+        if (tally->count == EXITS_TO_REMEMBER) {
+            struct activation at = body_activation(body, state);
+            exit_history_record(at.code, at.bci, reason);
+            dump_note_exit(body, at, reason);
+        }
+        body->target->unit->loop_streak = 0;
+        consider_recompiling(body, tally);
+    }
+    jit_unlock();
+}
+
+void policy_init(void)
+{
+    interp_hooks.hot_call = hot_call;
+    interp_hooks.hot_loop = hot_loop;
+    classes_on_unloading(forget_unloaded);
+}

@@ -1,0 +1,53 @@
+/* jit/code/policy.h: what is compiled, when, how hard, and when again.
+ *
+ * A method that the interpreter finds hot gets a warm body, or a hot one if its time goes into loops. A warm body
+ * counts its calls and iterations and then asks for a hot one. An activation that stays in one loop gets a loop body.
+ * An exit that is taken often asks for a new body, a bounded number of times; the old one serves meanwhile. */
+#pragma once
+
+#include "jit/code/body.h"
+#include "jit/job.h"
+
+/* One way into a method: its entry, or a loop's header. Guarded by the JIT's lock. */
+struct target {
+    struct unit *unit;
+    uint32_t loop_bci; /* or JOB_NONE */
+    struct body *body; /* open, or NULL */
+    struct body **waiting; /* for their facts to hold; an stb_ds array */
+    uint64_t request;  /* the id of the compilation under way, or 0 */
+    uint64_t supersedes;
+    uint32_t heat, reported_heat; /* in units of CompileThreshold */
+    uint8_t tier;      /* of the next compilation */
+    uint8_t compilations, retries;
+    bool searched;     /* the cache has been asked */
+    const char *refusal; /* why it is left to the interpreter, or NULL */
+    struct target *next;
+};
+
+/* What the JIT knows of one struct code. */
+struct unit {
+    struct code *code;
+    struct target entry; /* its loops follow it */
+    uint64_t calls_seen; /* when a loop was last hot */
+    uint32_t loop_streak;
+};
+
+void policy_init(void);
+
+/* From compiled code. They take the lock themselves and never poll. */
+void policy_promote(struct body *body);
+/* Whether the group's word is open after all. */
+bool policy_open_word(struct body *body, uint32_t state, unsigned group);
+void policy_note_exit(struct body *body, uint32_t state, unsigned reason);
+
+/* The rest need the lock. */
+
+/* The body is being retired or broken. */
+void policy_body_gone(struct body *body);
+
+/* A compilation has ended. texts is taken over. */
+void policy_compiled(struct target *target, const struct image *image, uint64_t checksum, json_t *texts);
+void policy_refused(struct target *target, const char *why);
+
+/* NULL if the code was never hot. */
+struct unit *unit_of(const struct code *code);

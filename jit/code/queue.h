@@ -1,0 +1,16 @@
+/* jit/code/queue.h: the compile thread, which turns requests into jobs, feeds the worker and installs what comes back.
+ * Both start on first need. Unless noted, the caller holds the JIT's lock. */
+#pragma once
+
+#include "jit/code/policy.h"
+
+/* Sets target->request, unless nothing can be compiled. */
+void queue_add(struct target *target);
+/* Tells the worker that a requested target has become more urgent. */
+void queue_reheat(struct target *target);
+void queue_cancel(struct target *target);
+
+/* These are called without the lock, and may collect. */
+void queue_await(struct thread *self, uint64_t request);
+/* Takes no more requests. With FinishCompilation, waits for those that were taken. */
+void queue_shutdown(struct thread *self);

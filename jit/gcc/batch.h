@@ -1,0 +1,8 @@
+/* jit/gcc/batch.h: compiling several jobs in one libgccjit context, which spreads its fixed cost.
+ * This runs in a child of the worker that then exits, so it frees nothing and any failure is fatal. */
+#pragma once
+
+#include "jit/channel.h"
+
+/* All are of one tier. Returns a stream with a MESSAGE_BODY for each, whose id is its index; an stb_ds array. */
+uint8_t *batch_compile(const struct order *orders, size_t count);

@@ -1,0 +1,149 @@
+/* GCC does not keep Java's memory model: it repeats loads, and reorders accesses of different types. So a loaded value
+ * is hidden from it unless the job says otherwise, and an access that may overlap one of another type stands between
+ * barriers. */
+#include "jit/gcc/emit.h"
+
+#include "gc/barrier.h"
+
+static_assert((int)U32 == (int)JOB_REF32, "enum scalar starts with enum job_memory");
+
+struct address {
+    rvalue pointer, offset;
+};
+
+/* Signedness is not part of a location's type. */
+static enum scalar access_scalar(enum job_memory memory)
+{
+    return memory == JOB_U8 ? I8 : memory == JOB_U16 ? I16 : (enum scalar)memory;
+}
+
+void choose_alias_memories(struct emitter *e)
+{
+    for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++) {
+        const struct job_instruction *instruction = &e->job->instructions[i];
+        if (instruction->operation != JOB_LOAD && instruction->operation != JOB_STORE)
+            continue;
+        uint8_t scalar = access_scalar(instruction->detail);
+        if (hmgeti(e->alias_memories, instruction->index) < 0 || scalar < hmget(e->alias_memories, instruction->index))
+            hmput(e->alias_memories, instruction->index, scalar);
+    }
+}
+
+static void separate(struct emitter *e, const struct job_instruction *access)
+{
+    if (access->flags & JOB_VOLATILE || !access->index || hmget(e->alias_memories, access->index) != access_scalar(access->detail))
+        barrier(e);
+}
+
+rvalue object_pointer(struct emitter *e, rvalue reference)
+{
+    rvalue pointer = binary_constant(e, GCC_JIT_BINARY_OP_MULT, reference, OBJECT_ALIGNMENT);
+    return HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_PLUS, pointer, HEAP_BIAS) : pointer;
+}
+
+static rvalue base_pointer(struct emitter *e, const struct job_instruction *access)
+{
+    const struct job_instruction *base = operand_of(e, access, 0);
+    if (base->operation == JOB_THREAD)
+        return read_of(e->module->thread);
+    rvalue value = use_operand(e, access, 0);
+    if (base->type == JOB_REF)
+        return object_pointer(e, value);
+    return cast(e, U64, base->type == JOB_INT ? cast(e, U32, value) : value);
+}
+
+static struct address address_of(struct emitter *e, const struct job_instruction *access)
+{
+    struct address address = {base_pointer(e, access), constant(e, I64, access->number)};
+    if (e->job->operands[access->first_operand + 1] != JOB_NONE) {
+        rvalue index = cast(e, I64, use_operand(e, access, 1));
+        rvalue scaled = binary_constant(e, GCC_JIT_BINARY_OP_MULT, index, 1 << access->shift);
+        address.offset = binary(e, GCC_JIT_BINARY_OP_PLUS, scaled, address.offset);
+    }
+    return address;
+}
+
+static lvalue place_of(struct emitter *e, const struct job_instruction *access, struct address address)
+{
+    return memory_at(e, address.pointer, address.offset, access_scalar(access->detail), access->index);
+}
+
+static rvalue widen(struct emitter *e, const struct job_instruction *access, rvalue value)
+{
+    return cast(e, scalar_of(access->type), cast(e, access->detail, value));
+}
+
+static void mark_card(struct emitter *e, const struct job_instruction *access, struct address address)
+{
+    if (!(access->flags & JOB_CARD_MARK))
+        return;
+    rvalue slot = binary(e, GCC_JIT_BINARY_OP_PLUS, address.pointer, cast(e, U64, address.offset));
+    rvalue card = binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, slot, CARD_SHIFT);
+    lvalue place = field_at(e, card, (int64_t)(CARD_TABLE_START - (HEAP_BIAS >> CARD_SHIFT)), U8, ALIAS_CARD);
+    assign(e, place, constant(e, U8, CARD_DIRTY));
+}
+
+static void full_fence(struct emitter *e)
+{
+    asm_emit(e, &(struct asm_statement){.is_volatile = true, .clobbers_memory = true}, "lock addl $0, -64(%%%%rsp)");
+}
+
+static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
+{
+    lvalue place = place_of(e, access, address_of(e, access));
+    lvalue result = new_local(e, scalar_of(access->type));
+    separate(e, access);
+    assign(e, result, widen(e, access, read_of(place)));
+    if (!(access->flags & JOB_RELAXED) && access->type != JOB_FLOAT && access->type != JOB_DOUBLE) {
+        struct asm_statement statement = {0};
+        asm_output(&statement, "=r", result);
+        asm_input(&statement, "0", read_of(result));
+        asm_emit(e, &statement, "%s", "");
+    }
+    separate(e, access);
+    return read_of(result);
+}
+
+static void emit_store(struct emitter *e, const struct job_instruction *access)
+{
+    struct address address = address_of(e, access);
+    rvalue value = cast(e, access_scalar(access->detail), use_operand(e, access, 2));
+    separate(e, access);
+    assign(e, place_of(e, access, address), value);
+    if (access->flags & JOB_VOLATILE)
+        full_fence(e);
+    else
+        separate(e, access);
+    mark_card(e, access, address);
+}
+
+static rvalue emit_atomic(struct emitter *e, const struct job_instruction *access)
+{
+    enum scalar scalar = access_scalar(access->detail);
+    struct address address = address_of(e, access);
+    bool compares = access->operation == JOB_COMPARE_EXCHANGE;
+    lvalue result = new_local(e, scalar);
+    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
+    asm_output(&statement, compares ? "=a" : "=r", result);
+    asm_input(&statement, "m", read_of(place_of(e, access, address)));
+    asm_input(&statement, "0", cast(e, scalar, use_operand(e, access, 2)));
+    if (compares) {
+        asm_input(&statement, "r", cast(e, scalar, use_operand(e, access, 3)));
+        asm_emit(e, &statement, "lock cmpxchg %%3, %%1");
+    } else {
+        asm_emit(e, &statement, "%s %%0, %%1", access->operation == JOB_EXCHANGE ? "xchg" : "lock xadd");
+    }
+    mark_card(e, access, address);
+    return access->type == JOB_VOID ? NULL : widen(e, access, read_of(result));
+}
+
+rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction)
+{
+    switch (instruction->operation) {
+    case JOB_LOAD: return emit_load(e, instruction);
+    case JOB_STORE: emit_store(e, instruction); return NULL;
+    case JOB_FENCE: (instruction->flags & JOB_VOLATILE ? full_fence : barrier)(e); return NULL;
+    case JOB_KEEP_ALIVE: return NULL; /* liveness has already kept it in the roots */
+    default: return emit_atomic(e, instruction);
+    }
+}

@@ -1,0 +1,359 @@
+/* Whatever leaves the body's own code: calls, slow paths and exits. */
+#include "jit/gcc/emit.h"
+
+#include "runtime/model/entry.h"
+#include "runtime/model/klass.h"
+
+#include <stdio.h>
+
+enum { UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
+
+/* A trap statement prints "#trap PLAN JUMP OPERAND...". JUMP is "-", or how assembly.c is to branch to it. */
+static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test, const char *jump)
+{
+    char operands[ASM_OPERANDS * 4 + 1] = "", *end = operands;
+    for (unsigned i = 0; i < statement->output_count + statement->input_count; i++)
+        end += sprintf(end, " %%%u", i);
+    statement->is_volatile = statement->clobbers_memory = true;
+    asm_emit(e, statement, "%s#trap %td %s%s", test, arrlen(e->maps->traps), jump, operands);
+    arrput(e->maps->traps, plan);
+}
+
+static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, size_t frame_offset)
+{
+    arrput(plan->places, ((struct trap_place){value, operand, (uint32_t)frame_offset}));
+}
+
+/* Takes a slow path that may collect, and comes back with the references where they were. first, second and result
+ * may be NULL. */
+static void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind, rvalue first,
+                           rvalue second, lvalue result)
+{
+    struct whereabouts before = whereabouts_copy(e);
+    struct trap_plan plan = {kind, store_roots(e, instruction), e->now.linked, NULL};
+    struct asm_statement statement = {0};
+    if (result)
+        add_place(&plan, TRAP_RESULT, asm_output(&statement, "=r", result), JOB_NONE);
+    add_place(&plan, TRAP_FRAME, asm_input(&statement, "m", read_of(e->frame)), 0);
+    if (first)
+        add_place(&plan, TRAP_FIRST, asm_input(&statement, "g", first), JOB_NONE);
+    if (second)
+        add_place(&plan, TRAP_SECOND, asm_input(&statement, "g", second), JOB_NONE);
+    emit_trap(e, &statement, plan, "", "-");
+    if (instruction->flags & JOB_PROPAGATES)
+        propagate_exception(e);
+
+    uint32_t value = value_of(e, instruction);
+    ref_set live = set_copy(&e->liveness, e->liveness.live_after[value]);
+    if (e->liveness.members[value] != JOB_NONE)
+        set_remove(live, e->liveness.members[value]);
+    forget_loaded(e);
+    conform(e, &before, live);
+    e->now = before;
+}
+
+/* The statement may already have the operands of its test. */
+static void emit_exit(struct emitter *e, const struct job_instruction *instruction, struct asm_statement *statement,
+                      const char *test, const char *jump)
+{
+    bool at_word = instruction->operation == JOB_GUARD_WORD;
+    struct trap_plan plan = {TRAP_EXIT, maps_state(e->maps, instruction->site),
+                             exit_detail((uint32_t)instruction->number, e->now.linked, at_word, at_word ? instruction->index : 0), NULL};
+    uint32_t *values = state_values(e->job, instruction->site);
+    uint32_t frame = JOB_NONE, operand_count = 0, spill_count = 0;
+    for (ptrdiff_t i = 0; i < arrlen(values); i++) {
+        uint32_t member = e->liveness.members[values[i]], number = maps_value(e->maps, values[i]);
+        enum job_type type = e->job->instructions[values[i]].type;
+        size_t offset = offsetof(struct compiled_frame, roots);
+        if (member != JOB_NONE && set_has(e->now.stored, member)) {
+            offset += e->liveness.slots[member] * sizeof(ref_t);
+        } else if (operand_count++ < EXIT_OPERANDS) {
+            const char *constraint = type == JOB_FLOAT || type == JOB_DOUBLE ? "xm" : "g";
+            add_place(&plan, number, asm_input(statement, constraint, use_value(e, values[i])), JOB_NONE);
+            continue;
+        } else {
+            offset += e->liveness.slot_count * sizeof(ref_t) + spill_count * sizeof(uint64_t);
+            rvalue bits = cast(e, U64, to_bits(e, type, use_value(e, values[i])));
+            assign(e, frame_element(e, e->frame_spills, spill_count++), bits);
+        }
+        if (frame == JOB_NONE)
+            frame = asm_input(statement, "m", read_of(e->frame));
+        add_place(&plan, number, frame, offset);
+    }
+    arrfree(values);
+    emit_trap(e, statement, plan, test, jump);
+}
+
+static void emit_final_exit(struct emitter *e, const struct job_instruction *instruction)
+{
+    emit_exit(e, instruction, &(struct asm_statement){0}, "", "-");
+    gcc_jit_block_add_eval(e->block, NULL, builtin(e, "__builtin_unreachable", 0, NULL));
+    gcc_jit_block_end_with_return(e->block, NULL, constant(e, e->result, 0));
+}
+
+/* A guard that is one opaque statement costs GCC far less than a branch, but hides what it proves. */
+static void emit_opaque_guard(struct emitter *e, const struct job_instruction *guard)
+{
+    static const char *const jumps[] = {
+        [JOB_EQ] = "je", [JOB_NE] = "jne",   [JOB_LT] = "jl",         [JOB_GE] = "jge",   [JOB_GT] = "jg",
+        [JOB_LE] = "jle", [JOB_BELOW] = "jb", [JOB_NOT_BELOW] = "jae", [JOB_ABOVE] = "ja", [JOB_NOT_ABOVE] = "jbe",
+    };
+    const struct job_instruction *right = operand_of(e, guard, 1);
+    char size = right->type == JOB_LONG ? 'q' : 'k', test[64];
+    struct asm_statement statement = {0};
+    asm_input(&statement, "r", use_operand(e, guard, 0));
+    if (right->operation == JOB_CONSTANT && !right->number) {
+        snprintf(test, sizeof test, "test %%%c0, %%%c0\n", size, size);
+    } else if (right->operation == JOB_BINDING && right->flags & JOB_IMMEDIATE) {
+        snprintf(test, sizeof test, "cmp $binding%u, %%k0\n", right->index);
+    } else {
+        asm_input(&statement, size == 'q' ? "re" : "r", use_operand(e, guard, 1));
+        if (right->operation == JOB_CONSTANT && size == 'k')
+            statement.inputs[1].constraint = "i";
+        snprintf(test, sizeof test, "cmp %%%c1, %%%c0\n", size, size);
+    }
+    emit_exit(e, guard, &statement, test, jumps[guard->detail ^ 1]);
+}
+
+static void emit_guard(struct emitter *e, const struct job_instruction *guard)
+{
+    enum job_type type = operand_of(e, guard, 0)->type;
+    if (e->job->tier == TIER_WARM && type != JOB_FLOAT && type != JOB_DOUBLE) {
+        emit_opaque_guard(e, guard);
+        return;
+    }
+    gcc_jit_block *after = begin_if(e, unary(e, GCC_JIT_UNARY_OP_LOGICAL_NEGATE, emit_condition(e, guard)), NEVER);
+    emit_final_exit(e, guard);
+    e->block = after;
+}
+
+/* The first argument is for the caller to fill in. */
+static rvalue *call_arguments(struct emitter *e, const struct job_instruction *call, uint32_t first_operand)
+{
+    rvalue *arguments = NULL;
+    arrput(arguments, NULL);
+    for (uint32_t i = first_operand; i < call->operand_count; i++) {
+        rvalue bits = to_bits(e, operand_of(e, call, i)->type, use_operand(e, call, i));
+        arrput(arguments, bits);
+    }
+    return arguments;
+}
+
+static rvalue low_pointer(struct emitter *e, rvalue low) { return cast(e, U64, cast(e, U32, low)); }
+
+static rvalue load_low(struct emitter *e, rvalue pointer, size_t offset)
+{
+    return hold(e, cast(e, U64, read_of(field_at(e, pointer, (int64_t)offset, U32, ALIAS_METASPACE))));
+}
+
+static void begin_call(struct emitter *e, const struct job_instruction *call)
+{
+    uint32_t point = store_roots(e, call);
+    set_linked(e, true);
+    assign(e, gcc_jit_lvalue_access_field(e->frame, NULL, e->frame_data), constant(e, U32, point));
+}
+
+static rvalue end_call(struct emitter *e, const struct job_instruction *call, rvalue bits)
+{
+    forget_loaded(e);
+    if (call->flags & JOB_PROPAGATES)
+        propagate_exception(e);
+    return from_bits(e, call->type, bits);
+}
+
+static bool names_method(const struct job_instruction *call) { return call->operation == JOB_CALL || call->operation == JOB_CALL_DISPATCH; }
+
+static rvalue called_method(struct emitter *e, const struct job_instruction *call)
+{
+    if (names_method(call))
+        return low_pointer(e, use_operand(e, call, 0));
+    if (call->operation == JOB_CALL_INTERFACE) {
+        lvalue method = new_local(e, U64);
+        struct asm_statement statement = {.is_volatile = true};
+        asm_output(&statement, "=r", method);
+        asm_emit(e, &statement, "movl $binding%u, %%k0", call->index);
+        return read_of(method);
+    }
+    /* The header may have been stored in this body, as another type; the allocation ended with a barrier. */
+    rvalue klass = load_low(e, object_pointer(e, use_operand(e, call, 0)), offsetof(union object_header, klass));
+    return load_low(e, klass, offsetof(struct klass, vtable) + call->index * sizeof(low_t));
+}
+
+static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
+{
+    rvalue *arguments = call_arguments(e, call, names_method(call));
+    arguments[0] = called_method(e, call);
+    begin_call(e, call);
+    enum scalar result = bits_scalar(call->type);
+    rvalue bits = call->operation == JOB_CALL_INTERFACE || call->operation == JOB_CALL_DISPATCH
+                      ? call_routine(e, ROUTINE_DISPATCH, result, arrlenu(arguments), arguments)
+                      : call_pointer(e, load_low(e, arguments[0], offsetof(struct method, entry)), result, arrlenu(arguments), arguments);
+    arrfree(arguments);
+    return end_call(e, call, bits);
+}
+
+static rvalue emit_leaf_call(struct emitter *e, const struct job_instruction *call)
+{
+    rvalue *arguments = call_arguments(e, call, 0);
+    arguments[0] = constant(e, U64, 0);
+    rvalue entry = constant(e, U64, STUB_ENTRY(STUB_FIRST_INTRINSIC + call->index));
+    rvalue bits = call_pointer(e, entry, bits_scalar(call->type), arrlenu(arguments), arguments);
+    arrfree(arguments);
+    return from_bits(e, call->type, bits);
+}
+
+static rvalue emit_new_multi_array(struct emitter *e, const struct job_instruction *instruction)
+{
+    for (uint32_t i = 1; i < instruction->operand_count; i++)
+        assign(e, frame_element(e, e->frame_spills, i - 1), cast(e, U64, use_operand(e, instruction, i)));
+    rvalue arguments[] = {low_pointer(e, use_operand(e, instruction, 0)), constant(e, U64, instruction->operand_count - 1),
+                          bitcast(e, U64, gcc_jit_lvalue_get_address(frame_element(e, e->frame_spills, 0), NULL))};
+    begin_call(e, instruction);
+    return end_call(e, instruction, call_routine(e, ROUTINE_NEW_MULTI_ARRAY, U64, COUNT_OF(arguments), arguments));
+}
+
+/* Sixteen bytes at a time, downward, so that only the header is overrun. */
+static void zero_in_loop(struct emitter *e, rvalue object, rvalue size)
+{
+    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
+    asm_output(&statement, "=&r", new_local(e, U64));
+    asm_output(&statement, "=&x", new_local(e, F64));
+    asm_input(&statement, "r", object);
+    asm_input(&statement, "0", size);
+    asm_emit(e, &statement, "%s\n1: %smovups %%1, -16(%%2,%%0)\nsub $16, %%0\ncmp $8, %%0\nja 1b",
+             e->module->v3 ? "vxorps %1, %1, %1" : "xorps %1, %1", e->module->v3 ? "v" : "");
+}
+
+static void store_word(struct emitter *e, rvalue object, int64_t offset, rvalue bits)
+{
+    assign(e, field_at(e, object, offset, U64, ALIAS_FRESH), bits);
+}
+
+/* length is NULL for an instance. known_bytes is 0 if the size is not a constant. */
+static rvalue emit_allocation(struct emitter *e, const struct job_instruction *instruction, rvalue length, rvalue size,
+                              int64_t known_bytes)
+{
+    rvalue klass = hold(e, low_pointer(e, use_operand(e, instruction, 0)));
+    lvalue result = new_local(e, U64);
+    rvalue object = hold(e, read_of(THREAD_FIELD(e, tlab.top, U64)));
+    rvalue end = hold(e, binary(e, GCC_JIT_BINARY_OP_PLUS, object, size));
+    gcc_jit_block *slow = new_block(e), *fast = new_block(e), *after = new_block(e);
+    branch(e, compare(e, GCC_JIT_COMPARISON_GT, end, read_of(THREAD_FIELD(e, tlab.end, U64))), NEVER, slow, fast);
+
+    e->block = slow;
+    emit_slow_path(e, instruction, length ? TRAP_NEW_ARRAY : TRAP_NEW, klass, length, result);
+    jump(e, after);
+
+    e->block = fast;
+    assign(e, THREAD_FIELD(e, tlab.top, U64), end);
+    if (!(instruction->flags & JOB_UNZEROED)) {
+        if (!known_bytes || known_bytes > UNROLLED_ZEROING_BYTES)
+            zero_in_loop(e, object, size);
+        else
+            for (int64_t offset = length ? ARRAY_DATA_OFFSET : OBJECT_FIELDS_OFFSET; offset < known_bytes; offset += 8)
+                store_word(e, object, offset, constant(e, U64, 0));
+    }
+    store_word(e, object, 0, klass);
+    if (length)
+        store_word(e, object, ARRAY_LENGTH_OFFSET, low_pointer(e, length));
+    struct asm_statement prefetch = {.is_volatile = true, .clobbers_memory = true};
+    asm_input(&prefetch, "r", end);
+    asm_emit(e, &prefetch, "prefetcht0 %d(%%0)", PREFETCH_DISTANCE_BYTES);
+    rvalue unbiased = HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_MINUS, object, HEAP_BIAS) : object;
+    assign(e, result, binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, unbiased, 3));
+    end_if(e, after);
+    return read_of(result);
+}
+
+static rvalue emit_new_array(struct emitter *e, const struct job_instruction *instruction)
+{
+    const struct job_instruction *count = operand_of(e, instruction, 1);
+    rvalue length = use_operand(e, instruction, 1);
+    rvalue data = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, low_pointer(e, length), instruction->shift);
+    rvalue padded = binary_constant(e, GCC_JIT_BINARY_OP_PLUS, data, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1);
+    rvalue size = hold(e, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, padded, -OBJECT_ALIGNMENT));
+    size_t known_bytes = count->operation == JOB_CONSTANT ? array_size_bytes(instruction->shift, (int32_t)count->number) : 0;
+    return emit_allocation(e, instruction, length, size, (int64_t)known_bytes);
+}
+
+/* second may be NULL. */
+static rvalue call_preserving(struct emitter *e, enum routine routine, rvalue first, rvalue second)
+{
+    lvalue result = new_local(e, I32);
+    bool pure = routine == ROUTINE_IS_SUBTYPE;
+    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = !pure};
+    asm_output(&statement, "=a", result);
+    asm_input(&statement, "D", first);
+    if (second)
+        asm_input(&statement, "S", second);
+    asm_emit(e, &statement, "call *%lu", routine_slot(routine));
+    return read_of(result);
+}
+
+static gcc_jit_block *begin_unless(struct emitter *e, rvalue succeeded)
+{
+    return begin_if(e, compare(e, GCC_JIT_COMPARISON_EQ, succeeded, constant(e, I32, 0)), NEVER);
+}
+
+static void emit_monitor(struct emitter *e, const struct job_instruction *instruction)
+{
+    bool entering = instruction->operation == JOB_MONITOR_ENTER;
+    rvalue object = use_operand(e, instruction, 0);
+    gcc_jit_block *after = begin_unless(e, call_preserving(e, entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT, object, NULL));
+    if (entering)
+        emit_slow_path(e, instruction, TRAP_MONITOR_ENTER, object, NULL, NULL);
+    else
+        call_routine(e, ROUTINE_MONITOR_EXIT, I32, 1, &object);
+    end_if(e, after);
+}
+
+/* The test is opaque, or GCC would move the load out of the loop. */
+static void emit_poll(struct emitter *e, const struct job_instruction *instruction)
+{
+    lvalue wanted = new_local(e, BOOLEAN);
+    struct asm_statement statement = {.is_volatile = true};
+    asm_output(&statement, "=@ccnz", wanted);
+    asm_emit(e, &statement, "cmpl $0, %zu(%%%%r15)", offsetof(struct thread, poll));
+    gcc_jit_block *after = begin_if(e, read_of(wanted), NEVER);
+    emit_slow_path(e, instruction, TRAP_POLL, NULL, NULL, NULL);
+    end_if(e, after);
+}
+
+static void emit_initialize(struct emitter *e, const struct job_instruction *instruction)
+{
+    rvalue klass = hold(e, low_pointer(e, use_operand(e, instruction, 0)));
+    rvalue state = read_of(field_at(e, klass, offsetof(struct klass, state), U8, ALIAS_METASPACE));
+    gcc_jit_block *after = begin_if(e, compare(e, GCC_JIT_COMPARISON_NE, state, constant(e, U8, CLASS_INITIALIZED)), NEVER);
+    emit_slow_path(e, instruction, TRAP_INITIALIZE, klass, NULL, NULL);
+    end_if(e, after);
+    barrier(e);
+}
+
+rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction)
+{
+    switch (instruction->operation) {
+    case JOB_IS_SUBTYPE: {
+        rvalue klass = low_pointer(e, use_operand(e, instruction, 0));
+        return call_preserving(e, ROUTINE_IS_SUBTYPE, klass, low_pointer(e, use_operand(e, instruction, 1)));
+    }
+    case JOB_CALL:
+    case JOB_CALL_VIRTUAL:
+    case JOB_CALL_DISPATCH:
+    case JOB_CALL_INTERFACE: return emit_call(e, instruction);
+    case JOB_CALL_LEAF: return emit_leaf_call(e, instruction);
+    case JOB_NEW: return emit_allocation(e, instruction, NULL, constant(e, U64, instruction->number), instruction->number);
+    case JOB_NEW_ARRAY: return emit_new_array(e, instruction);
+    case JOB_NEW_MULTI_ARRAY: return emit_new_multi_array(e, instruction);
+    case JOB_EXCEPTION: return cast(e, U64, read_of(pending_exception(e)));
+    case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
+    case JOB_INITIALIZE: emit_initialize(e, instruction); break;
+    case JOB_MONITOR_ENTER:
+    case JOB_MONITOR_EXIT: emit_monitor(e, instruction); break;
+    case JOB_POLL: emit_poll(e, instruction); break;
+    case JOB_GUARD: emit_guard(e, instruction); break;
+    case JOB_GUARD_WORD: emit_exit(e, instruction, &(struct asm_statement){0}, "", "word"); break;
+    case JOB_EXIT: emit_final_exit(e, instruction); break;
+    default: fatal("the worker cannot compile %s", job_operation_name(instruction->operation));
+    }
+    return NULL;
+}

@@ -1,0 +1,118 @@
+#include "jit/gcc/object.h"
+
+#include "jit/channel.h"
+#include "runtime/base/containers.h"
+#include "runtime/base/text.h"
+
+#include <elf.h>
+
+struct linker {
+    const uint8_t *file;
+    const Elf64_Shdr *sections;
+    size_t section_count;
+    const Elf64_Sym *symbols;
+    size_t symbol_count;
+    const char *names;
+    struct {
+        uint32_t key, value;
+    } *placed; /* section -> offset in the code, in the order of placing */
+    struct extract extract;
+};
+
+static uint32_t place_section(struct linker *linker, uint32_t index)
+{
+    if (hmgeti(linker->placed, index) < 0) {
+        const Elf64_Shdr *section = &linker->sections[index];
+        if (section->sh_type != SHT_PROGBITS || section->sh_flags & SHF_WRITE)
+            fatal("compiled code uses writable data");
+        while (section->sh_addralign && arrlenu(linker->extract.code) % section->sh_addralign)
+            arrput(linker->extract.code, 0);
+        if (section->sh_addralign > linker->extract.alignment)
+            linker->extract.alignment = (uint32_t)section->sh_addralign;
+        uint32_t offset = (uint32_t)arrlen(linker->extract.code);
+        hmput(linker->placed, index, offset);
+        bytes_append(&linker->extract.code, linker->file + section->sh_offset, section->sh_size);
+    }
+    return hmget(linker->placed, index);
+}
+
+static struct relocation import_named(const char *name)
+{
+    const char *number;
+    if (text_equals(name, "body"))
+        return (struct relocation){.kind = RELOCATE_BODY};
+    if (text_equals(name, "values"))
+        return (struct relocation){.kind = RELOCATE_VALUES};
+    if ((number = text_after(name, "binding")))
+        return (struct relocation){.kind = RELOCATE_BINDING, .index = (uint16_t)strtoul(number, NULL, 10)};
+    if ((number = text_after(name, "word")))
+        return (struct relocation){.kind = RELOCATE_WORD, .index = (uint16_t)strtoul(number, NULL, 10)};
+    fatal("compiled code calls %s", name);
+}
+
+static void relocate(struct linker *linker, const Elf64_Rela *entry, uint32_t section_start)
+{
+    const Elf64_Sym *symbol = &linker->symbols[ELF64_R_SYM(entry->r_info)];
+    unsigned type = ELF64_R_TYPE(entry->r_info);
+    uint32_t addend = (uint32_t)entry->r_addend;
+    struct relocation relocation = {.kind = RELOCATE_CODE};
+    if (symbol->st_shndx == SHN_UNDEF)
+        relocation = import_named(linker->names + symbol->st_name);
+    else
+        addend += place_section(linker, symbol->st_shndx) + (uint32_t)symbol->st_value;
+    relocation.offset = section_start + (uint32_t)entry->r_offset;
+    relocation.relative = type == R_X86_64_PC32;
+    if (relocation.relative)
+        addend -= relocation.offset;
+
+    /* Every address is below 2 GB, so the upper half of a 64-bit one stays zero. */
+    if (type == R_X86_64_PC32 || type == R_X86_64_32 || type == R_X86_64_32S || type == R_X86_64_64)
+        memcpy(linker->extract.code + relocation.offset, &addend, sizeof addend);
+    else if (relocation.kind != RELOCATE_WORD)
+        fatal("relocation type %u", type);
+    if (!relocation.relative || relocation.kind != RELOCATE_CODE)
+        arrput(linker->extract.relocations, relocation);
+}
+
+static void relocate_section(struct linker *linker, uint32_t index, uint32_t start)
+{
+    for (size_t i = 0; i < linker->section_count; i++) {
+        const Elf64_Shdr *section = &linker->sections[i];
+        if (section->sh_type != SHT_RELA || section->sh_info != index)
+            continue;
+        const Elf64_Rela *entries = (const Elf64_Rela *)(linker->file + section->sh_offset);
+        for (size_t entry = 0; entry < section->sh_size / sizeof *entries; entry++)
+            relocate(linker, &entries[entry], start);
+    }
+}
+
+static const Elf64_Sym *find_symbol(struct linker *linker, const char *name)
+{
+    for (size_t i = 0; i < linker->section_count; i++) {
+        const Elf64_Shdr *section = &linker->sections[i];
+        if (section->sh_type == SHT_SYMTAB) {
+            linker->symbols = (const Elf64_Sym *)(linker->file + section->sh_offset);
+            linker->symbol_count = section->sh_size / sizeof(Elf64_Sym);
+            linker->names = (const char *)linker->file + linker->sections[section->sh_link].sh_offset;
+        }
+    }
+    for (size_t i = 0; i < linker->symbol_count; i++)
+        if (text_equals(linker->names + linker->symbols[i].st_name, name))
+            return &linker->symbols[i];
+    fatal("the object file has no %s", name);
+}
+
+struct extract object_extract(const uint8_t *file, const char *function)
+{
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
+    struct linker linker = {.file = file, .sections = (const Elf64_Shdr *)(file + header->e_shoff), .section_count = header->e_shnum};
+    const Elf64_Sym *symbol = find_symbol(&linker, function);
+    if (symbol->st_value)
+        fatal("%s shares its section", function);
+    place_section(&linker, symbol->st_shndx);
+    linker.extract.instruction_bytes = (uint32_t)arrlen(linker.extract.code);
+    for (ptrdiff_t i = 0; i < hmlen(linker.placed); i++)
+        relocate_section(&linker, linker.placed[i].key, linker.placed[i].value);
+    hmfree(linker.placed);
+    return linker.extract;
+}

@@ -1,0 +1,16 @@
+# libgccjit is never loaded into the VM: it runs in the worker, a program of its own.
+file(GLOB worker_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/gcc/*.c)
+add_executable(dewar-worker ${worker_sources}
+    jit/channel.c jit/job.c runtime/base/base.c runtime/base/containers.c runtime/base/text.c)
+target_link_libraries(dewar-worker PRIVATE gccjit :libxxhash.a)
+set_target_properties(dewar-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/lib)
+add_dependencies(jvm dewar-worker)
+
+# Clang, which only lints, does not search GCC's own headers.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/libgccjit.h
+    OUTPUT_VARIABLE gccjit_header OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(${gccjit_header} ${PROJECT_BINARY_DIR}/gccjit/libgccjit.h COPYONLY)
+target_include_directories(dewar-worker SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/gccjit)
+
+set_source_files_properties(jit/code/routines.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all")
+set_source_files_properties(jit/code/leaf_routines.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-mgeneral-regs-only")
