@@ -1,0 +1,3 @@
+#include "runtime/jdk/inspect_hooks.h"
+
+struct inspect_hooks inspect_hooks;
