@@ -31,7 +31,7 @@ include(cmake/missing_symbols.cmake)
 
 add_library(jvm SHARED)
 target_link_libraries(jvm PRIVATE vm missing_symbols)
-target_link_options(jvm PRIVATE LINKER:-z,defs,-Bsymbolic)
+target_link_options(jvm PRIVATE LINKER:-z,defs,-Bsymbolic,--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${JDK_HOME}/lib/server)
 
 # Debian may upgrade its JDK at any time, so every build compares.
