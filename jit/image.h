@@ -101,13 +101,13 @@ static inline uint32_t exit_detail(uint32_t reason, bool linked, bool at_word, u
 enum { REGISTER_RSP = 4, REGISTER_RDI = 7, REGISTER_COUNT = 16, REGISTER_NONE = 16 };
 
 enum location_kind {
-    LOCATION_REGISTER = 0,                              /* plus its number */
+    LOCATION_REGISTER = 0,                                /* plus its number */
     LOCATION_VECTOR = LOCATION_REGISTER + REGISTER_COUNT, /* likewise */
-    LOCATION_STACK = LOCATION_VECTOR + REGISTER_COUNT,  /* the distance above the stack pointer */
-    LOCATION_IMMEDIATE,                                 /* the bits */
-    LOCATION_WORD,                                      /* the next inline word is the value */
-    LOCATION_MEMORY,                                    /* base, index, scale, displacement */
-    LOCATION_SYMBOL, /* the same, plus the next inline word */
+    LOCATION_STACK = LOCATION_VECTOR + REGISTER_COUNT,    /* the distance above the stack pointer */
+    LOCATION_IMMEDIATE,                                   /* the bits */
+    LOCATION_WORD,                                        /* the next inline word is the value */
+    LOCATION_MEMORY,                                      /* base, index, scale, displacement */
+    LOCATION_SYMBOL,                                      /* the same, plus the next inline word */
 };
 
 static inline uint64_t map_read(const uint8_t **cursor)
@@ -123,10 +123,45 @@ static inline uint64_t map_read(const uint8_t **cursor)
 
 static inline uint32_t map_read32(const uint8_t **cursor) { return (uint32_t)map_read(cursor); }
 
+struct trap_record {
+    enum trap_kind kind;
+    uint32_t point, rule, detail, value_count;
+};
+
+/* Returns the cursor at its first value. */
+static inline const uint8_t *trap_record_read(const uint8_t *cursor, struct trap_record *record)
+{
+    record->kind = map_read32(&cursor);
+    record->point = map_read32(&cursor);
+    record->rule = map_read32(&cursor);
+    record->detail = map_read32(&cursor);
+    record->value_count = map_read32(&cursor);
+    return cursor;
+}
+
+struct location {
+    enum location_kind kind;
+    uint32_t base, index, scale;
+    uint64_t number;
+};
+
+static inline struct location location_read(const uint8_t **cursor)
+{
+    struct location location = {.kind = map_read32(cursor)};
+    if (location.kind >= LOCATION_MEMORY) {
+        location.base = map_read32(cursor);
+        location.index = map_read32(cursor);
+        location.scale = map_read32(cursor);
+    }
+    if (location.kind >= LOCATION_STACK && location.kind != LOCATION_WORD)
+        location.number = map_read(cursor);
+    return location;
+}
+
 /* What compiled code calls, through a table of pointers at the start of the code cache. */
 enum routine {
     ROUTINE_TRAP,
-    ROUTINE_DISPATCH,  /* like an entry, given the resolved method */
+    ROUTINE_DISPATCH,        /* like an entry, given the resolved method */
     ROUTINE_NEW_MULTI_ARRAY, /* (class, dimensions, address of the lengths) */
     ROUTINE_MONITOR_EXIT,    /* (object) */
     ROUTINE_FMOD,

@@ -70,6 +70,6 @@ void jit_shutdown(struct thread *self)
     if (!flags.UseCompiler)
         return;
     queue_shutdown(self);
-    if (flags.DumpCodeCache && !jit_dump(self, flags.DumpCodeCache, NULL))
+    if (flags.DumpCodeCache && !jit_dump(flags.DumpCodeCache, NULL))
         warning("cannot dump the code cache to %s: %m", flags.DumpCodeCache);
 }

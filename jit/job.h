@@ -22,7 +22,18 @@ enum job_memory { JOB_I8, JOB_U8, JOB_I16, JOB_U16, JOB_I32, JOB_I64, JOB_F32, J
 
 /* Each is its neighbour's negation: condition ^ 1. For floating point, the first six are false if an operand is NaN
  * unless the instruction has JOB_UNORDERED, which makes them true (so Java's != is JOB_NE with JOB_UNORDERED). */
-enum job_condition { JOB_EQ, JOB_NE, JOB_LT, JOB_GE, JOB_GT, JOB_LE, JOB_BELOW, JOB_NOT_BELOW, JOB_ABOVE, JOB_NOT_ABOVE };
+enum job_condition {
+    JOB_EQ,
+    JOB_NE,
+    JOB_LT,
+    JOB_GE,
+    JOB_GT,
+    JOB_LE,
+    JOB_BELOW,
+    JOB_NOT_BELOW,
+    JOB_ABOVE,
+    JOB_NOT_ABOVE
+};
 
 enum job_effect {
     JOB_PURE = 0,
@@ -173,7 +184,7 @@ enum job_tier {
 /* Each pointer is an stb_ds array. */
 struct job {
     uint32_t tier;
-    uint32_t loop_bci; /* JOB_NONE, or where a loop body (interp.h) starts */
+    uint32_t loop_bci;        /* JOB_NONE, or where a loop body (interp.h) starts */
     uint32_t parameter_count; /* the method's argument_count; unused in a loop body */
 
     struct job_block *blocks;

@@ -50,7 +50,10 @@ static struct facts facts_of(const struct image *image)
                           packed->binding_count, packed->group_count};
 }
 
-static size_t body_bytes(const struct facts *facts) { return sizeof(struct body) + facts->binding_count * sizeof(struct binding); }
+static size_t body_bytes(const struct facts *facts)
+{
+    return sizeof(struct body) + facts->binding_count * sizeof(struct binding);
+}
 
 static void add_to_code(struct body *body, uint32_t offset, uint32_t amount)
 {
@@ -250,7 +253,9 @@ static void keep_bindings_alive(const struct body *body, struct ref_visitor *vis
 {
     for (uint32_t index = 0; index < body->facts.binding_count; index++) {
         const struct klass *klass = binding_class(body->facts.binding_kinds[index], &body->bindings[index]);
-        ref_t object = holds_object(body, index) ? body->bindings[index].value.ref : klass && klass->unloadable ? klass->mirror : 0;
+        ref_t object = holds_object(body, index)    ? body->bindings[index].value.ref
+                       : klass && klass->unloadable ? klass->mirror
+                                                    : 0;
         if (object)
             visitor->visit(visitor, &object);
     }
@@ -317,7 +322,8 @@ static void sweep(bool young)
 bool bodies_init(void)
 {
     low_t code_start = CODE_CACHE_START + TABLE_BYTES, data_start = METASPACE_START - DATA_BYTES;
-    size_t budget = flags.ReservedCodeCacheSize < data_start - code_start ? flags.ReservedCodeCacheSize : data_start - code_start;
+    size_t budget =
+        flags.ReservedCodeCacheSize < data_start - code_start ? flags.ReservedCodeCacheSize : data_start - code_start;
     code_region = (struct region){.start = code_start, .top = code_start, .end = code_start + (low_t)budget};
     data_region = (struct region){.start = data_start, .top = data_start, .end = METASPACE_START};
     if (!map_fixed(CODE_CACHE_START, data_start - CODE_CACHE_START, PROT_READ | PROT_WRITE | PROT_EXEC) ||

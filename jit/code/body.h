@@ -40,7 +40,7 @@ struct body {
 
     struct exit_tally {
         uint32_t state, reason, count;
-    } *exits;      /* an stb_ds array */
+    } * exits;     /* an stb_ds array */
     json_t *texts; /* the views that only the compiler could give, or NULL */
     struct body *next, *previous;
     struct binding bindings[];

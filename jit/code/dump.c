@@ -34,8 +34,9 @@ static json_t *describe_exits(const struct body *body)
     for (const struct exit_tally *tally = body->exits; tally < body->exits + arrlen(body->exits); tally++) {
         struct activation at = body_activation(body, tally->state);
         if (tally->count)
-            json_array_append_new(exits, json_pack("{s:s, s:o, s:i, s:I}", "reason", exit_reason_info[tally->reason].meaning, "method",
-                                                   take_text(listing_name(at.code)), "bci", at.bci, "count", (json_int_t)tally->count));
+            json_array_append_new(
+                exits, json_pack("{s:s, s:o, s:i, s:I}", "reason", exit_reason_info[tally->reason].meaning, "method",
+                                 take_text(listing_name(at.code)), "bci", at.bci, "count", (json_int_t)tally->count));
     }
     return exits;
 }
@@ -45,7 +46,8 @@ static json_t *describe_inlined(const struct body *body)
     json_t *inlined = json_array();
     for (uint32_t index = BINDING_ROOT + 1; index < body->facts.binding_count; index++)
         if (body->facts.binding_kinds[index] == BINDING_CODE && body->bindings[index].bound)
-            json_array_append_new(inlined, take_text(listing_name(low_address((low_t)body->bindings[index].value.bits))));
+            json_array_append_new(inlined,
+                                  take_text(listing_name(low_address((low_t)body->bindings[index].value.bits))));
     return inlined;
 }
 
@@ -58,23 +60,29 @@ static json_t *describe(const struct body *body, const char *state)
     for (uint32_t index = 0; index < body->facts.fact_count; index++)
         json_array_append_new(facts, take_text(fact_describe(&body->facts, index, body->bindings)));
     return json_pack("{s:i, s:o, s:o*, s:s, s:s, s:s, s:i, s:f, s:o, s:o, s:o, s:o}", "id", body->id, "name",
-                     take_text(listing_name(body->root)), "loop_bci", image->loop_bci == JOB_NONE ? NULL : json_integer(image->loop_bci),
-                     "tier", tier_names[image->tier], "origin", origin_names[body->origin], "state", state, "size", image->code_bytes,
-                     "compile_ms", image->compile_micros / 1000.0, "inlined", describe_inlined(body), "exits", describe_exits(body),
-                     "facts", facts, "views", views);
+                     take_text(listing_name(body->root)), "loop_bci",
+                     image->loop_bci == JOB_NONE ? NULL : json_integer(image->loop_bci), "tier",
+                     tier_names[image->tier], "origin", origin_names[body->origin], "state", state, "size",
+                     image->code_bytes, "compile_ms", image->compile_micros / 1000.0, "inlined", describe_inlined(body),
+                     "exits", describe_exits(body), "facts", facts, "views", views);
 }
 
-static const char *text_of(const json_t *object, const char *key) { return json_string_value(json_object_get(object, key)); }
-static json_int_t number_of(const json_t *object, const char *key) { return json_integer_value(json_object_get(object, key)); }
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+static json_int_t number_of(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
 
 json_t *jit_describe(const char *filter)
 {
     json_t *all = json_array(), *old;
     size_t index;
     jit_lock();
-    json_array_foreach(departed, index, old)
-        if (!filter || strstr(text_of(old, "name"), filter))
-            json_array_append_new(all, json_deep_copy(old));
+    json_array_foreach(departed, index, old) if (!filter || strstr(text_of(old, "name"), filter))
+        json_array_append_new(all, json_deep_copy(old));
     const struct body *body = bodies_first();
     while (body && body->next)
         body = body->next;
@@ -105,17 +113,18 @@ static void print_index_entry(FILE *out, const json_t *body)
 
 static void print_body(FILE *out, const json_t *body)
 {
-    static const char *const views[][2] = {{"bytecode", "Bytecode"}, {"inlining", "Inlining"}, {"ir", "IR"}, {"c", "libgccjit"}, {"assembly", "Assembly"}};
+    static const char *const views[][2] = {
+        {"bytecode", "Bytecode"}, {"inlining", "Inlining"}, {"ir", "IR"}, {"c", "libgccjit"}, {"assembly", "Assembly"}};
     print_index_entry(out, body);
     for (size_t view = 0; view < COUNT_OF(views); view++) {
         const char *text = text_of(json_object_get(body, "views"), views[view][0]);
-        fprintf(out, "\n== %s ==\n%s", views[view][1], text ? text : "Kept only for what is compiled under -XX:DumpCodeCache.\n");
+        fprintf(out, "\n== %s ==\n%s", views[view][1],
+                text ? text : "Kept only for what is compiled under -XX:DumpCodeCache.\n");
     }
     fputs("\n== Facts ==\n", out);
     const json_t *fact;
     size_t index;
-    json_array_foreach(json_object_get(body, "facts"), index, fact)
-        fprintf(out, "%s\n", json_string_value(fact));
+    json_array_foreach(json_object_get(body, "facts"), index, fact) fprintf(out, "%s\n", json_string_value(fact));
 }
 
 static bool write_file(const char *folder, const char *name, void (*print)(FILE *, const json_t *), const json_t *what)
@@ -133,8 +142,7 @@ static void print_index(FILE *out, const json_t *all)
 {
     const json_t *body;
     size_t index;
-    json_array_foreach(all, index, body)
-        print_index_entry(out, body);
+    json_array_foreach(all, index, body) print_index_entry(out, body);
 }
 
 static void print_json(FILE *out, const json_t *all) { json_dumpf(all, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6)); }
@@ -143,7 +151,8 @@ static char *file_name(const json_t *body)
 {
     const char *name = text_of(body, "name");
     size_t length = strcspn(name, "(");
-    char *file = checked_format("%lld-%.*s.txt", number_of(body, "id"), length < FILE_NAME_LENGTH ? (int)length : FILE_NAME_LENGTH, name);
+    char *file = checked_format("%lld-%.*s.txt", number_of(body, "id"),
+                                length < FILE_NAME_LENGTH ? (int)length : FILE_NAME_LENGTH, name);
     for (char *at = file; *at; at++)
         *at = isascii(*at) && (isalnum(*at) || *at == '.' || *at == '-') ? *at : '_';
     return file;
@@ -154,7 +163,8 @@ bool jit_dump(const char *folder, const char *filter)
     if (!make_folders(folder, 0777))
         return false;
     json_t *all = jit_describe(filter);
-    bool written = write_file(folder, "index.txt", print_index, all) && write_file(folder, "index.json", print_json, all);
+    bool written =
+        write_file(folder, "index.txt", print_index, all) && write_file(folder, "index.json", print_json, all);
     for (size_t index = 0; written && index < json_array_size(all); index++) {
         AUTO_FREE char *name = file_name(json_array_get(all, index));
         written = write_file(folder, name, print_body, json_array_get(all, index));
@@ -168,8 +178,9 @@ void jit_print_code_cache(FILE *out)
     jit_lock();
     struct code_cache_usage usage = code_cache_usage();
     jit_unlock();
-    fprintf(out, "CodeCache: size=%zuKb used=%zuKb max_used=%zuKb free=%zuKb\n nmethods=%u\n compilation: %s\n", usage.max_bytes / KB,
-            usage.used_bytes / KB, usage.committed_bytes / KB, (usage.max_bytes - usage.used_bytes) / KB, usage.body_count,
+    fprintf(out, "CodeCache: size=%zuKb used=%zuKb max_used=%zuKb free=%zuKb\n nmethods=%u\n compilation: %s\n",
+            usage.max_bytes / KB, usage.used_bytes / KB, usage.committed_bytes / KB,
+            (usage.max_bytes - usage.used_bytes) / KB, usage.body_count,
             flags.UseCompiler ? "enabled" : "disabled (interpreter mode)");
 }
 
@@ -181,8 +192,9 @@ void jit_print_code_list(FILE *out)
     for (const struct body *body = bodies_first(); body; body = body->next) {
         AUTO_FREE char *name = body->state == BODY_OPEN ? listing_name(body->root) : NULL;
         if (name)
-            fprintf(stream.file, "%u %s %s %s [%p - %p]\n", body->id, tier_names[body->image->tier], origin_names[body->origin], name,
-                    (void *)body->code, (void *)(body->code + body->image->code_bytes));
+            fprintf(stream.file, "%u %s %s %s [%p - %p]\n", body->id, tier_names[body->image->tier],
+                    origin_names[body->origin], name, (void *)body->code,
+                    (void *)(body->code + body->image->code_bytes));
     }
     jit_unlock();
     AUTO_FREE char *text = text_stream_close(&stream);
@@ -194,7 +206,8 @@ static bool is_logging(void) { return flags.PrintCompilation || log_enabled(LOG_
 static void log_event(uint32_t id, const struct code *code, uint32_t loop_bci, unsigned tier, const char *event)
 {
     AUTO_FREE char *name = listing_name(code), *loop = checked_format(loop_bci == JOB_NONE ? "" : " @ %u", loop_bci);
-    AUTO_FREE char *line = checked_format("%5u %c %-4s  %s%s (%u bytes)  %s", id, loop_bci == JOB_NONE ? ' ' : '%', tier_names[tier], name, loop, code->length, event);
+    AUTO_FREE char *line = checked_format("%5u %c %-4s  %s%s (%u bytes)  %s", id, loop_bci == JOB_NONE ? ' ' : '%',
+                                          tier_names[tier], name, loop, code->length, event);
     if (flags.PrintCompilation)
         dprintf(STDOUT_FILENO, "%7ld %s\n", os_uptime_nanos() / 1000000, line);
     log_info(LOG_JIT_COMPILATION, "%s", line);
@@ -210,7 +223,8 @@ static void add_to_perf_map(const struct body *body)
         descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     }
     AUTO_FREE char *name = listing_name(body->root);
-    dprintf(descriptor, "%x %x %s [%s %u]\n", low_from(body->code), body->image->code_bytes, name, tier_names[body->image->tier], body->id);
+    dprintf(descriptor, "%x %x %s [%s %u]\n", low_from(body->code), body->image->code_bytes, name,
+            tier_names[body->image->tier], body->id);
 }
 
 void dump_note_arrival(const struct body *body)
@@ -219,7 +233,8 @@ void dump_note_arrival(const struct body *body)
         add_to_perf_map(body);
     if (!is_logging())
         return;
-    AUTO_FREE char *event = checked_format("%s, %u bytes of code, %u ms", origin_names[body->origin], body->image->code_bytes, body->image->compile_micros / 1000);
+    AUTO_FREE char *event = checked_format("%s, %u bytes of code, %u ms", origin_names[body->origin],
+                                           body->image->code_bytes, body->image->compile_micros / 1000);
     log_event(body->id, body->root, body->image->loop_bci, body->image->tier, event);
 }
 

@@ -16,7 +16,7 @@
 /* A value that stays right while objects are allocated. */
 struct captured {
     union value value;
-    handle_t handle;  /* or NULL */
+    handle_t handle; /* or NULL */
 };
 
 struct transfer {
@@ -174,7 +174,7 @@ static void push_frames(struct exit *exit)
 
 static void unwind(struct trap *trap)
 {
-    const uint8_t *cursor = image_maps(trap->body->image) + trap->rule;
+    const uint8_t *cursor = image_maps(trap->body->image) + trap->record.rule;
     uint64_t *general = trap->registers->general;
     uint32_t base = map_read32(&cursor);
     uintptr_t caller_stack = (base == REGISTER_RSP ? trap_stack_pointer(trap) : general[base]) + map_read32(&cursor);
@@ -182,6 +182,7 @@ static void unwind(struct trap *trap)
         uint32_t saved = map_read32(&cursor);
         general[saved] = *(const uint64_t *)(caller_stack - map_read32(&cursor));
     }
+    trap->vectors_live = false;
     const void **return_address = (const void **)caller_stack - 1;
     if (trap->body->image->loop_bci != JOB_NONE) {
         trap_continue(trap, caller_stack, *return_address);
@@ -195,21 +196,22 @@ void trap_exit(struct trap *trap)
 {
     struct thread *self = trap->self;
     struct body *body = trap->body;
-    if (trap->detail & EXIT_AT_WORD && policy_open_word(body, trap->record, trap->detail >> EXIT_GROUP_SHIFT & EXIT_GROUP_MASK))
+    if (trap->record.detail & EXIT_AT_WORD &&
+        policy_open_word(body, trap->record.point, trap->record.detail >> EXIT_GROUP_SHIFT & EXIT_GROUP_MASK))
         return;
-    policy_note_exit(body, trap->record, trap->detail >> EXIT_REASON_SHIFT);
+    policy_note_exit(body, trap->record.point, trap->record.detail >> EXIT_REASON_SHIFT);
 
     HANDLE_SCOPE(self);
     struct virtual_object virtuals[body->image->virtual_count + 1];
     memset(virtuals, 0, sizeof virtuals);
     struct exit exit = {.trap = trap, .maps = image_maps(body->image), .virtuals = virtuals};
-    capture_state(&exit, trap->record);
+    capture_state(&exit, trap->record.point);
     for (ptrdiff_t i = 0; i < arrlen(exit.needed); i++)
         capture_virtual(&exit, exit.needed[i]);
 
     /* A record with no roots stands in for the body's, so that its methods stay on the stack and its classes alive. */
-    struct frame frame = {trap->detail & EXIT_LINKED ? self->top_frame->caller : self->top_frame,
-                          low_from(body) | FRAME_COMPILED, trap->record};
+    struct frame frame = {trap->record.detail & EXIT_LINKED ? self->top_frame->caller : self->top_frame,
+                          low_from(body) | FRAME_COMPILED, trap->record.point};
     self->top_frame = &frame;
     make_real(&exit);
     frame_pop(self, &frame);

@@ -14,7 +14,9 @@ static char *escaped(const char *text, bool ascii)
     struct text_stream stream;
     FILE *out = text_stream_open(&stream);
     for (const uint8_t *at = (const uint8_t *)text; *at; at++)
-        fprintf(out, (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7F || (ascii && *at > 0x7F) ? "\\x%02x" : "%c", *at);
+        fprintf(out,
+                (*at < ' ' && *at != '\n' && *at != '\t') || *at == 0x7F || (ascii && *at > 0x7F) ? "\\x%02x" : "%c",
+                *at);
     return text_stream_close(&stream);
 }
 
@@ -55,7 +57,8 @@ static void print_constant(FILE *out, const struct constant_pool *pool, unsigned
     case CONSTANT_DOUBLE: fprintf(out, " %g", (union value){pool_wide(pool, index)}.d); break;
     case CONSTANT_FIELDREF:
     case CONSTANT_METHODREF:
-    case CONSTANT_INTERFACE_METHODREF: fprintf(out, " %s", pool_text(pool, pool_first(pool, index))->text); /* fall through */
+    case CONSTANT_INTERFACE_METHODREF:
+        fprintf(out, " %s", pool_text(pool, pool_first(pool, index))->text); /* fall through */
     case CONSTANT_DYNAMIC:
     case CONSTANT_INVOKE_DYNAMIC:
         fprintf(out, " %s:%s", pool_member_name(pool, index)->text, pool_member_descriptor(pool, index)->text);
@@ -102,7 +105,8 @@ char *listing_bytecode(const struct code *code)
 /* Prints what the trap is for, and returns how many bytes follow its call. */
 static size_t describe_trap(FILE *out, const struct body *body, const uint8_t *data)
 {
-    static const char *const kinds[] = {"exit", "stack check", "promotion", "poll", "new", "new array", "initialise", "monitor"};
+    static const char *const kinds[] = {"exit", "stack check", "promotion",  "poll",
+                                        "new",  "new array",   "initialise", "monitor"};
     uint32_t offset = 0;
     memcpy(&offset, data, TRAP_OFFSET_BYTES);
     struct trap_record record;

@@ -13,9 +13,9 @@
 
 enum {
     MAX_COMPILATIONS = 16,
-    MAX_RETRIES = 12,          /* of a body whose facts cannot be asked yet */
-    LOOP_STREAK = 6,           /* thresholds that one activation passes before its loop is compiled */
-    LOOP_HEAVY = 64,           /* iterations a call, from which a method goes straight to the hot tier */
+    MAX_RETRIES = 12,           /* of a body whose facts cannot be asked yet */
+    LOOP_STREAK = 6,            /* thresholds that one activation passes before its loop is compiled */
+    LOOP_HEAVY = 64,            /* iterations a call, from which a method goes straight to the hot tier */
     PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,

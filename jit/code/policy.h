@@ -11,15 +11,15 @@
 /* One way into a method: its entry, or a loop's header. Guarded by the JIT's lock. */
 struct target {
     struct unit *unit;
-    uint32_t loop_bci; /* or JOB_NONE */
-    struct body *body; /* open, or NULL */
+    uint32_t loop_bci;     /* or JOB_NONE */
+    struct body *body;     /* open, or NULL */
     struct body **waiting; /* for their facts to hold; an stb_ds array */
-    uint64_t request;  /* the id of the compilation under way, or 0 */
+    uint64_t request;      /* the id of the compilation under way, or 0 */
     uint64_t supersedes;
     uint32_t heat, reported_heat; /* in units of CompileThreshold */
-    uint8_t tier;      /* of the next compilation */
+    uint8_t tier;                 /* of the next compilation */
     uint8_t compilations, retries;
-    bool searched;     /* the cache has been asked */
+    bool searched;       /* the cache has been asked */
     const char *refusal; /* why it is left to the interpreter, or NULL */
     struct target *next;
 };

@@ -1,6 +1,7 @@
 #include "jit/code/queue.h"
 
 #include "jit/channel.h"
+#include "jit/code/listing.h"
 #include "jit/code/worker.h"
 #include "jit/passes/compile.h"
 #include "runtime/base/containers.h"
@@ -64,13 +65,15 @@ static void mark_bindings(struct job *job, const struct facts *facts)
         if (at->operation != JOB_BINDING)
             continue;
         unsigned kind = facts->binding_kinds[at->index];
-        at->flags |= (early[at->index] ? 0 : JOB_LATE) | (kind == BINDING_OBJECT || kind == BINDING_NUMBER ? 0 : JOB_IMMEDIATE);
+        at->flags |=
+            (early[at->index] ? 0 : JOB_LATE) | (kind == BINDING_OBJECT || kind == BINDING_NUMBER ? 0 : JOB_IMMEDIATE);
     }
 }
 
 static json_t *compiler_texts(const struct compilation *compilation)
 {
-    return json_pack("{s:o?, s:o?}", "ir", json_text(compilation->ir_text), "inlining", json_text(compilation->inlining_text));
+    return json_pack("{s:o?, s:o?}", "ir", json_text(compilation->ir_text), "inlining",
+                     json_text(compilation->inlining_text));
 }
 
 /* Nothing polls meanwhile, so the request outlasts this. */
@@ -114,7 +117,9 @@ static bool translate_next(void)
     }
     struct target *target = request->target;
     uint64_t id = request->key;
-    struct compile_request wanted = {.code = target->unit->code, .loop_bci = (int32_t)target->loop_bci, .tier = target->tier,
+    struct compile_request wanted = {.code = target->unit->code,
+                                     .loop_bci = (int32_t)target->loop_bci,
+                                     .tier = target->tier,
                                      .explain = flags.DumpCodeCache};
     struct order_terms terms = {.supersedes = target->supersedes, .heat = target->heat, .explain = wanted.explain};
     target->reported_heat = target->heat;
@@ -131,7 +136,8 @@ static void receive(const struct message *message)
         const struct image *image = (const struct image *)message->payload;
         size_t size_bytes = image_bytes(image);
         if (request->texts)
-            json_object_set_new(request->texts, "c", json_stringn((const char *)image + size_bytes, message->size_bytes - size_bytes));
+            json_object_set_new(request->texts, "c",
+                                json_stringn((const char *)image + size_bytes, message->size_bytes - size_bytes));
         code_cache_add_compile_time(image->compile_micros);
         policy_compiled(request->target, image, 0, json_incref(request->texts));
     } else if (request) {
@@ -235,7 +241,7 @@ void queue_await(struct thread *self, uint64_t request)
         if (!pending)
             return;
         thread_enter_safe(self);
-        futex_wait(&endings, seen, NULL);
+        futex_wait(&endings, seen, NO_DEADLINE);
         thread_leave_safe(self);
     }
 }

@@ -8,7 +8,7 @@ struct region {
     size_t used_bytes;
     struct hole {
         low_t start, end;
-    } *holes; /* below top, in order, never adjacent; an stb_ds array */
+    } * holes; /* below top, in order, never adjacent; an stb_ds array */
 };
 
 /* Not zeroed. NULL if the region is full. alignment is a power of two. */

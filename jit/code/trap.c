@@ -38,39 +38,42 @@ static uint64_t register_value(const struct trap *trap, uint32_t number)
 /* An immediate is put in *immediate. */
 static void *read_location(struct trap *trap, const uint8_t **cursor, uint64_t *immediate)
 {
-    uint32_t kind = map_read32(cursor);
-    if (kind < LOCATION_VECTOR)
-        return &trap->registers->general[kind];
-    if (kind < LOCATION_STACK)
-        return trap->registers->vectors[kind - LOCATION_VECTOR];
-    if (kind == LOCATION_STACK)
-        return (void *)(trap_stack_pointer(trap) + map_read32(cursor));
-    if (kind == LOCATION_IMMEDIATE || kind == LOCATION_WORD) {
-        *immediate = kind == LOCATION_WORD ? (uint64_t)take_inline_word(trap) : map_read(cursor);
+    struct location location = location_read(cursor);
+    if (location.kind < LOCATION_VECTOR)
+        return &trap->registers->general[location.kind];
+    if (location.kind < LOCATION_STACK)
+        return trap->registers->vectors[location.kind - LOCATION_VECTOR];
+    if (location.kind == LOCATION_STACK)
+        return (void *)(trap_stack_pointer(trap) + location.number);
+    int64_t word = location.kind == LOCATION_WORD || location.kind == LOCATION_SYMBOL ? take_inline_word(trap) : 0;
+    if (location.kind < LOCATION_MEMORY) {
+        *immediate = location.number + word;
         return immediate;
     }
-    uint64_t base = register_value(trap, map_read32(cursor)), index = register_value(trap, map_read32(cursor));
-    uint64_t address = base + index * map_read32(cursor);
-    address += (int32_t)map_read32(cursor);
-    return (void *)(address + (kind == LOCATION_SYMBOL ? take_inline_word(trap) : 0));
+    return (void *)(register_value(trap, location.base) + register_value(trap, location.index) * location.scale +
+                    (int32_t)location.number + word);
 }
 
-static uint32_t narrow_value(const struct trap *trap, enum trap_value value) { return *(const uint32_t *)trap->places[value]; }
+static uint32_t narrow_value(const struct trap *trap, enum trap_value value)
+{
+    return *(const uint32_t *)trap->places[value];
+}
 
 /* Compiled code leaves out the card marks for an object that it has just allocated. */
 static void give_object(struct trap *trap, ref_t object)
 {
     if (object && !heap_is_young(object) && object_class(object)->kind != KIND_PRIMITIVE_ARRAY)
-        card_mark_range((const ref_t *)ref_address(object), object_size_bytes(object, object_class(object)) / sizeof(ref_t));
+        card_mark_range((const ref_t *)ref_address(object),
+                        object_size_bytes(object, object_class(object)) / sizeof(ref_t));
     *(uint64_t *)trap->places[TRAP_RESULT] = object;
 }
 
 static void run_slow_path(struct trap *trap)
 {
     struct thread *self = trap->self;
-    struct klass *klass = trap->kind == TRAP_POLL ? NULL : low_address(narrow_value(trap, TRAP_FIRST));
+    struct klass *klass = trap->record.kind == TRAP_POLL ? NULL : low_address(narrow_value(trap, TRAP_FIRST));
     UNUSED bool succeeded; /* compiled code tests the pending exception */
-    switch (trap->kind) {
+    switch (trap->record.kind) {
     case TRAP_POLL: succeeded = thread_attend(self); break;
     case TRAP_INITIALIZE: succeeded = class_initialize(self, klass); break;
     case TRAP_NEW: give_object(trap, object_new(self, klass)); break;
@@ -81,14 +84,14 @@ static void run_slow_path(struct trap *trap)
 
 static void link_frame(struct trap *trap, struct frame *frame, struct frame *caller)
 {
-    *frame = (struct frame){caller, low_from(trap->body) | FRAME_COMPILED, trap->record};
+    *frame = (struct frame){caller, low_from(trap->body) | FRAME_COMPILED, trap->record.point};
     trap->self->top_frame = frame;
 }
 
 static void take_slow_path(struct trap *trap)
 {
     struct frame *frame = trap->places[TRAP_FRAME], *top = trap->self->top_frame;
-    link_frame(trap, frame, trap->detail ? frame->caller : top);
+    link_frame(trap, frame, trap->record.detail ? frame->caller : top);
     run_slow_path(trap);
     trap->self->top_frame = top;
 }
@@ -138,20 +141,18 @@ static void check_entry(struct trap *trap)
     }
 }
 
-void jit_handle_trap(struct trap_registers *registers, struct thread *self)
+bool jit_handle_trap(struct trap_registers *registers, struct thread *self)
 {
     struct body *body = low_address((low_t)registers->body);
     uint32_t offset = 0;
     memcpy(&offset, registers->return_address, TRAP_OFFSET_BYTES);
     const uint8_t *cursor = image_maps(body->image) + offset;
     void *places[body->image->value_count + TRAP_RESULT + 1];
-    struct trap trap = {self, body, registers, .resume = registers->return_address + TRAP_OFFSET_BYTES, .places = places};
+    struct trap trap = {self, body, registers, .resume = registers->return_address + TRAP_OFFSET_BYTES,
+                        .places = places};
     registers->general[REGISTER_RSP] = trap_stack_pointer(&trap);
-    trap.kind = map_read32(&cursor);
-    trap.record = map_read32(&cursor);
-    trap.rule = map_read32(&cursor);
-    trap.detail = map_read32(&cursor);
-    uint32_t count = map_read32(&cursor);
+    cursor = trap_record_read(cursor, &trap.record);
+    uint32_t count = trap.record.value_count;
     uint64_t immediates[count + 1];
     for (uint32_t i = 0; i < count; i++) {
         uint32_t value = map_read32(&cursor);
@@ -159,10 +160,12 @@ void jit_handle_trap(struct trap_registers *registers, struct thread *self)
     }
 
     trap_continue(&trap, trap_stack_pointer(&trap), trap.resume);
-    switch (trap.kind) {
+    trap.vectors_live = trap.record.kind != TRAP_ENTRY && trap.record.kind != TRAP_PROMOTE;
+    switch (trap.record.kind) {
     case TRAP_EXIT: trap_exit(&trap); break;
     case TRAP_ENTRY: check_entry(&trap); break;
     case TRAP_PROMOTE: policy_promote(body); break;
     default: take_slow_path(&trap); break;
     }
+    return trap.vectors_live;
 }

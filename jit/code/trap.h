@@ -16,15 +16,16 @@ struct trap_registers {
 
 void jit_trap(void);
 extern bool jit_trap_saves_avx;
-void jit_handle_trap(struct trap_registers *registers, struct thread *self);
+/* Returns whether the upper halves of the vector registers matter to what runs next. */
+bool jit_handle_trap(struct trap_registers *registers, struct thread *self);
 
 /* One trap, while it is handled. */
 struct trap {
     struct thread *self;
     struct body *body;
     struct trap_registers *registers;
-    enum trap_kind kind;
-    uint32_t record, rule, detail;
+    struct trap_record record;
+    bool vectors_live;
     const uint8_t *resume; /* just past the trap's inline words */
     void **places;         /* for each value that the trap names, where it is */
 };

@@ -35,7 +35,8 @@ static int spawn(char *const *arguments, int channel, pid_t *child)
 
     /* The program's environment may hold secrets, a locale or an LD_PRELOAD; the worker wants none of them. */
     const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *temporary_setting = checked_format("TMPDIR=%s", temporary && *temporary == '/' ? temporary : "/tmp");
+    AUTO_FREE char *temporary_setting =
+        checked_format("TMPDIR=%s", temporary && *temporary == '/' ? temporary : "/tmp");
     char *environment[] = {"PATH=/usr/bin:/bin:/usr/local/bin", temporary_setting, NULL};
 
     int error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environment);

@@ -19,7 +19,7 @@ struct rewriter {
     struct {
         char *key;
         unsigned value;
-    } *stub_labels;
+    } * stub_labels;
     unsigned label_count, trampoline;
     unsigned long alignment;
 };
@@ -34,7 +34,8 @@ static void follow_unwind_directive(struct rewriter *rewriter, const char *direc
 {
     struct unwind_rule *rule = &rewriter->rule;
     char *end;
-    long first = strtol(directive + strcspn(directive, " "), &end, 10), second = *end == ',' ? strtol(end + 1, NULL, 10) : 0;
+    long first = strtol(directive + strcspn(directive, " "), &end, 10),
+         second = *end == ',' ? strtol(end + 1, NULL, 10) : 0;
     if (text_after(directive, "def_cfa_offset ")) {
         rule->distance = (unsigned)first;
     } else if (text_after(directive, "def_cfa_register ")) {
@@ -190,7 +191,8 @@ static void rewrite_trap(struct rewriter *rewriter, char *directive)
 
 static void add_entry_check(struct rewriter *rewriter, enum trap_kind kind, const char *jump)
 {
-    AUTO_FREE char *text = trap_text(rewriter, &(struct trap_plan){.kind = kind, .record = maps_entry_point(rewriter->maps)}, NULL);
+    AUTO_FREE char *text =
+        trap_text(rewriter, &(struct trap_plan){.kind = kind, .record = maps_entry_point(rewriter->maps)}, NULL);
     unsigned stub, back = returning_stub(rewriter, text, &stub);
     fprintf(rewriter->out, "%s .Ldewar%u\n.Ldewar%u:\n", jump, stub, back);
 }
@@ -201,7 +203,8 @@ static void begin_function(struct rewriter *rewriter, struct maps *maps)
     rewriter->rule = (struct unwind_rule){.base = REGISTER_RSP, .distance = sizeof(void *)};
     rewriter->trampoline = rewriter->label_count++;
     sh_new_arena(rewriter->stub_labels);
-    fprintf(text_stream_open(&rewriter->stubs), ".Ldewar%u: pushq $body\njmp *%lu\n", rewriter->trampoline, routine_slot(ROUTINE_TRAP));
+    fprintf(text_stream_open(&rewriter->stubs), ".Ldewar%u: pushq $body\njmp *%lu\n", rewriter->trampoline,
+            routine_slot(ROUTINE_TRAP));
     if (maps->job->loop_bci != JOB_NONE)
         return;
     fprintf(rewriter->out, "cmp %%rsp, %zu(%%r15)\n", offsetof(struct thread, stack_limit));
@@ -229,7 +232,8 @@ static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *map
     } else if ((rest = text_after(line, "#trap "))) {
         rewrite_trap(rewriter, line + (rest - line));
     } else if (text_after(line, ".LC")) {
-        fprintf(rewriter->out, ".section .rodata%.*s,\"a\"\n.align %lu\n%s\n", (int)strcspn(line, ":"), line, rewriter->alignment, line);
+        fprintf(rewriter->out, ".section .rodata%.*s,\"a\"\n.align %lu\n%s\n", (int)strcspn(line, ":"), line,
+                rewriter->alignment, line);
     } else {
         fprintf(rewriter->out, "%s\n", line);
         if ((rest = text_after(line, ".align ")))

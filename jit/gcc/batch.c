@@ -25,7 +25,8 @@ static const char required_options[] =
 static const char warm_options[] =
     "-O1 -fwrapv -fno-tree-pta -fno-tree-loop-optimize -fno-tree-dominator-opts -fno-tree-fre -fno-tree-dse "
     "-fno-tree-sra -fno-tree-ch -fno-tree-reassoc -fno-tree-slsr -fno-tree-bit-ccp -fno-tree-copy-prop "
-    "-fno-tree-phiprop -fno-ssa-backprop -fno-thread-jumps -fno-dse -fno-move-loop-invariants -fno-tree-builtin-call-dce "
+    "-fno-tree-phiprop -fno-ssa-backprop -fno-thread-jumps -fno-dse -fno-move-loop-invariants "
+    "-fno-tree-builtin-call-dce "
     "-fno-ipa-profile -fno-ipa-reference-addressable -fira-region=one -fpeephole2 -falign-functions=16";
 
 static const char hot_options[] = "-O3 -fstrict-aliasing -falign-functions=32 -fno-schedule-insns2";
@@ -63,12 +64,14 @@ static const uint8_t *assemble(struct scratch source)
 {
     struct scratch object = scratch_new();
     pid_t assembler;
-    int status, error = posix_spawnp(&assembler, "as", NULL, NULL, (char *[]){"as", "--64", "-o", object.path, source.path, NULL}, environ);
+    int status, error = posix_spawnp(&assembler, "as", NULL, NULL,
+                                     (char *[]){"as", "--64", "-o", object.path, source.path, NULL}, environ);
     if (error)
         fatal("cannot run as: %s", strerror(error));
     if (waitpid(assembler, &status, 0) < 0 || status)
         fatal("as failed");
-    const uint8_t *file = mmap(NULL, (size_t)lseek(object.descriptor, 0, SEEK_END), PROT_READ, MAP_PRIVATE, object.descriptor, 0);
+    const uint8_t *file =
+        mmap(NULL, (size_t)lseek(object.descriptor, 0, SEEK_END), PROT_READ, MAP_PRIVATE, object.descriptor, 0);
     if (file == MAP_FAILED)
         fatal("mmap: %m");
     return file;
@@ -80,7 +83,8 @@ static uint64_t cpu_micros(void)
     for (int who = RUSAGE_CHILDREN; who <= RUSAGE_SELF; who++) {
         struct rusage usage;
         getrusage(who, &usage);
-        micros += (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+        micros +=
+            (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * 1000000 + usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
     }
     return micros;
 }

@@ -32,16 +32,16 @@ struct module {
     struct {
         char *key;
         lvalue value;
-    } *symbols;
+    } * symbols;
     struct {
         char *key;
         gcc_jit_type *value;
-    } *signatures;
+    } * signatures;
     struct alias_type {
         uint64_t key;
         gcc_jit_type *pointer;
         gcc_jit_field *field;
-    } *alias_types;
+    } * alias_types;
 };
 
 /* Where the live references are. Each is loaded (its local is current), stored (its slot is), or both. */
@@ -70,7 +70,7 @@ struct emitter {
     struct {
         uint32_t key;
         uint8_t value;
-    } *alias_memories; /* the one enum job_memory that each alias class is accessed as without barriers */
+    } * alias_memories; /* the one enum job_memory that each alias class is accessed as without barriers */
 };
 
 /* -fwrapv is on for warm code alone. */
@@ -111,7 +111,8 @@ lvalue field_at(struct emitter *e, rvalue pointer, int64_t offset, enum scalar t
 rvalue call_pointer(struct emitter *e, rvalue pointer, enum scalar result, size_t count, rvalue *arguments);
 rvalue call_routine(struct emitter *e, enum routine routine, enum scalar result, size_t count, rvalue *arguments);
 
-/* GCC allows a statement 30 operands. An exit keeps some for its comparison and the frame record, and spills the rest. */
+/* GCC allows a statement 30 operands. An exit keeps some for its comparison and the frame record, and spills the rest.
+ */
 enum { ASM_OPERANDS = 30, EXIT_OPERANDS = 26 };
 #define NEVER 0.0
 #define UNKNOWN (-1.0)

@@ -17,27 +17,36 @@ rvalue from_bits(struct emitter *e, enum job_type type, rvalue bits)
 {
     if (type == JOB_REF)
         return cast(e, U64, cast(e, U32, bits));
-    return is_floating(type) ? bitcast(e, scalar_of(type), cast(e, bits_scalar(type), bits)) : cast(e, scalar_of(type), bits);
+    return is_floating(type) ? bitcast(e, scalar_of(type), cast(e, bits_scalar(type), bits))
+                             : cast(e, scalar_of(type), bits);
 }
 
-static rvalue negation(struct emitter *e, rvalue condition) { return unary(e, GCC_JIT_UNARY_OP_LOGICAL_NEGATE, condition); }
+static rvalue negation(struct emitter *e, rvalue condition)
+{
+    return unary(e, GCC_JIT_UNARY_OP_LOGICAL_NEGATE, condition);
+}
 
-static rvalue either(struct emitter *e, rvalue left, rvalue right) { return binary(e, GCC_JIT_BINARY_OP_BITWISE_OR, left, right); }
+static rvalue either(struct emitter *e, rvalue left, rvalue right)
+{
+    return binary(e, GCC_JIT_BINARY_OP_BITWISE_OR, left, right);
+}
 
 static rvalue is_nan(struct emitter *e, rvalue value) { return compare(e, GCC_JIT_COMPARISON_NE, value, value); }
 
 static rvalue ordered(struct emitter *e, enum job_condition condition, rvalue left, rvalue right)
 {
     static const enum gcc_jit_comparison comparisons[] = {
-        [JOB_EQ] = GCC_JIT_COMPARISON_EQ,    [JOB_NE] = GCC_JIT_COMPARISON_NE,        [JOB_LT] = GCC_JIT_COMPARISON_LT,
-        [JOB_GE] = GCC_JIT_COMPARISON_GE,    [JOB_GT] = GCC_JIT_COMPARISON_GT,        [JOB_LE] = GCC_JIT_COMPARISON_LE,
-        [JOB_BELOW] = GCC_JIT_COMPARISON_LT, [JOB_NOT_BELOW] = GCC_JIT_COMPARISON_GE, [JOB_ABOVE] = GCC_JIT_COMPARISON_GT,
-        [JOB_NOT_ABOVE] = GCC_JIT_COMPARISON_LE,
+        [JOB_EQ] = GCC_JIT_COMPARISON_EQ,    [JOB_NE] = GCC_JIT_COMPARISON_NE,
+        [JOB_LT] = GCC_JIT_COMPARISON_LT,    [JOB_GE] = GCC_JIT_COMPARISON_GE,
+        [JOB_GT] = GCC_JIT_COMPARISON_GT,    [JOB_LE] = GCC_JIT_COMPARISON_LE,
+        [JOB_BELOW] = GCC_JIT_COMPARISON_LT, [JOB_NOT_BELOW] = GCC_JIT_COMPARISON_GE,
+        [JOB_ABOVE] = GCC_JIT_COMPARISON_GT, [JOB_NOT_ABOVE] = GCC_JIT_COMPARISON_LE,
     };
     return compare(e, comparisons[condition], left, right);
 }
 
-static rvalue floating_condition(struct emitter *e, enum job_condition condition, bool unordered, rvalue left, rvalue right)
+static rvalue floating_condition(struct emitter *e, enum job_condition condition, bool unordered, rvalue left,
+                                 rvalue right)
 {
     if (unordered)
         return negation(e, floating_condition(e, condition ^ 1, false, left, right));
@@ -69,7 +78,8 @@ static rvalue compare3(struct emitter *e, const struct job_instruction *instruct
     return binary(e, GCC_JIT_BINARY_OP_MINUS, cast(e, I32, greater), cast(e, I32, less));
 }
 
-static rvalue as_unsigned(struct emitter *e, enum job_type type, enum gcc_jit_binary_op operation, rvalue left, rvalue right)
+static rvalue as_unsigned(struct emitter *e, enum job_type type, enum gcc_jit_binary_op operation, rvalue left,
+                          rvalue right)
 {
     enum scalar scalar = unsigned_of(type);
     return cast(e, scalar_of(type), binary(e, operation, cast(e, scalar, left), cast(e, scalar, right)));
@@ -96,7 +106,8 @@ static rvalue divide(struct emitter *e, const struct job_instruction *instructio
     enum job_type type = instruction->type;
     bool quotient = instruction->operation == JOB_DIV;
     if (is_floating(type) && !quotient) /* exact, so a float's is that of its doubles */
-        return cast(e, scalar_of(type), call_routine(e, ROUTINE_FMOD, F64, 2, (rvalue[]){cast(e, F64, left), cast(e, F64, right)}));
+        return cast(e, scalar_of(type),
+                    call_routine(e, ROUTINE_FMOD, F64, 2, (rvalue[]){cast(e, F64, left), cast(e, F64, right)}));
     rvalue plain = binary(e, quotient ? GCC_JIT_BINARY_OP_DIVIDE : GCC_JIT_BINARY_OP_MODULO, left, right);
     const struct job_instruction *divisor = operand_of(e, instruction, 1);
     if (is_floating(type) || (divisor->operation == JOB_CONSTANT && (int32_t)divisor->number != -1))
@@ -119,8 +130,11 @@ static rvalue rotate_left(struct emitter *e, enum job_type type, rvalue value, r
     enum scalar scalar = unsigned_of(type);
     rvalue bits = cast(e, scalar, value), amount = cast(e, scalar, count);
     rvalue up = binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, amount, width_of(type) - 1);
-    rvalue down = binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, unary(e, GCC_JIT_UNARY_OP_MINUS, amount), width_of(type) - 1);
-    return cast(e, scalar_of(type), either(e, binary(e, GCC_JIT_BINARY_OP_LSHIFT, bits, up), binary(e, GCC_JIT_BINARY_OP_RSHIFT, bits, down)));
+    rvalue down =
+        binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, unary(e, GCC_JIT_UNARY_OP_MINUS, amount), width_of(type) - 1);
+    return cast(
+        e, scalar_of(type),
+        either(e, binary(e, GCC_JIT_BINARY_OP_LSHIFT, bits, up), binary(e, GCC_JIT_BINARY_OP_RSHIFT, bits, down)));
 }
 
 /* The two orders of a comparison differ only for zeros, where the sign bits decide. */
@@ -130,7 +144,9 @@ static rvalue floating_extreme(struct emitter *e, enum job_type type, bool minim
     rvalue one = to_bits(e, type, choose(e, ordered(e, condition, left, right), left, right));
     rvalue other = to_bits(e, type, choose(e, ordered(e, condition, right, left), right, left));
     lvalue result = new_local(e, scalar_of(type));
-    assign(e, result, from_bits(e, type, binary(e, minimum ? GCC_JIT_BINARY_OP_BITWISE_OR : GCC_JIT_BINARY_OP_BITWISE_AND, one, other)));
+    assign(e, result,
+           from_bits(e, type,
+                     binary(e, minimum ? GCC_JIT_BINARY_OP_BITWISE_OR : GCC_JIT_BINARY_OP_BITWISE_AND, one, other)));
     gcc_jit_block *after = begin_if(e, either(e, is_nan(e, left), is_nan(e, right)), NEVER);
     assign(e, result, choose(e, is_nan(e, left), left, right));
     end_if(e, after);
@@ -147,7 +163,8 @@ static rvalue extreme(struct emitter *e, const struct job_instruction *instructi
 
 static rvalue typed_builtin(struct emitter *e, enum job_type type, const char *narrow, const char *wide, rvalue value)
 {
-    return builtin(e, is_wide(type) ? wide : narrow, 1, (rvalue[]){is_floating(type) ? value : cast(e, unsigned_of(type), value)});
+    return builtin(e, is_wide(type) ? wide : narrow, 1,
+                   (rvalue[]){is_floating(type) ? value : cast(e, unsigned_of(type), value)});
 }
 
 static rvalue count_zeros(struct emitter *e, enum job_type type, const char *narrow, const char *wide, rvalue value)
@@ -163,7 +180,8 @@ static rvalue count_zeros(struct emitter *e, enum job_type type, const char *nar
 static rvalue reverse_bytes(struct emitter *e, enum job_type type, rvalue value)
 {
     gcc_jit_context *context = e->module->context;
-    gcc_jit_function *swap = gcc_jit_context_get_builtin_function(context, is_wide(type) ? "__builtin_bswap64" : "__builtin_bswap32");
+    gcc_jit_function *swap =
+        gcc_jit_context_get_builtin_function(context, is_wide(type) ? "__builtin_bswap64" : "__builtin_bswap32");
     gcc_jit_type *parameter = gcc_jit_rvalue_get_type(gcc_jit_param_as_rvalue(gcc_jit_function_get_param(swap, 0)));
     rvalue argument = gcc_jit_context_new_cast(context, NULL, value, parameter);
     return cast(e, scalar_of(type), gcc_jit_context_new_call(context, NULL, swap, 1, &argument));
@@ -173,7 +191,8 @@ static rvalue saturating(struct emitter *e, enum job_type to, enum job_type from
 {
     enum scalar scalar = scalar_of(to);
     int64_t least = to == JOB_INT ? INT32_MIN : INT64_MIN;
-    rvalue limit = gcc_jit_context_new_rvalue_from_double(e->module->context, e->module->types[scalar_of(from)], -(double)least);
+    rvalue limit =
+        gcc_jit_context_new_rvalue_from_double(e->module->context, e->module->types[scalar_of(from)], -(double)least);
     rvalue magnitude = typed_builtin(e, from, "__builtin_fabsf", "__builtin_fabs", value);
     lvalue result = new_local(e, scalar);
     gcc_jit_block *within = new_block(e), *beyond = new_block(e), *after = new_block(e);
@@ -182,7 +201,8 @@ static rvalue saturating(struct emitter *e, enum job_type to, enum job_type from
     assign(e, result, cast(e, scalar, value));
     jump(e, after);
     e->block = beyond;
-    rvalue bound = choose(e, ordered(e, JOB_GT, value, constant(e, scalar_of(from), 0)), constant(e, scalar, ~least), constant(e, scalar, least));
+    rvalue bound = choose(e, ordered(e, JOB_GT, value, constant(e, scalar_of(from), 0)), constant(e, scalar, ~least),
+                          constant(e, scalar, least));
     assign(e, result, choose(e, is_nan(e, value), constant(e, scalar, 0), bound));
     end_if(e, after);
     return read_of(result);
@@ -227,7 +247,8 @@ static rvalue emit_unary(struct emitter *e, const struct job_instruction *instru
     case JOB_CEIL: return typed_builtin(e, type, "__builtin_ceilf", "__builtin_ceil", value);
     case JOB_RINT: return typed_builtin(e, type, "__builtin_rintf", "__builtin_rint", value);
     case JOB_CONVERT:
-        return is_floating(from) && !is_floating(type) ? saturating(e, type, from, value) : cast(e, scalar_of(type), value);
+        return is_floating(from) && !is_floating(type) ? saturating(e, type, from, value)
+                                                       : cast(e, scalar_of(type), value);
     case JOB_NARROW: return cast(e, I32, cast(e, instruction->detail, value));
     case JOB_BITS: return reinterpret(e, type, from, value);
     default: fatal("%s does not take one operand", job_operation_name(instruction->operation));

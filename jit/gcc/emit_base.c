@@ -55,7 +55,8 @@ rvalue unary(struct emitter *e, enum gcc_jit_unary_op operation, rvalue value)
 
 rvalue binary(struct emitter *e, enum gcc_jit_binary_op operation, rvalue left, rvalue right)
 {
-    return gcc_jit_context_new_binary_op(e->module->context, NULL, operation, gcc_jit_rvalue_get_type(left), left, right);
+    return gcc_jit_context_new_binary_op(e->module->context, NULL, operation, gcc_jit_rvalue_get_type(left), left,
+                                         right);
 }
 
 rvalue binary_constant(struct emitter *e, enum gcc_jit_binary_op operation, rvalue left, int64_t right)
@@ -71,13 +72,15 @@ rvalue compare(struct emitter *e, enum gcc_jit_comparison comparison, rvalue lef
 
 rvalue is_nonzero(struct emitter *e, rvalue value)
 {
-    return compare(e, GCC_JIT_COMPARISON_NE, value, gcc_jit_context_zero(e->module->context, gcc_jit_rvalue_get_type(value)));
+    return compare(e, GCC_JIT_COMPARISON_NE, value,
+                   gcc_jit_context_zero(e->module->context, gcc_jit_rvalue_get_type(value)));
 }
 
 rvalue builtin(struct emitter *e, const char *name, int count, rvalue *arguments)
 {
     gcc_jit_context *context = e->module->context;
-    return gcc_jit_context_new_call(context, NULL, gcc_jit_context_get_builtin_function(context, name), count, arguments);
+    return gcc_jit_context_new_call(context, NULL, gcc_jit_context_get_builtin_function(context, name), count,
+                                    arguments);
 }
 
 static lvalue new_typed_local(struct emitter *e, gcc_jit_type *type)
@@ -96,7 +99,10 @@ rvalue hold(struct emitter *e, rvalue value)
     return read_of(local);
 }
 
-void assign(struct emitter *e, lvalue place, rvalue value) { gcc_jit_block_add_assignment(e->block, NULL, place, value); }
+void assign(struct emitter *e, lvalue place, rvalue value)
+{
+    gcc_jit_block_add_assignment(e->block, NULL, place, value);
+}
 
 gcc_jit_block *new_block(struct emitter *e)
 {
@@ -162,7 +168,7 @@ rvalue symbol_address(struct emitter *e, const char *name)
 static const struct alias_type *alias_type(struct module *module, enum scalar type, uint32_t alias)
 {
     uint64_t key = (uint64_t)alias << 8 | type;
-    if (!hmgetp_null(module->alias_types, key)) {
+    if (hmgeti(module->alias_types, key) < 0) {
         char name[32];
         snprintf(name, sizeof name, "alias%x_%d", alias, type);
         gcc_jit_field *field = gcc_jit_context_new_field(module->context, NULL, module->types[type], "it");
@@ -208,7 +214,8 @@ rvalue call_pointer(struct emitter *e, rvalue pointer, enum scalar result, size_
     signature[count + 1] = '\0';
     gcc_jit_type *type = shget(module->signatures, signature);
     if (!type) {
-        type = gcc_jit_context_new_function_ptr_type(module->context, NULL, module->types[result], (int)count, parameters, 0);
+        type = gcc_jit_context_new_function_ptr_type(module->context, NULL, module->types[result], (int)count,
+                                                     parameters, 0);
         shput(module->signatures, signature, type);
     }
     rvalue function = gcc_jit_context_new_bitcast(module->context, NULL, pointer, type);
@@ -250,9 +257,11 @@ void asm_emit(struct emitter *e, const struct asm_statement *statement, const ch
     gcc_jit_extended_asm_set_volatile_flag(added, statement->is_volatile);
     gcc_jit_extended_asm_set_inline_flag(added, true);
     for (unsigned i = 0; i < statement->output_count; i++)
-        gcc_jit_extended_asm_add_output_operand(added, NULL, statement->outputs[i].constraint, statement->outputs[i].place);
+        gcc_jit_extended_asm_add_output_operand(added, NULL, statement->outputs[i].constraint,
+                                                statement->outputs[i].place);
     for (unsigned i = 0; i < statement->input_count; i++)
-        gcc_jit_extended_asm_add_input_operand(added, NULL, statement->inputs[i].constraint, statement->inputs[i].value);
+        gcc_jit_extended_asm_add_input_operand(added, NULL, statement->inputs[i].constraint,
+                                               statement->inputs[i].value);
     if (statement->clobbers_memory)
         gcc_jit_extended_asm_add_clobber(added, "memory");
 }

@@ -32,7 +32,8 @@ static lvalue frame_member(struct emitter *e, gcc_jit_field *field)
 
 lvalue frame_element(struct emitter *e, gcc_jit_field *array, uint32_t index)
 {
-    return gcc_jit_context_new_array_access(e->module->context, NULL, read_of(frame_member(e, array)), constant(e, I32, index));
+    return gcc_jit_context_new_array_access(e->module->context, NULL, read_of(frame_member(e, array)),
+                                            constant(e, I32, index));
 }
 
 static void load_member(struct emitter *e, uint32_t member)
@@ -62,7 +63,8 @@ static rvalue binding_value(struct emitter *e, const struct job_instruction *bin
     int64_t offset = (int64_t)binding->index * BINDING_BYTES;
     bool immediate = binding->flags & JOB_IMMEDIATE;
     if (!(binding->flags & JOB_LATE) && !immediate) {
-        lvalue place = field_at(e, symbol_address(e, "values"), offset, binding->type == JOB_REF ? U32 : type, ALIAS_METASPACE);
+        lvalue place =
+            field_at(e, symbol_address(e, "values"), offset, binding->type == JOB_REF ? U32 : type, ALIAS_METASPACE);
         return hold(e, cast(e, type, read_of(place)));
     }
     if (!(binding->flags & JOB_LATE)) {
@@ -104,7 +106,8 @@ static lvalue value_local(struct emitter *e, uint32_t value, char prefix)
 {
     char name[16];
     snprintf(name, sizeof name, "%c%u", prefix, value);
-    return gcc_jit_function_new_local(e->function, NULL, e->module->types[scalar_of(e->job->instructions[value].type)], name);
+    return gcc_jit_function_new_local(e->function, NULL, e->module->types[scalar_of(e->job->instructions[value].type)],
+                                      name);
 }
 
 static void define(struct emitter *e, uint32_t value, rvalue result)
@@ -122,7 +125,8 @@ uint32_t store_roots(struct emitter *e, const struct job_instruction *instructio
 {
     uint32_t value = value_of(e, instruction);
     uint8_t *roots = NULL;
-    FOR_EACH_MEMBER(member, &e->liveness, e->liveness.live_after[value]) {
+    FOR_EACH_MEMBER(member, &e->liveness, e->liveness.live_after[value])
+    {
         if (member == e->liveness.members[value])
             continue;
         store_member(e, member);
@@ -140,7 +144,8 @@ void forget_loaded(struct emitter *e) { memset(e->now.loaded, 0, e->liveness.wor
 
 static struct whereabouts copy_of(struct emitter *e, const struct whereabouts *state)
 {
-    return (struct whereabouts){set_copy(&e->liveness, state->loaded), set_copy(&e->liveness, state->stored), state->linked};
+    return (struct whereabouts){set_copy(&e->liveness, state->loaded), set_copy(&e->liveness, state->stored),
+                                state->linked};
 }
 
 struct whereabouts whereabouts_copy(struct emitter *e) { return copy_of(e, &e->now); }
@@ -163,7 +168,8 @@ void set_linked(struct emitter *e, bool linked)
 
 void conform(struct emitter *e, const struct whereabouts *target, const uint64_t *live)
 {
-    FOR_EACH_MEMBER(member, &e->liveness, live) {
+    FOR_EACH_MEMBER(member, &e->liveness, live)
+    {
         if (set_has(target->stored, member))
             store_member(e, member);
         if (set_has(target->loaded, member))
@@ -234,7 +240,8 @@ static void add_edge(struct flow *flow, uint32_t from, gcc_jit_block *block, uin
     e->now = now;
 }
 
-static void place_member(const struct emitter *e, const struct block_facts *facts, struct whereabouts *state, uint32_t member)
+static void place_member(const struct emitter *e, const struct block_facts *facts, struct whereabouts *state,
+                         uint32_t member)
 {
     bool loaded = set_has(state->loaded, member), stored = set_has(state->stored, member);
     if (e->liveness.slots[member] == JOB_NONE)
@@ -273,7 +280,7 @@ static struct whereabouts merge(struct emitter *e, uint32_t block, const struct 
     const struct block_facts *facts = &e->liveness.blocks[block];
     state.linked |= facts->loop_calls;
     FOR_EACH_MEMBER(member, &e->liveness, facts->live_in)
-        place_member(e, facts, &state, member);
+    place_member(e, facts, &state, member);
     return state;
 }
 
@@ -311,17 +318,20 @@ static gcc_jit_block *edge_block(const struct emitter *e, uint32_t from, gcc_jit
     return edges[i];
 }
 
-static void emit_switch(struct emitter *e, const struct job_instruction *instruction, uint32_t from, gcc_jit_block *const *edges)
+static void emit_switch(struct emitter *e, const struct job_instruction *instruction, uint32_t from,
+                        gcc_jit_block *const *edges)
 {
     const uint32_t *operands = &e->job->operands[instruction->first_operand];
     rvalue value = use_operand(e, instruction, 0);
     gcc_jit_case **cases = NULL;
     for (uint32_t i = 2; i < instruction->operand_count; i += 2) {
         rvalue key = constant(e, I32, operands[i]);
-        gcc_jit_case *added = gcc_jit_context_new_case(e->module->context, key, key, edge_block(e, from, edges, operands[i + 1]));
+        gcc_jit_case *added =
+            gcc_jit_context_new_case(e->module->context, key, key, edge_block(e, from, edges, operands[i + 1]));
         arrput(cases, added);
     }
-    gcc_jit_block_end_with_switch(e->block, NULL, value, edge_block(e, from, edges, operands[1]), (int)arrlen(cases), cases);
+    gcc_jit_block_end_with_switch(e->block, NULL, value, edge_block(e, from, edges, operands[1]), (int)arrlen(cases),
+                                  cases);
     arrfree(cases);
 }
 
@@ -347,7 +357,8 @@ static void emit_transfer(struct flow *flow, const struct job_instruction *instr
 static rvalue emit_parameter(struct emitter *e, const struct job_instruction *instruction)
 {
     bool in_loop_body = e->job->loop_bci != JOB_NONE;
-    rvalue bits = gcc_jit_param_as_rvalue(gcc_jit_function_get_param(e->function, in_loop_body ? 1 : (int)instruction->index + 1));
+    rvalue bits = gcc_jit_param_as_rvalue(
+        gcc_jit_function_get_param(e->function, in_loop_body ? 1 : (int)instruction->index + 1));
     if (in_loop_body)
         bits = read_of(field_at(e, bits, (int64_t)(instruction->index * sizeof(union value)), U64, ALIAS_METASPACE));
     return from_bits(e, instruction->type, bits);
@@ -368,7 +379,9 @@ static rvalue emit_instruction(struct flow *flow, const struct job_instruction *
     case JOB_BRANCH:
     case JOB_SWITCH: emit_transfer(flow, instruction, block); return NULL;
     case JOB_RETURN:
-        emit_return(e, instruction->operand_count ? to_bits(e, operand_of(e, instruction, 0)->type, use_operand(e, instruction, 0)) : NULL);
+        emit_return(e, instruction->operand_count
+                           ? to_bits(e, operand_of(e, instruction, 0)->type, use_operand(e, instruction, 0))
+                           : NULL);
         return NULL;
     default: return emit_runtime(e, instruction);
     }
@@ -393,15 +406,16 @@ static void declare_function(struct emitter *e, const char *name)
         parameters[i] = gcc_jit_context_new_param(module->context, NULL, module->types[U64], parameter_name);
     }
     e->result = result_scalar(e);
-    e->function = gcc_jit_context_new_function(module->context, NULL, GCC_JIT_FUNCTION_EXPORTED, module->types[e->result],
-                                               name, (int)count, parameters, 0);
+    e->function = gcc_jit_context_new_function(module->context, NULL, GCC_JIT_FUNCTION_EXPORTED,
+                                               module->types[e->result], name, (int)count, parameters, 0);
 }
 
 static gcc_jit_field *frame_field(struct emitter *e, const char *name, enum scalar type, uint32_t length)
 {
     gcc_jit_context *context = e->module->context;
     gcc_jit_type *element = e->module->types[type];
-    return gcc_jit_context_new_field(context, NULL, length ? gcc_jit_context_new_array_type(context, NULL, element, (int)length) : element, name);
+    return gcc_jit_context_new_field(
+        context, NULL, length ? gcc_jit_context_new_array_type(context, NULL, element, (int)length) : element, name);
 }
 
 /* The most that any instruction passes through memory. */

@@ -31,7 +31,8 @@ void choose_alias_memories(struct emitter *e)
 
 static void separate(struct emitter *e, const struct job_instruction *access)
 {
-    if (access->flags & JOB_VOLATILE || !access->index || hmget(e->alias_memories, access->index) != access_scalar(access->detail))
+    if (access->flags & JOB_VOLATILE || !access->index ||
+        hmget(e->alias_memories, access->index) != access_scalar(access->detail))
         barrier(e);
 }
 

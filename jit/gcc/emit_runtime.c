@@ -9,7 +9,8 @@
 enum { UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
 
 /* A trap statement prints "#trap PLAN JUMP OPERAND...". JUMP is "-", or how assembly.c is to branch to it. */
-static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test, const char *jump)
+static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test,
+                      const char *jump)
 {
     char operands[ASM_OPERANDS * 4 + 1] = "", *end = operands;
     for (unsigned i = 0; i < statement->output_count + statement->input_count; i++)
@@ -26,8 +27,8 @@ static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, 
 
 /* Takes a slow path that may collect, and comes back with the references where they were. first, second and result
  * may be NULL. */
-static void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind, rvalue first,
-                           rvalue second, lvalue result)
+static void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind,
+                           rvalue first, rvalue second, lvalue result)
 {
     struct whereabouts before = whereabouts_copy(e);
     struct trap_plan plan = {kind, store_roots(e, instruction), e->now.linked, NULL};
@@ -57,8 +58,9 @@ static void emit_exit(struct emitter *e, const struct job_instruction *instructi
                       const char *test, const char *jump)
 {
     bool at_word = instruction->operation == JOB_GUARD_WORD;
-    struct trap_plan plan = {TRAP_EXIT, maps_state(e->maps, instruction->site),
-                             exit_detail((uint32_t)instruction->number, e->now.linked, at_word, at_word ? instruction->index : 0), NULL};
+    struct trap_plan plan = {
+        TRAP_EXIT, maps_state(e->maps, instruction->site),
+        exit_detail((uint32_t)instruction->number, e->now.linked, at_word, at_word ? instruction->index : 0), NULL};
     uint32_t *values = state_values(e->job, instruction->site);
     uint32_t frame = JOB_NONE, operand_count = 0, spill_count = 0;
     for (ptrdiff_t i = 0; i < arrlen(values); i++) {
@@ -95,7 +97,7 @@ static void emit_final_exit(struct emitter *e, const struct job_instruction *ins
 static void emit_opaque_guard(struct emitter *e, const struct job_instruction *guard)
 {
     static const char *const jumps[] = {
-        [JOB_EQ] = "je", [JOB_NE] = "jne",   [JOB_LT] = "jl",         [JOB_GE] = "jge",   [JOB_GT] = "jg",
+        [JOB_EQ] = "je",  [JOB_NE] = "jne",   [JOB_LT] = "jl",         [JOB_GE] = "jge",   [JOB_GT] = "jg",
         [JOB_LE] = "jle", [JOB_BELOW] = "jb", [JOB_NOT_BELOW] = "jae", [JOB_ABOVE] = "ja", [JOB_NOT_ABOVE] = "jbe",
     };
     const struct job_instruction *right = operand_of(e, guard, 1);
@@ -161,7 +163,10 @@ static rvalue end_call(struct emitter *e, const struct job_instruction *call, rv
     return from_bits(e, call->type, bits);
 }
 
-static bool names_method(const struct job_instruction *call) { return call->operation == JOB_CALL || call->operation == JOB_CALL_DISPATCH; }
+static bool names_method(const struct job_instruction *call)
+{
+    return call->operation == JOB_CALL || call->operation == JOB_CALL_DISPATCH;
+}
 
 static rvalue called_method(struct emitter *e, const struct job_instruction *call)
 {
@@ -187,7 +192,8 @@ static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
     enum scalar result = bits_scalar(call->type);
     rvalue bits = call->operation == JOB_CALL_INTERFACE || call->operation == JOB_CALL_DISPATCH
                       ? call_routine(e, ROUTINE_DISPATCH, result, arrlenu(arguments), arguments)
-                      : call_pointer(e, load_low(e, arguments[0], offsetof(struct method, entry)), result, arrlenu(arguments), arguments);
+                      : call_pointer(e, load_low(e, arguments[0], offsetof(struct method, entry)), result,
+                                     arrlenu(arguments), arguments);
     arrfree(arguments);
     return end_call(e, call, bits);
 }
@@ -206,7 +212,8 @@ static rvalue emit_new_multi_array(struct emitter *e, const struct job_instructi
 {
     for (uint32_t i = 1; i < instruction->operand_count; i++)
         assign(e, frame_element(e, e->frame_spills, i - 1), cast(e, U64, use_operand(e, instruction, i)));
-    rvalue arguments[] = {low_pointer(e, use_operand(e, instruction, 0)), constant(e, U64, instruction->operand_count - 1),
+    rvalue arguments[] = {low_pointer(e, use_operand(e, instruction, 0)),
+                          constant(e, U64, instruction->operand_count - 1),
                           bitcast(e, U64, gcc_jit_lvalue_get_address(frame_element(e, e->frame_spills, 0), NULL))};
     begin_call(e, instruction);
     return end_call(e, instruction, call_routine(e, ROUTINE_NEW_MULTI_ARRAY, U64, COUNT_OF(arguments), arguments));
@@ -272,7 +279,8 @@ static rvalue emit_new_array(struct emitter *e, const struct job_instruction *in
     rvalue data = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, low_pointer(e, length), instruction->shift);
     rvalue padded = binary_constant(e, GCC_JIT_BINARY_OP_PLUS, data, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1);
     rvalue size = hold(e, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, padded, -OBJECT_ALIGNMENT));
-    size_t known_bytes = count->operation == JOB_CONSTANT ? array_size_bytes(instruction->shift, (int32_t)count->number) : 0;
+    size_t known_bytes =
+        count->operation == JOB_CONSTANT ? array_size_bytes(instruction->shift, (int32_t)count->number) : 0;
     return emit_allocation(e, instruction, length, size, (int64_t)known_bytes);
 }
 
@@ -299,7 +307,8 @@ static void emit_monitor(struct emitter *e, const struct job_instruction *instru
 {
     bool entering = instruction->operation == JOB_MONITOR_ENTER;
     rvalue object = use_operand(e, instruction, 0);
-    gcc_jit_block *after = begin_unless(e, call_preserving(e, entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT, object, NULL));
+    gcc_jit_block *after =
+        begin_unless(e, call_preserving(e, entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT, object, NULL));
     if (entering)
         emit_slow_path(e, instruction, TRAP_MONITOR_ENTER, object, NULL, NULL);
     else
@@ -323,7 +332,8 @@ static void emit_initialize(struct emitter *e, const struct job_instruction *ins
 {
     rvalue klass = hold(e, low_pointer(e, use_operand(e, instruction, 0)));
     rvalue state = read_of(field_at(e, klass, offsetof(struct klass, state), U8, ALIAS_METASPACE));
-    gcc_jit_block *after = begin_if(e, compare(e, GCC_JIT_COMPARISON_NE, state, constant(e, U8, CLASS_INITIALIZED)), NEVER);
+    gcc_jit_block *after =
+        begin_if(e, compare(e, GCC_JIT_COMPARISON_NE, state, constant(e, U8, CLASS_INITIALIZED)), NEVER);
     emit_slow_path(e, instruction, TRAP_INITIALIZE, klass, NULL, NULL);
     end_if(e, after);
     barrier(e);
@@ -341,7 +351,8 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_CALL_DISPATCH:
     case JOB_CALL_INTERFACE: return emit_call(e, instruction);
     case JOB_CALL_LEAF: return emit_leaf_call(e, instruction);
-    case JOB_NEW: return emit_allocation(e, instruction, NULL, constant(e, U64, instruction->number), instruction->number);
+    case JOB_NEW:
+        return emit_allocation(e, instruction, NULL, constant(e, U64, instruction->number), instruction->number);
     case JOB_NEW_ARRAY: return emit_new_array(e, instruction);
     case JOB_NEW_MULTI_ARRAY: return emit_new_multi_array(e, instruction);
     case JOB_EXCEPTION: return cast(e, U64, read_of(pending_exception(e)));

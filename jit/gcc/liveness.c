@@ -4,10 +4,13 @@
 
 void *liveness_alloc(struct liveness *liveness, size_t size_bytes)
 {
-    return memset(obstack_alloc(&liveness->arena, size_bytes), 0, size_bytes);
+    return memset(obstack_alloc(&liveness->arena, (int)size_bytes), 0, size_bytes);
 }
 
-static ref_set set_new(struct liveness *liveness) { return liveness_alloc(liveness, liveness->words * sizeof(uint64_t)); }
+static ref_set set_new(struct liveness *liveness)
+{
+    return liveness_alloc(liveness, liveness->words * sizeof(uint64_t));
+}
 
 ref_set set_copy(struct liveness *liveness, const uint64_t *set)
 {
@@ -39,7 +42,8 @@ static bool add_once(uint32_t **list, uint32_t item)
     return true;
 }
 
-static void collect_entries(const struct job *job, uint32_t first, uint32_t count, uint32_t **values, uint32_t **virtuals)
+static void collect_entries(const struct job *job, uint32_t first, uint32_t count, uint32_t **values,
+                            uint32_t **virtuals)
 {
     for (uint32_t i = first; i < first + count; i++) {
         uint32_t source = job->entries[i].source;
@@ -158,7 +162,8 @@ static void find_live_sets(struct liveness *liveness)
             changed |= scan_block(liveness, block, live, exit_values);
     }
     if (set_next(liveness, liveness->blocks[0].live_in, 0) != JOB_NONE)
-        fatal("value %u is used where it is not defined", liveness->values[set_next(liveness, liveness->blocks[0].live_in, 0)]);
+        fatal("value %u is used where it is not defined",
+              liveness->values[set_next(liveness, liveness->blocks[0].live_in, 0)]);
     for (ptrdiff_t i = 0; i < arrlen(job->states); i++)
         arrfree(exit_values[i]);
 }
@@ -171,17 +176,19 @@ static void assign_slots(struct liveness *liveness)
     for (uint32_t value = 0; value < arrlenu(job->instructions); value++)
         if (job_effects(job->instructions[value].operation) & JOB_COLLECTS)
             FOR_EACH_MEMBER(member, liveness, liveness->live_after[value])
-                if (member != liveness->members[value])
-                    set_add(needs_slot, member);
+    if (member != liveness->members[value])
+        set_add(needs_slot, member);
 
     size_t member_count = arrlenu(liveness->values);
-    liveness->slots = memset(liveness_alloc(liveness, member_count * sizeof(uint32_t)), 0xFF, member_count * sizeof(uint32_t));
+    liveness->slots =
+        memset(liveness_alloc(liveness, member_count * sizeof(uint32_t)), 0xFF, member_count * sizeof(uint32_t));
     ref_set taken = set_new(liveness);
-    FOR_EACH_MEMBER(member, liveness, needs_slot) {
+    FOR_EACH_MEMBER(member, liveness, needs_slot)
+    {
         memset(taken, 0, liveness->words * sizeof(uint64_t));
         FOR_EACH_MEMBER(other, liveness, liveness->live_after[liveness->values[member]])
-            if (liveness->slots[other] != JOB_NONE)
-                set_add(taken, liveness->slots[other]);
+        if (liveness->slots[other] != JOB_NONE)
+            set_add(taken, liveness->slots[other]);
         uint32_t slot = 0;
         while (set_has(taken, slot))
             slot++;

@@ -41,7 +41,7 @@ ref_set set_copy(struct liveness *liveness, const uint64_t *set);
 
 /* The first member at or after from, or JOB_NONE. */
 uint32_t set_next(const struct liveness *liveness, const uint64_t *set, uint32_t from);
-#define FOR_EACH_MEMBER(member, liveness, set)                              \
+#define FOR_EACH_MEMBER(member, liveness, set)                               \
     for (uint32_t member = set_next(liveness, set, 0); (member) != JOB_NONE; \
          (member) = set_next(liveness, set, (member) + 1))
 

@@ -47,7 +47,8 @@ static bool hurried;
 
 static size_t cost_of(const struct task *task)
 {
-    return (arrlenu(task->order.job.instructions) + JOB_OVERHEAD) * (task->order.job.tier == TIER_HOT ? HOT_COST_FACTOR : 1);
+    return (arrlenu(task->order.job.instructions) + JOB_OVERHEAD) *
+           (task->order.job.tier == TIER_HOT ? HOT_COST_FACTOR : 1);
 }
 
 static double gain_of(const struct task *task) { return task->order.terms.heat / (double)cost_of(task); }
@@ -110,7 +111,8 @@ static void report_failure(const struct child *child, int status)
 {
     char errors[2 * KB];
     ssize_t length = pread(child->errors, errors, sizeof errors, 0);
-    AUTO_FREE char *why = checked_format("A compilation ended with status 0x%x. %.*s", status, length < 0 ? 0 : (int)length, errors);
+    AUTO_FREE char *why =
+        checked_format("A compilation ended with status 0x%x. %.*s", status, length < 0 ? 0 : (int)length, errors);
     message_append(&vm.output, MESSAGE_FAILED, child->tasks[0].id, why, strlen(why));
 }
 

@@ -28,7 +28,7 @@ struct maps {
     struct {
         uint64_t key;
         uint32_t value;
-    } *by_hash;
+    } * by_hash;
 };
 
 void maps_init(struct maps *maps, const struct job *job);

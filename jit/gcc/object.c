@@ -15,7 +15,7 @@ struct linker {
     const char *names;
     struct {
         uint32_t key, value;
-    } *placed; /* section -> offset in the code, in the order of placing */
+    } * placed; /* section -> offset in the code, in the order of placing */
     struct extract extract;
 };
 
@@ -105,7 +105,8 @@ static const Elf64_Sym *find_symbol(struct linker *linker, const char *name)
 struct extract object_extract(const uint8_t *file, const char *function)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
-    struct linker linker = {.file = file, .sections = (const Elf64_Shdr *)(file + header->e_shoff), .section_count = header->e_shnum};
+    struct linker linker = {
+        .file = file, .sections = (const Elf64_Shdr *)(file + header->e_shoff), .section_count = header->e_shnum};
     const Elf64_Sym *symbol = find_symbol(&linker, function);
     if (symbol->st_value)
         fatal("%s shares its section", function);

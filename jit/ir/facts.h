@@ -48,6 +48,9 @@ struct binding {
     bool bound;
 };
 
+/* The class that a bound code, method or class lives and dies with; NULL for anything else. */
+const struct klass *binding_class(unsigned kind, const struct binding *binding);
+
 /* A bit for each group. One that is in neither set cannot be judged yet: ask again later. */
 struct fact_verdict {
     uint64_t holding, broken;

@@ -113,7 +113,7 @@ void facts_call_site_changed(ref_t call_site, fact_broken broken)
     report(victims, broken, "a call site has a new target");
 }
 
-static const struct klass *class_behind(unsigned kind, const struct binding *binding)
+const struct klass *binding_class(unsigned kind, const struct binding *binding)
 {
     const void *pointer = value_pointer(binding->value);
     if (!binding->bound || kind == BINDING_OBJECT || kind == BINDING_NUMBER)
@@ -131,7 +131,7 @@ static void **bodies_using(const struct klass *redefined)
         struct watched watched = bodies[body].value;
         for (uint32_t index = 0; index < watched.facts->binding_count; index++) {
             unsigned kind = watched.facts->binding_kinds[index];
-            const struct klass *klass = class_behind(kind, &watched.bindings[index]);
+            const struct klass *klass = binding_class(kind, &watched.bindings[index]);
             if (klass && (redefined ? klass == redefined && kind == BINDING_CODE : !klass->mirror)) {
                 arrput(victims, bodies[body].key);
                 break;

@@ -56,4 +56,62 @@ function call_with_words
     ret
 end_function call_with_words
 
+/* Where a compiled body's trampoline leads: jit/code/trap.h has the contract and the layout. */
+#define TRAP_GENERAL 512
+#define TRAP_BYTES 640
+
+.macro each_general action
+    .set number, 0
+    .irp register, rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15
+    .ifnc \register, rsp
+    \action %\register, TRAP_GENERAL+8*number
+    .endif
+    .set number, number + 1
+    .endr
+.endm
+
+.macro each_vector action, move, kind
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    \action %\kind\number, 32*\number, \move
+    .endr
+.endm
+
+.macro save register, offset, move=mov
+    \move \register, \offset(%rsp)
+.endm
+
+.macro restore register, offset, move=mov
+    \move \offset(%rsp), \register
+.endm
+
+function jit_trap
+    .cfi_undefined %rip
+    sub $TRAP_BYTES, %rsp
+    each_general save
+    cmpb $0, jit_trap_saves_avx(%rip)
+    je 1f
+    each_vector save, vmovups, ymm
+    vzeroupper
+    jmp 2f
+1:  each_vector save, movups, xmm
+2:  mov %rsp, %rbx
+    mov %rsp, %rdi
+    mov %r15, %rsi
+    and $-16, %rsp
+    call jit_handle_trap
+    mov %rbx, %rsp
+    cmpb $0, jit_trap_saves_avx(%rip)
+    je 3f
+    each_vector restore, vmovups, ymm
+    /* Clean upper halves spare the SSE code that an exit runs next a penalty. */
+    test %al, %al
+    jnz 4f
+    vzeroupper
+    jmp 4f
+3:  each_vector restore, movups, xmm
+4:  each_general restore
+    mov TRAP_GENERAL + 8 * 4(%rsp), %rsp
+    ret
+end_function jit_trap
+
 .section .note.GNU-stack, "", @progbits

@@ -66,6 +66,7 @@ typedef const char *flag_string;
     X(int,    CompileThreshold, 2000, "Calls and loop iterations that make a method hot") \
     X(size,   ReservedCodeCacheSize, 240 * MB, "Budget of the code cache") \
     X(bool,   PrintCompilation, false, "Log each compiled method") \
+    X(bool,   DumpPerfMapAtExit, false, "Name compiled methods for perf, in /tmp/perf-PID.map") \
     X(string, DumpCodeCache, NULL, "Folder that receives a dump of the code cache at exit") \
     \
     X(bool,   UsePerfData, true, "Publish the counters that jps and jstat read") \
