@@ -134,7 +134,7 @@ static void wrap_bootstrap_failure(struct thread *self)
         throw_wrapping(self, "java/lang/BootstrapMethodError", "bootstrap method initialization exception");
 }
 
-#define BOOTSTRAP_TYPES CLASS_TYPE "I" OBJECT_TYPE OBJECT_TYPE OBJECT_TYPE OBJECT_TYPE
+#define BOOTSTRAP_TYPES OBJECT_TYPE "I" OBJECT_TYPE OBJECT_TYPE OBJECT_TYPE OBJECT_TYPE
 #define BOOTSTRAP_ARGUMENTS(pool, index, bootstrap)                                         \
     {.ref = (pool)->holder->mirror}, {.i = (int32_t)(index)}, {.ref = *(bootstrap).method}, \
         {.ref = *(bootstrap).site.name}, {.ref = *(bootstrap).site.type},                   \
