@@ -24,7 +24,7 @@ static bool verify_by_inference(struct thread *self, struct klass *klass)
         store_release(&verify, jdk_library_function("verify", "VerifyClassForMajorVersion"));
 
     HANDLE_SCOPE(self);
-    jclass mirror = jni_mirror(self, klass);
+    jclass mirror = jni_mirror(self, klass->pool->holder);
     char message[1024] = "";
     struct klass *outer = subject;
     subject = klass;

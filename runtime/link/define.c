@@ -63,6 +63,7 @@ static bool parse(struct thread *self, const struct class_definition *definition
     parsed->hash = parsed->name->hash;
     parsed->unloadable = arena != meta_arena_permanent();
     parsed->nest_host = definition->nest_host;
+    parsed->original_file = definition->original_file;
     class_lock();
     parsed->package = package_for_locked(loader, parsed->name->text, package_name_length(parsed->name));
     class_unlock();

@@ -44,6 +44,7 @@ struct class_definition {
     bool hidden, strong, privileged;
     struct klass *nest_host;
     handle_t class_data;
+    low_t original_file; /* for the class; set by link_hooks.transform */
 };
 
 struct klass *class_define(struct thread *self, const struct class_definition *definition);

@@ -62,6 +62,7 @@ struct verifier {
     struct klass *klass;
     struct constant_pool *pool;
     vtype_t this_type;
+    unsigned this_index;
     const struct signature **signatures; /* by the descriptor's pool index */
     const struct symbol **acquired;      /* an stb_ds array */
     struct obstack class_memory, method_memory;

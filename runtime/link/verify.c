@@ -168,12 +168,13 @@ static void verify_method(struct verifier *verifier, const struct method *method
     obstack_free(&verifier->method_memory, mark);
 }
 
+/* A pool that changes meanwhile means that another thread has linked the class, and then redefined it. */
 static NOINLINE bool try_verify_methods(struct verifier *verifier)
 {
     if (setjmp(verifier->on_error))
         return false;
     for (unsigned i = 0; i < verifier->klass->method_count; i++)
-        if (verifier->klass->methods[i].code)
+        if (verifier->klass->methods[i].code && verifier->klass->pool == verifier->pool)
             verify_method(verifier, &verifier->klass->methods[i]);
     return true;
 }
@@ -183,7 +184,11 @@ bool class_verify(struct thread *self, struct klass *klass)
     if (klass->major_version < FIRST_STACK_MAP_VERSION)
         return class_verify_by_inference(self, klass);
 
-    struct verifier verifier = {.self = self, .klass = klass, .pool = klass->pool, .this_type = low_from(klass->name)};
+    struct verifier verifier = {.self = self,
+                                .klass = klass,
+                                .pool = klass->pool,
+                                .this_type = low_from(klass->name),
+                                .this_index = klass->this_index};
     verifier.signatures = checked_calloc(klass->pool->count, sizeof(struct signature *));
     obstack_init(&verifier.class_memory);
     obstack_begin(&verifier.method_memory, MEMORY_CHUNK_BYTES);

@@ -27,7 +27,7 @@ vtype_t vtype_of_descriptor(struct verifier *verifier, const char *descriptor)
 /* Only this_index names a hidden class. */
 vtype_t vtype_of_class_entry(const struct verifier *verifier, unsigned index)
 {
-    return index == verifier->klass->this_index ? verifier->this_type : low_from(pool_text(verifier->pool, index));
+    return index == verifier->this_index ? verifier->this_type : low_from(pool_text(verifier->pool, index));
 }
 
 const struct signature *signature_new(struct verifier *verifier, const struct symbol *descriptor)

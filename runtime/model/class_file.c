@@ -333,3 +333,9 @@ bool class_file_parse(const struct class_file_source *source, struct meta_arena 
     free(parser.typed_variables.slots);
     return well_formed;
 }
+
+bool class_file_is_current(const struct klass *klass, const uint8_t *bytes, size_t size_bytes)
+{
+    return XXH128_isEqual(XXH3_128bits(bytes, size_bytes),
+                          (XXH128_hash_t){klass->content_hash[0], klass->content_hash[1]});
+}

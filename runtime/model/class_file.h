@@ -29,6 +29,10 @@ struct class_file_error {
 MUST_CHECK bool class_file_parse(const struct class_file_source *source, struct meta_arena *arena, struct klass *parsed,
                                  struct class_file_error *error);
 
+/* The class file of the class's current version. The caller frees it. */
+uint8_t *class_file_write(const struct klass *klass, size_t *size_bytes);
+bool class_file_is_current(const struct klass *klass, const uint8_t *bytes, size_t size_bytes);
+
 /* Pool indexes; the superclass's is 0 for Object. */
 static inline unsigned class_super_index(const struct klass *klass) { return read_u16(klass->body + 4); }
 static inline unsigned class_interface_index(const struct klass *klass, size_t index)
@@ -44,6 +48,15 @@ struct attribute {
 /* The first attribute of this name, unless the class file's version is too old to know it. attributes points at an
  * attributes_count, or is NULL. All but annotations and stack maps have been checked, if they belong where they are. */
 struct attribute attribute_find(const struct constant_pool *pool, const uint8_t *attributes, const char *name);
+
+/* Just past the last attribute. */
+static inline const uint8_t *attributes_end(const uint8_t *attributes)
+{
+    const uint8_t *at = attributes + 2;
+    for (unsigned left = read_u16(attributes); left; left--)
+        at += 6 + (size_t)read_u32(at + 2);
+    return at;
+}
 
 struct local_variable {
     uint16_t start, length, slot;

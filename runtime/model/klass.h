@@ -98,8 +98,9 @@ struct klass {
     uint32_t reference_count;
     uint32_t fields_end; /* instance_bytes before rounding */
     uint32_t redefinitions;
-    low_t method_index; /* belongs to runtime/link */
-    low_t compilation;  /* belongs to jit */
+    low_t method_index;  /* belongs to runtime/link */
+    low_t compilation;   /* belongs to jit */
+    low_t original_file; /* what agents retransform, if not the current class file; belongs to runtime/jdk */
 
     /* The hierarchy of linked classes. An interface's implementor is NULL if it has none, and itself if several. */
     struct klass *first_subclass, *next_sibling, *implementor;
