@@ -33,3 +33,6 @@ struct inspect_hooks {
     int64_t (*dump_heap)(struct thread *self, const char *path, int gzip_level);
 };
 extern struct inspect_hooks inspect_hooks;
+
+/* NULL if there is none. */
+const struct diagnostic_command *diagnostic_command_named(const char *name);

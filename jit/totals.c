@@ -1,0 +1,3 @@
+#include "jit/totals.h"
+
+struct jit_totals jit_totals;
