@@ -1,0 +1,53 @@
+// modes: int jit
+package intrinsics;
+
+import static harness.Check.check;
+import static harness.Check.equal;
+
+import java.util.Random;
+
+/** Math's special cases, and its distance from StrictMath, which is itself within an ulp of the truth. */
+public class MathTest {
+    static final double INFINITY = Double.POSITIVE_INFINITY;
+    static final double[] SPECIAL = {0, -0.0, 1, -1, 2, -2, 3, -3, INFINITY, -INFINITY, Double.NaN};
+
+    static void near(double strict, double actual) {
+        boolean exact = strict == 0 || !Double.isFinite(strict);
+        check(exact ? Double.compare(strict, actual) == 0 : Math.abs(strict - actual) <= Math.ulp(strict),
+                strict + " against " + actual);
+    }
+
+    static void compare(double x, double y) {
+        near(StrictMath.sin(x), Math.sin(x));
+        near(StrictMath.cos(x), Math.cos(x));
+        near(StrictMath.tan(x), Math.tan(x));
+        near(StrictMath.exp(x), Math.exp(x));
+        near(StrictMath.log(x), Math.log(x));
+        near(StrictMath.pow(x, y), Math.pow(x, y));
+        equal(StrictMath.floor(x), Math.floor(x));
+        equal(StrictMath.ceil(x), Math.ceil(x));
+        equal(StrictMath.rint(x), Math.rint(x));
+    }
+
+    public static void main(String[] args) {
+        for (double x : SPECIAL) {
+            for (double y : SPECIAL) {
+                compare(x, y);
+            }
+        }
+        Random random = new Random(1);
+        for (int i = 0; i < 3000; i++) {
+            compare(random.nextGaussian() * 50, random.nextGaussian() * 5);
+        }
+        double power = 1;
+        for (int exponent = 0; exponent <= 22; exponent++, power *= 10) {
+            equal((double) exponent, Math.log10(power));
+            equal(power, Math.pow(10, exponent));
+        }
+        equal(0x1p-54, Math.fma(0.1, 10, -1));
+        equal(0x1p-26f, Math.fma(0.1f, 10f, -1f));
+        equal(2.356194490192345, StrictMath.atan2(1, -1));
+        equal(-1.0, StrictMath.IEEEremainder(7, 4));
+        equal(1.1752011936438014, Math.sinh(1));
+    }
+}
