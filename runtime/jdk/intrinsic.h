@@ -20,3 +20,9 @@ static inline void intrinsic_frame_end(struct frame *frame) { frame_pop(current_
 #define INTRINSIC_FRAME(method)                                                 \
     struct frame intrinsic_frame __attribute__((cleanup(intrinsic_frame_end))); \
     frame_push_native(current_thread, &intrinsic_frame, method)
+
+/* What Unsafe means by an offset in an object or, if that is null, an address. */
+static inline void *unsafe_address(ref_t base, int64_t offset)
+{
+    return (void *)((base ? (uintptr_t)ref_address(base) : 0) + offset);
+}

@@ -5,8 +5,6 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/throw.h"
 
-#include <math.h>
-
 static int32_t hash_or_zero(struct thread *self, ref_t object)
 {
     return object ? object_identity_hash(self, object) : 0;
@@ -34,8 +32,6 @@ INTRINSIC(union value, float_toRawBits, union value value) { return value; }
 INTRINSIC(union value, float_fromBits, union value value) { return value; }
 INTRINSIC(union value, double_toRawBits, union value value) { return value; }
 INTRINSIC(union value, double_fromBits, union value value) { return value; }
-INTRINSIC(union value, math_sqrt, union value value) { return (union value){.d = sqrt(value.d)}; }
-INTRINSIC(union value, strictMath_sqrt, union value value) { return intrinsic_math_sqrt(method, value); }
 
 static void copy_body(ref_t copy, ref_t original, size_t size_bytes)
 {

@@ -3,24 +3,19 @@
 #include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/vm_entry.h"
 
-static inline void *place(ref_t base, int64_t offset)
-{
-    return (void *)((base ? (uintptr_t)ref_address(base) : 0) + offset);
-}
-
 #define AS_IS(value) (value)
 #define AS_BOOLEAN(value) ((value) != 0)
 
 /* A float or a double travels as its bits. On x86-64 every load is an acquire. */
-#define LOAD(id, stored, passed, normalize)                                \
-    INTRINSIC(passed, id, UNUSED ref_t unsafe, ref_t base, int64_t offset) \
-    {                                                                      \
-        return normalize(load_acquire((stored *)place(base, offset)));     \
+#define LOAD(id, stored, passed, normalize)                                     \
+    INTRINSIC(passed, id, UNUSED ref_t unsafe, ref_t base, int64_t offset)      \
+    {                                                                           \
+        return normalize(load_acquire((stored *)unsafe_address(base, offset))); \
     }
-#define STORE(id, stored, passed, order)                                               \
-    INTRINSIC(void, id, UNUSED ref_t unsafe, ref_t base, int64_t offset, passed value) \
-    {                                                                                  \
-        __atomic_store_n((stored *)place(base, offset), (stored)value, order);         \
+#define STORE(id, stored, passed, order)                                                \
+    INTRINSIC(void, id, UNUSED ref_t unsafe, ref_t base, int64_t offset, passed value)  \
+    {                                                                                   \
+        __atomic_store_n((stored *)unsafe_address(base, offset), (stored)value, order); \
     }
 #define LOADS(Type, ...) LOAD(unsafe_get##Type, __VA_ARGS__) LOAD(unsafe_get##Type##Volatile, __VA_ARGS__)
 #define ACCESSES(Type, stored, passed, normalize)             \
@@ -41,19 +36,19 @@ LOADS(Reference, ref_t, ref_t, AS_IS)
 static inline void mark_reference(ref_t base, int64_t offset)
 {
     if (likely(base))
-        card_mark(place(base, offset));
+        card_mark(unsafe_address(base, offset));
 }
 static inline void mark_nothing(UNUSED ref_t base, UNUSED int64_t offset) {}
 
 INTRINSIC(void, unsafe_putReference, UNUSED ref_t unsafe, ref_t base, int64_t offset, ref_t value)
 {
-    store_release((ref_t *)place(base, offset), value);
+    store_release((ref_t *)unsafe_address(base, offset), value);
     mark_reference(base, offset);
 }
 
 INTRINSIC(void, unsafe_putReferenceVolatile, UNUSED ref_t unsafe, ref_t base, int64_t offset, ref_t value)
 {
-    __atomic_store_n((ref_t *)place(base, offset), value, __ATOMIC_SEQ_CST);
+    __atomic_store_n((ref_t *)unsafe_address(base, offset), value, __ATOMIC_SEQ_CST);
     mark_reference(base, offset);
 }
 
@@ -61,7 +56,7 @@ INTRINSIC(void, unsafe_putReferenceVolatile, UNUSED ref_t unsafe, ref_t base, in
     INTRINSIC(type, unsafe_compareAndExchange##Type, UNUSED ref_t unsafe, ref_t base, int64_t offset, type expected, \
               type value)                                                                                            \
     {                                                                                                                \
-        type witness = __sync_val_compare_and_swap((type *)place(base, offset), expected, value);                    \
+        type witness = __sync_val_compare_and_swap((type *)unsafe_address(base, offset), expected, value);           \
         mark(base, offset);                                                                                          \
         return witness;                                                                                              \
     }                                                                                                                \
@@ -82,12 +77,12 @@ INTRINSIC(void, unsafe_fullFence) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 INTRINSIC(void, unsafe_copyMemory, UNUSED ref_t unsafe, ref_t from, int64_t from_offset, ref_t to, int64_t to_offset,
           int64_t size_bytes)
 {
-    memmove(place(to, to_offset), place(from, from_offset), size_bytes);
+    memmove(unsafe_address(to, to_offset), unsafe_address(from, from_offset), size_bytes);
 }
 
 INTRINSIC(void, unsafe_setMemory, UNUSED ref_t unsafe, ref_t base, int64_t offset, int64_t size_bytes, int32_t value)
 {
-    memset(place(base, offset), value, size_bytes);
+    memset(unsafe_address(base, offset), value, size_bytes);
 }
 
 #define SWAP_EACH(bits, data, size_bytes)                                                           \
@@ -99,7 +94,8 @@ JNIEXPORT void Java_jdk_internal_misc_Unsafe_copySwapMemory0(JNIEnv *env, UNUSED
                                                              jlong size_bytes, jlong element_bytes)
 {
     VM_ENTRY(env);
-    void *target = memmove(place(jni_ref(to), to_offset), place(jni_ref(from), from_offset), size_bytes);
+    void *target =
+        memmove(unsafe_address(jni_ref(to), to_offset), unsafe_address(jni_ref(from), from_offset), size_bytes);
     switch (element_bytes) {
     case sizeof(uint16_t): SWAP_EACH(16, target, size_bytes); break;
     case sizeof(uint32_t): SWAP_EACH(32, target, size_bytes); break;

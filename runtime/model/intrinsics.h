@@ -2,10 +2,11 @@
  *
  * Linking sets method->intrinsic. A row's C function (in runtime/jdk) follows the calling convention of method.h and
  * becomes the method's entry; it runs THREAD_RUNNING with no frame of its own. The interpreter and the compiler may
- * expand a row in line instead of calling it. Where a row has a C function, the method's own bytecode is never run or
- * inlined in its place. */
+ * expand a row in line instead of calling it. Where a row has a C function, the method's own bytecode is never compiled
+ * or inlined; only that function may have it interpreted. */
 #pragma once
 
+#include "runtime/model/intrinsic_kernels.h"
 #include "runtime/model/method.h"
 
 enum intrinsic_effect {
@@ -77,7 +78,8 @@ enum intrinsic_effect {
     X(unsafe_fullFence, UNSAFE_CLASS, "fullFence", "()V", LEAF) \
     X(unsafe_copyMemory, UNSAFE_CLASS, "copyMemory0", "(" OBJECT_TYPE "J" OBJECT_TYPE "JJ)V", LEAF) \
     X(unsafe_setMemory, UNSAFE_CLASS, "setMemory0", "(" OBJECT_TYPE "JJB)V", LEAF) \
-    X(unsafe_allocateInstance, UNSAFE_CLASS, "allocateInstance", "(Ljava/lang/Class;)" OBJECT_TYPE, CALL)
+    X(unsafe_allocateInstance, UNSAFE_CLASS, "allocateInstance", "(Ljava/lang/Class;)" OBJECT_TYPE, CALL) \
+    INTRINSIC_KERNELS(X)
 /* clang-format on */
 
 enum intrinsic {

@@ -1,0 +1,261 @@
+/* BigInteger's arithmetic beyond linear time, from GMP. A magnitude is an int[], most significant word first. */
+#include "runtime/jdk/intrinsics/kernel.h"
+#include "runtime/jdk/jdk_object.h"
+#include "runtime/link/allocate.h"
+#include "runtime/link/java_string.h"
+
+#include <gmp.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#define GMP(name) LIBRARY_FUNCTION("libgmp.so.10", name)
+
+enum {
+    SMALL_LIMBS = 64,       /* work on no more than this is too brief to hold up a safepoint */
+    LONGEST_WORDS = 1 << 26 /* BigInteger.MAX_MAG_LENGTH */
+};
+
+/* A copy outside the heap, which GMP only reads. */
+struct operand {
+    mpz_t value;
+    mp_limb_t small[SMALL_LIMBS];
+};
+
+static void operand_free(struct operand *operand)
+{
+    if (operand->value->_mp_d != operand->small)
+        free(operand->value->_mp_d);
+}
+
+static void operand_load(struct operand *operand, ref_t magnitude, int32_t words, int32_t sign)
+{
+    int32_t count = (words + 1) / 2;
+    mp_limb_t *limbs = count <= SMALL_LIMBS ? operand->small : checked_realloc(NULL, count * sizeof *limbs);
+    const uint32_t *least = ARRAY_DATA(uint32_t, magnitude) + words - 1;
+    for (ptrdiff_t i = 0; i < words / 2; i++)
+        limbs[i] = (mp_limb_t)least[-2 * i - 1] << 32 | least[-2 * i];
+    if (words % 2)
+        limbs[count - 1] = ARRAY_DATA(uint32_t, magnitude)[0];
+    while (count > 0 && limbs[count - 1] == 0)
+        count--;
+    mpz_t value = MPZ_ROINIT_N(limbs, sign * count);
+    *operand->value = *value;
+}
+
+static ref_t *magnitude_of(ref_t number) { return &FIELD(ref_t, number, JDK_OFFSET(object_class(number), "mag")); }
+static int32_t *sign_of(ref_t number) { return &FIELD(int32_t, number, JDK_OFFSET(object_class(number), "signum")); }
+
+#define WORDS(name, ...)                                        \
+    struct operand name __attribute__((cleanup(operand_free))); \
+    operand_load(&(name), __VA_ARGS__)
+#define OPERAND(name, number) WORDS(name, *magnitude_of(number), array_length(*magnitude_of(number)), *sign_of(number))
+
+static void result_free(mpz_t *result) { GMP(mpz_clear)(*result); }
+#define RESULT(name)                                  \
+    mpz_t name __attribute__((cleanup(result_free))); \
+    GMP(mpz_init)(name)
+
+static size_t limb_count(mpz_srcptr value) { return abs(value->_mp_size); }
+
+static struct thread *computation_begin(size_t limbs)
+{
+    if (limbs <= SMALL_LIMBS)
+        return NULL;
+    thread_enter_safe(current_thread);
+    return current_thread;
+}
+
+static void computation_end(struct thread **self)
+{
+    if (*self)
+        thread_leave_safe(*self);
+}
+
+/* Runs the statement, letting collections go on meanwhile if it works on that many limbs. */
+#define COMPUTE(limbs, statement)                                                                      \
+    do {                                                                                               \
+        struct thread *computing __attribute__((cleanup(computation_end))) = computation_begin(limbs); \
+        statement;                                                                                     \
+    } while (0)
+
+/* Fills the first words of the array, with leading zeros if need be. */
+static void store_words(ref_t magnitude, int32_t words, mpz_srcptr value)
+{
+    const uint32_t *halves = (const uint32_t *)value->_mp_d;
+    size_t available = 2 * limb_count(value);
+    for (int32_t i = 0; i < words; i++)
+        ARRAY_DATA(uint32_t, magnitude)[words - 1 - i] = (size_t)i < available ? halves[i] : 0;
+}
+
+/* The method is one of BigInteger's. */
+static ref_t number_new(struct method *method, mpz_srcptr value)
+{
+    struct thread *self = current_thread;
+    INTRINSIC_FRAME(method);
+    size_t limbs = limb_count(value);
+    int32_t words = (int32_t)(2 * limbs) - (limbs && value->_mp_d[limbs - 1] >> 32 == 0);
+    HANDLE_SCOPE(self);
+    handle_t magnitude = handle_new(self, array_new(self, primitive_class('I')->array, words));
+    ref_t number = *magnitude ? object_new(self, method->holder) : 0;
+    if (!number)
+        return 0;
+    store_words(*magnitude, words, value);
+    ref_store(magnitude_of(number), *magnitude);
+    *sign_of(number) = mpz_sgn(value);
+    return number;
+}
+
+/* Equal operands make GMP square. */
+static void multiply(mpz_ptr product, mpz_srcptr x, mpz_srcptr y)
+{
+    COMPUTE(MIN(limb_count(x), limb_count(y)), GMP(mpz_mul)(product, x, y));
+}
+
+/* The product goes into the first words of the given array, or of a new one if that is too short. */
+static ref_t multiply_into(struct method *method, mpz_srcptr x, mpz_srcptr y, ref_t given, int32_t words)
+{
+    struct thread *self = current_thread;
+    INTRINSIC_FRAME(method);
+    HANDLE_SCOPE(self);
+    handle_t array =
+        handle_new(self, array_has(given, 0, words) ? given : array_new(self, primitive_class('I')->array, words));
+    if (!*array)
+        return 0;
+    mp_limb_t small[SMALL_LIMBS];
+    if (limb_count(x) + limb_count(y) <= SMALL_LIMBS && limb_count(x) && limb_count(y)) {
+        mpz_srcptr longer = limb_count(x) >= limb_count(y) ? x : y;
+        mpz_srcptr shorter = longer == x ? y : x;
+        GMP(mpn_mul)(small, longer->_mp_d, longer->_mp_size, shorter->_mp_d, shorter->_mp_size);
+        mpz_t product = MPZ_ROINIT_N(small, x->_mp_size + y->_mp_size);
+        store_words(*array, words, product);
+    } else {
+        RESULT(product);
+        multiply(product, x, y);
+        store_words(*array, words, product);
+    }
+    return *array;
+}
+
+/* The callers of these two have checked the lengths. */
+INTRINSIC(ref_t, big_multiplyToLen, ref_t x_words, int32_t x_count, ref_t y_words, int32_t y_count, ref_t product)
+{
+    WORDS(x, x_words, x_count, 1);
+    WORDS(y, y_words, y_count, 1);
+    return multiply_into(method, x.value, y.value, product, x_count + y_count);
+}
+
+INTRINSIC(ref_t, big_squareToLen, ref_t words, int32_t count, ref_t square, int32_t square_count)
+{
+    WORDS(x, words, count, 1);
+    return multiply_into(method, x.value, x.value, square, square_count);
+}
+
+static bool product_may_overflow(ref_t one, ref_t other)
+{
+    return array_length(*magnitude_of(one)) + array_length(*magnitude_of(other)) >= LONGEST_WORDS;
+}
+
+static ref_t product_new(struct method *method, ref_t one, ref_t other)
+{
+    OPERAND(x, one);
+    OPERAND(y, other);
+    RESULT(product);
+    multiply(product, x.value, one == other ? x.value : y.value);
+    return number_new(method, product);
+}
+
+#define PRODUCTS(Algorithm)                                                                                       \
+    INTRINSIC(ref_t, big_multiply##Algorithm, ref_t one, ref_t other)                                             \
+    {                                                                                                             \
+        return product_may_overflow(one, other) ? BYTECODE(one, other).ref : product_new(method, one, other);     \
+    }                                                                                                             \
+    INTRINSIC(ref_t, big_square##Algorithm, ref_t number)                                                         \
+    {                                                                                                             \
+        return product_may_overflow(number, number) ? BYTECODE(number).ref : product_new(method, number, number); \
+    }
+PRODUCTS(Karatsuba)
+PRODUCTS(ToomCook3)
+
+static bool is_nonzero(ref_t number) { return number && *sign_of(number); }
+
+#define BINARY(id, function)                                                                             \
+    INTRINSIC(ref_t, id, ref_t one, ref_t other)                                                         \
+    {                                                                                                    \
+        if (unlikely(!is_nonzero(other)))                                                                \
+            return BYTECODE(one, other).ref;                                                             \
+        OPERAND(x, one);                                                                                 \
+        OPERAND(y, other);                                                                               \
+        RESULT(result);                                                                                  \
+        COMPUTE(MIN(limb_count(x.value), limb_count(y.value)), GMP(function)(result, x.value, y.value)); \
+        return number_new(method, result);                                                               \
+    }
+BINARY(big_divide, mpz_tdiv_q)
+BINARY(big_remainder, mpz_tdiv_r)
+BINARY(big_gcd, mpz_gcd)
+
+INTRINSIC(ref_t, big_divideAndRemainder, ref_t dividend, ref_t divisor)
+{
+    if (unlikely(!is_nonzero(divisor)))
+        return BYTECODE(dividend, divisor).ref;
+    OPERAND(x, dividend);
+    OPERAND(y, divisor);
+    RESULT(quotient);
+    RESULT(remainder);
+    COMPUTE(limb_count(y.value), GMP(mpz_tdiv_qr)(quotient, remainder, x.value, y.value));
+
+    struct thread *self = current_thread;
+    HANDLE_SCOPE(self);
+    handle_t pair = handle_new(self, array_new_of(self, method->holder, 2));
+    bool made = *pair && array_set_result(self, pair, 0, number_new(method, quotient)) &&
+                array_set_result(self, pair, 1, number_new(method, remainder));
+    return made ? *pair : 0;
+}
+
+/* The exponent and the modulus are positive. */
+INTRINSIC(ref_t, big_oddModPow, ref_t base, ref_t exponent, ref_t modulus)
+{
+    OPERAND(x, base);
+    OPERAND(y, exponent);
+    OPERAND(m, modulus);
+    RESULT(power);
+    COMPUTE(SIZE_MAX, GMP(mpz_powm)(power, x.value, y.value, m.value));
+    return number_new(method, power);
+}
+
+INTRINSIC(ref_t, big_modInverse, ref_t number, ref_t modulus)
+{
+    if (unlikely(!modulus || *sign_of(modulus) <= 0))
+        return BYTECODE(number, modulus).ref;
+    HANDLE_SCOPE(current_thread);
+    handle_t kept_number = handle_new(current_thread, number);
+    handle_t kept_modulus = handle_new(current_thread, modulus);
+    OPERAND(x, number);
+    OPERAND(m, modulus);
+    RESULT(inverse);
+    bool exists;
+    COMPUTE(limb_count(m.value), exists = GMP(mpz_invert)(inverse, x.value, m.value));
+    return exists ? number_new(method, inverse) : BYTECODE(*kept_number, *kept_modulus).ref;
+}
+
+INTRINSIC(ref_t, big_sqrt, ref_t number)
+{
+    if (unlikely(*sign_of(number) < 0))
+        return BYTECODE(number).ref;
+    OPERAND(x, number);
+    RESULT(root);
+    COMPUTE(limb_count(x.value), GMP(mpz_sqrt)(root, x.value));
+    return number_new(method, root);
+}
+
+INTRINSIC(ref_t, big_toString, ref_t number, int32_t radix)
+{
+    enum { MIN_RADIX = 2, MAX_RADIX = 36, LONGEST_IN_BINARY = INT32_MAX / 64 };
+    if (unlikely(radix < MIN_RADIX || radix > MAX_RADIX || array_length(*magnitude_of(number)) > LONGEST_IN_BINARY))
+        return BYTECODE(number, radix).ref;
+    INTRINSIC_FRAME(method);
+    OPERAND(x, number);
+    /* The digits, a sign and a NUL. */
+    AUTO_FREE char *text = checked_realloc(NULL, GMP(mpz_sizeinbase)(x.value, radix) + 2);
+    COMPUTE(limb_count(x.value), GMP(mpz_get_str)(text, radix, x.value));
+    return string_new(current_thread, text);
+}

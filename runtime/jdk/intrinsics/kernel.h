@@ -1,0 +1,32 @@
+/* runtime/jdk/intrinsics/kernel.h: for intrinsics that stand in for a method's bytecode because C does it faster.
+ * Such a function handles the usual case, and hands every other, and so every exception, back to the bytecode. */
+#pragma once
+
+#include "runtime/jdk/intrinsic.h"
+#include "runtime/model/entry.h"
+
+/* In an INTRINSIC of a CALL row: interprets the method with these arguments, and gives a union value. */
+#define BYTECODE(...) \
+    ((union value(*)(struct method *, ...))low_address(STUB_ENTRY(STUB_INTERPRETER)))(method, __VA_ARGS__)
+
+/* Whether count items from index lie inside the array, which may be null. An item is 1 << shift elements. */
+static inline bool array_has_items(ref_t array, int32_t index, int32_t count, unsigned shift)
+{
+    return array && (index | count) >= 0 && index <= (array_length(array) >> shift) - count;
+}
+static inline bool array_has(ref_t array, int32_t index, int32_t count)
+{
+    return array_has_items(array, index, count, 0);
+}
+
+/* Fatal if the library or the function is missing. */
+void *library_function(const char *library, const char *name);
+
+/* A function of a shared library that is opened on first use. Its header declares the name, perhaps as a macro. */
+#define LIBRARY_FUNCTION(library, name) LIBRARY_SYMBOL(library, name)
+#define LIBRARY_SYMBOL(library, name)                                                \
+    ({                                                                               \
+        static __typeof__(name) *function;                                           \
+        likely(function) ? function : (function = library_function(library, #name)); \
+    })
+#define NETTLE(name) LIBRARY_FUNCTION("libnettle.so.8", name)
