@@ -6,16 +6,16 @@
 #include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
+#include "runtime/boot/agents.h"
 #include "runtime/boot/java_phases.h"
 #include "runtime/boot/options.h"
 #include "runtime/boot/shutdown.h"
 #include "runtime/inspect/crash_report.h"
-#include "runtime/inspect/thread_dump.h"
+#include "runtime/inspect/inspect.h"
 #include "runtime/jdk/inference_verifier.h"
 #include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/java_vm.h"
 #include "runtime/jdk/signals.h"
-#include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
 #include "runtime/model/entry.h"
@@ -69,21 +69,11 @@ static struct thread *start_rooms(void)
         boot_path_patch(options.module_patches[i]);
     if (options.boot_path_suffix)
         boot_path_append(options.boot_path_suffix);
+    agents_load(self);
     classes_boot(self);
     jit_init(self);
     log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / 1e6);
     return self;
-}
-
-static bool start_management_agent(struct thread *self)
-{
-    const char name[] = "jdk/internal/agent/Agent";
-    struct klass *loaders = class_load_boot(self, "jdk/internal/loader/ClassLoaders");
-    ref_t system = loaders ? call_static(self, loaders, "appClassLoader", "()Ljava/lang/ClassLoader;", NULL).ref : 0;
-    struct klass *agent = self->exception ? NULL : class_load(self, loader_for(system), SYMBOL(name));
-    if (agent)
-        call_static(self, agent, "startAgent", "()V", NULL);
-    return !self->exception;
 }
 
 JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments)
@@ -107,8 +97,10 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
     fflush(stdout);
 
     store_release(&state, VM_CREATED);
-    if (!java_phases_run(self) || !signals_start(self, thread_dump_on_quit) ||
-        (options.starts_management_agent && !start_management_agent(self)))
+    if (!java_phases_run(self) || !signals_start(self, inspect_on_quit))
+        vm_fail_with_exception(self);
+    inspect_start(self);
+    if (!agents_start(self))
         vm_fail_with_exception(self);
     log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / 1e6);
 
@@ -139,6 +131,6 @@ JNIEXPORT jint JNI_GetDefaultJavaVMInitArgs(void *untyped_arguments)
     if (arguments->version != JNI_VERSION_1_1)
         return jni_version_is_supported(arguments->version) ? JNI_OK : JNI_ERR;
     arguments->version = JNI_VERSION_1_2;
-    arguments->java_stack_size = (jint)(flags.ThreadStackSize * KB);
+    arguments->java_stack_size = (jint)thread_scaled_stack_bytes(flags.ThreadStackSize * KB);
     return JNI_ERR;
 }

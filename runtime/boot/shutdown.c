@@ -1,7 +1,10 @@
 #include "runtime/boot/shutdown.h"
 
+#include "gc/statistics.h"
 #include "jit/jit.h"
+#include "runtime/boot/agents.h"
 #include "runtime/boot/options.h"
+#include "runtime/inspect/inspect.h"
 #include "runtime/inspect/stack_text.h"
 #include "runtime/link/call.h"
 #include "runtime/link/load.h"
@@ -16,7 +19,10 @@ static void stop_vm(struct thread *self)
 {
     static pthread_mutex_t never_released = PTHREAD_MUTEX_INITIALIZER;
     mutex_lock_safely(self, &never_released);
+    agents_stop(self);
+    inspect_stop(self);
     jit_shutdown(self);
+    heap_log_exit();
     /* Exit handlers of native libraries must not race with Java code. */
     world_stop(self);
 }

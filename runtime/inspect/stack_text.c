@@ -8,15 +8,20 @@
 
 enum { MOST_CAUSES = 16 };
 
+void class_print_module(FILE *out, const struct klass *klass, const char *before, const char *after)
+{
+    const struct module *module = class_module(klass);
+    if (module && module->name)
+        fprintf(out, "%s%s%s%s%s", before, module->name->text, module->version ? "@" : "",
+                module->version ? module->version->text : "", after);
+}
+
 void activation_print(FILE *out, struct activation activation)
 {
     const struct klass *klass = activation.method->holder;
     AUTO_FREE char *class_name = class_external_name(klass);
     fprintf(out, "%s.%s(", class_name, activation.method->name->text);
-    const struct module *module = class_module(klass);
-    if (module && module->name)
-        fprintf(out, "%s%s%s/", module->name->text, module->version ? "@" : "",
-                module->version ? module->version->text : "");
+    class_print_module(out, klass, "", "/");
     int line = activation.code ? line_for_bci(activation.code, activation.bci) : -1;
     if (!activation.code)
         fputs("Native Method)", out);
@@ -28,12 +33,17 @@ void activation_print(FILE *out, struct activation activation)
         fprintf(out, "%s:%d)", klass->source_file->text, line);
 }
 
-static void print_one_throwable(FILE *out, ref_t throwable)
+void throwable_print_summary(FILE *out, ref_t throwable)
 {
     AUTO_FREE char *class_name = class_external_name(object_class(throwable));
     ref_t message = field_ref(throwable, offsets.Throwable_detailMessage);
     AUTO_FREE char *text = message ? string_to_utf8(message) : NULL;
     fprintf(out, "%s%s%s", class_name, text ? ": " : "", text ?: "");
+}
+
+static void print_one_throwable(FILE *out, ref_t throwable)
+{
+    throwable_print_summary(out, throwable);
     ref_t backtrace = field_ref(throwable, offsets.Throwable_backtrace);
     for (int32_t i = 0; backtrace && i < FIELD(int32_t, throwable, offsets.Throwable_depth); i++) {
         fputs("\n\tat ", out);

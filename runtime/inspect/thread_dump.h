@@ -3,4 +3,13 @@
 
 #include "runtime/model/thread.h"
 
-void thread_dump_on_quit(struct thread *self);
+#include <stdio.h>
+
+/* Stops the world. Finding the java.util.concurrent locks that threads own takes a full collection. */
+void thread_dump_print(struct thread *self, bool with_synchronizers, FILE *out);
+
+/* A thread's name, which the caller frees. */
+char *thread_name_text(const struct thread *thread);
+
+/* "TIMED_WAITING (sleeping)" and so on. */
+const char *thread_state_text(const struct thread *thread);

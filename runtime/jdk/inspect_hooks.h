@@ -23,7 +23,7 @@ struct diagnostic_command {
     struct command_parameter parameters[MOST_COMMAND_PARAMETERS + 1];
 };
 
-/* Filled in before any Java code runs. The functions are called THREAD_RUNNING, and may collect. */
+/* Filled in before any of the program's code runs. The functions are called THREAD_RUNNING, and may collect. */
 struct inspect_hooks {
     const struct diagnostic_command *commands;
     size_t command_count;

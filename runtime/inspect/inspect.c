@@ -1,0 +1,41 @@
+#include "runtime/inspect/inspect.h"
+
+#include "gc/statistics.h"
+#include "runtime/base/text.h"
+#include "runtime/inspect/attach.h"
+#include "runtime/inspect/commands.h"
+#include "runtime/inspect/heap_dump.h"
+#include "runtime/inspect/perf_data.h"
+#include "runtime/inspect/thread_dump.h"
+#include "runtime/link/out_of_memory.h"
+#include "runtime/model/safepoint.h"
+
+void inspect_start(struct thread *self)
+{
+    commands_init();
+    out_of_memory_dump_heap = heap_dump_on_exhaustion;
+    attach_init(self);
+    perf_data_start();
+}
+
+void inspect_on_quit(struct thread *self)
+{
+    if (attach_answer_signal(self))
+        return;
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
+    thread_dump_print(self, false, out);
+    fputs("Heap\n", out);
+    heap_print(out);
+    AUTO_FREE char *dump = text_stream_close(&text);
+    thread_enter_safe(self);
+    puts(dump);
+    fflush(stdout);
+    thread_leave_safe(self);
+}
+
+void inspect_stop(UNUSED struct thread *self)
+{
+    attach_stop();
+    perf_data_stop();
+}

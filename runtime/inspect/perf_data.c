@@ -1,0 +1,275 @@
+#include "runtime/inspect/perf_data.h"
+
+#include "gc/statistics.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
+#include "runtime/boot/options.h"
+#include "runtime/boot/properties.h"
+#include "runtime/link/load.h"
+#include "runtime/thread/lifecycle.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <pwd.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/file.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { FILE_BYTES = 16 * KB, TEXT_BYTES = 1024, CAUSE_BYTES = 80, FIRST_DELAY_MICROS = 15000, PERIOD_MICROS = 50000 };
+enum unit { UNIT_NONE = 1, UNIT_BYTES, UNIT_TICKS, UNIT_EVENTS, UNIT_STRING, UNIT_HERTZ };
+enum { VARIABLE = 3 };
+
+struct __attribute__((packed)) prologue {
+    uint8_t magic[4], little_endian, major_version, minor_version, accessible;
+    int32_t used_bytes, overflow_bytes;
+    int64_t changed_ticks;
+    int32_t first_entry, entry_count;
+};
+
+struct entry {
+    int32_t size_bytes, name_offset, vector_length;
+    uint8_t type, supported, unit, variability;
+    int32_t data_offset;
+    char name[];
+};
+
+/* Every pass writes the same counters in the same order. The first also lays them out. */
+struct pass {
+    struct prologue *file;
+    size_t offset;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static char *published_path;
+static bool stopped;
+
+static void *next_counter(struct pass *pass, const char *name, enum unit unit, size_t text_bytes)
+{
+    struct entry *entry = (struct entry *)((char *)pass->file + pass->offset);
+    if (!pass->file->accessible) {
+        size_t data_offset = align_up(sizeof *entry + strlen(name) + 1, 8);
+        size_t size_bytes = data_offset + align_up(text_bytes ?: 8, 8);
+        assert(pass->offset + size_bytes <= FILE_BYTES);
+        *entry = (struct entry){(int32_t)size_bytes,
+                                sizeof *entry,
+                                (int32_t)text_bytes,
+                                text_bytes ? 'B' : 'J',
+                                text_after(name, "java.") != NULL,
+                                (uint8_t)unit,
+                                VARIABLE,
+                                (int32_t)data_offset};
+        memcpy(entry->name, name, strlen(name) + 1);
+        pass->file->entry_count++;
+    }
+    pass->offset += entry->size_bytes;
+    return (char *)entry + entry->data_offset;
+}
+
+static void put_number(struct pass *pass, const char *prefix, const char *name, enum unit unit, int64_t value)
+{
+    char full_name[80] = "";
+    if (!pass->file->accessible)
+        snprintf(full_name, sizeof full_name, "%s%s", prefix, name);
+    store_relaxed((int64_t *)next_counter(pass, full_name, unit, 0), value);
+}
+
+static void put_text(struct pass *pass, const char *name, const char *text, size_t size_bytes)
+{
+    snprintf(next_counter(pass, name, UNIT_STRING, size_bytes), size_bytes, "%.*s", (int)size_bytes - 1, text ?: "");
+}
+
+static void put_usage(struct pass *pass, const char *prefix, struct pool_usage usage)
+{
+    put_number(pass, prefix, "minCapacity", UNIT_BYTES, usage.initial_bytes);
+    put_number(pass, prefix, "capacity", UNIT_BYTES, usage.committed_bytes);
+    put_number(pass, prefix, "maxCapacity", UNIT_BYTES, usage.max_bytes);
+    put_number(pass, prefix, "used", UNIT_BYTES, usage.used_bytes);
+}
+
+static void put_memory(struct pass *pass)
+{
+    struct pool_usage eden = heap_pool_usage(POOL_EDEN), survivor = heap_pool_usage(POOL_SURVIVOR);
+    struct pool_usage young = {eden.initial_bytes + 2 * survivor.initial_bytes, eden.used_bytes + survivor.used_bytes,
+                               eden.committed_bytes + 2 * survivor.committed_bytes,
+                               eden.max_bytes + 2 * survivor.max_bytes};
+    struct pool_usage spare = survivor;
+    spare.used_bytes = 0;
+    bool flipped = collector_statistics[COLLECTOR_YOUNG].count % 2;
+    put_usage(pass, "sun.gc.generation.0.", young);
+    put_usage(pass, "sun.gc.generation.0.space.0.", eden);
+    put_usage(pass, "sun.gc.generation.0.space.1.", flipped ? spare : survivor);
+    put_usage(pass, "sun.gc.generation.0.space.2.", flipped ? survivor : spare);
+    put_usage(pass, "sun.gc.generation.1.", heap_pool_usage(POOL_OLD));
+    put_usage(pass, "sun.gc.generation.1.space.0.", heap_pool_usage(POOL_OLD));
+    put_usage(pass, "sun.gc.metaspace.",
+              (struct pool_usage){0, metaspace_used_bytes(), metaspace_committed_bytes(),
+                                  MIN(flags.MaxMetaspaceSize, METASPACE_END - METASPACE_START)});
+    put_number(pass, "sun.gc.policy.", "tenuringThreshold", UNIT_NONE, heap_tenuring_threshold());
+    put_number(pass, "sun.gc.policy.", "maxTenuringThreshold", UNIT_NONE, flags.MaxTenuringThreshold);
+}
+
+static void put_collections(struct pass *pass)
+{
+    const struct collector_statistics *young = &collector_statistics[COLLECTOR_YOUNG];
+    const struct collector_statistics *full = &collector_statistics[COLLECTOR_FULL];
+    put_number(pass, "sun.gc.collector.0.", "invocations", UNIT_EVENTS, young->count);
+    put_number(pass, "sun.gc.collector.0.", "time", UNIT_TICKS, young->total_nanos);
+    put_number(pass, "sun.gc.collector.1.", "invocations", UNIT_EVENTS, full->count);
+    put_number(pass, "sun.gc.collector.1.", "time", UNIT_TICKS, full->total_nanos);
+    const struct collector_statistics *latest = full->last.end_nanos > young->last.end_nanos ? full : young;
+    put_text(pass, "sun.gc.cause", "No GC", CAUSE_BYTES);
+    put_text(pass, "sun.gc.lastCause", latest->count ? gc_cause_name(latest->last.cause) : "No GC", CAUSE_BYTES);
+}
+
+static void put_variables(struct pass *pass)
+{
+    put_number(pass, "sun.os.hrt.", "ticks", UNIT_TICKS, os_uptime_nanos());
+    put_number(pass, "java.cls.", "loadedClasses", UNIT_EVENTS, class_counts.loaded);
+    put_number(pass, "java.cls.", "unloadedClasses", UNIT_EVENTS, class_counts.unloaded);
+    put_number(pass, "java.cls.", "sharedLoadedClasses", UNIT_EVENTS, 0);
+    put_number(pass, "java.cls.", "sharedUnloadedClasses", UNIT_EVENTS, 0);
+    put_number(pass, "java.threads.", "live", UNIT_NONE, thread_counts.live);
+    put_number(pass, "java.threads.", "daemon", UNIT_NONE, thread_counts.daemons);
+    put_number(pass, "java.threads.", "livePeak", UNIT_NONE, thread_counts.peak);
+    put_number(pass, "java.threads.", "started", UNIT_EVENTS, thread_counts.started);
+    put_memory(pass);
+    put_collections(pass);
+}
+
+static void put_constant_text(struct pass *pass, const char *name, const char *text)
+{
+    put_text(pass, name, text, strnlen(text ?: "", TEXT_BYTES) + 1);
+}
+
+static void put_constants(struct pass *pass)
+{
+    AUTO_FREE char *arguments = options_joined();
+    put_number(pass, "sun.os.hrt.", "frequency", UNIT_HERTZ, 1000000000);
+    put_number(pass, "sun.rt.", "createVmBeginTime", UNIT_NONE, os_start_time_millis());
+    put_number(pass, "sun.rt.", "vmInitDoneTime", UNIT_NONE, os_start_time_millis() + os_uptime_nanos() / 1000000);
+    put_constant_text(pass, "sun.rt.jvmCapabilities", flags.DisableAttachMechanism ? "00000000" : "10000000");
+    put_constant_text(pass, "sun.rt.javaCommand", property_get("sun.java.command"));
+    put_constant_text(pass, "java.rt.vmArgs", arguments);
+    put_constant_text(pass, "java.rt.vmFlags", "");
+    put_constant_text(pass, "java.property.java.home", property_get("java.home"));
+    put_constant_text(pass, "java.property.java.class.path", property_get("java.class.path"));
+    put_constant_text(pass, "java.property.java.vm.name", VM_NAME);
+    put_constant_text(pass, "java.property.java.vm.version", VM_VERSION);
+    put_constant_text(pass, "java.property.java.vm.info", property_get("java.vm.info"));
+}
+
+/* A live VM keeps its file locked, which also shows across process namespaces. */
+static int open_and_lock(int folder, const char *name, int options)
+{
+    int file = openat(folder, name, options | O_RDWR | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0)
+        return file;
+    close(file);
+    return -1;
+}
+
+static void remove_files_of_dead_vms(DIR *folder)
+{
+    for (struct dirent *entry; (entry = readdir(folder));) {
+        char *end;
+        long process = strtol(entry->d_name, &end, 10);
+        if (*end || process <= 0 || kill((pid_t)process, 0) == 0 || errno != ESRCH)
+            continue;
+        int file = open_and_lock(dirfd(folder), entry->d_name, 0);
+        if (file >= 0) {
+            unlinkat(dirfd(folder), entry->d_name, 0);
+            close(file);
+        }
+    }
+}
+
+/* NULL unless it is a folder that only this user can write. */
+static DIR *open_own_folder(const char *path)
+{
+    mkdir(path, 0755);
+    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    struct stat status;
+    if (folder >= 0 && fstat(folder, &status) == 0 && status.st_uid == geteuid() &&
+        !(status.st_mode & (S_IWGRP | S_IWOTH)))
+        return fdopendir(folder);
+    if (folder >= 0)
+        close(folder);
+    return NULL;
+}
+
+/* The mapping holds the lock once the descriptor is closed. */
+static struct prologue *map_new_file(DIR *folder, const char *name)
+{
+    int file = open_and_lock(dirfd(folder), name, O_CREAT);
+    if (file < 0)
+        return NULL;
+    void *memory = MAP_FAILED;
+    if (ftruncate(file, 0) == 0 && posix_fallocate(file, 0, FILE_BYTES) == 0)
+        memory = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    if (memory == MAP_FAILED)
+        unlinkat(dirfd(folder), name, 0);
+    close(file);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+static struct prologue *create_file(void)
+{
+    char buffer[4 * KB];
+    struct passwd account, *user = NULL;
+    getpwuid_r(geteuid(), &account, buffer, sizeof buffer, &user);
+    AUTO_FREE char *path = user ? checked_format(OS_TEMPORARY_DIRECTORY "/hsperfdata_%s", user->pw_name)
+                                : checked_format(OS_TEMPORARY_DIRECTORY "/hsperfdata_%u", geteuid());
+    DIR *folder = open_own_folder(path);
+    if (!folder)
+        return NULL;
+    AUTO_FREE char *name = checked_format("%d", getpid());
+    pthread_mutex_lock(&lock);
+    struct prologue *file = stopped ? NULL : map_new_file(folder, name);
+    if (file) {
+        published_path = checked_format("%s/%s", path, name);
+        *file = (struct prologue){{0xCA, 0xFE, 0xC0, 0xC0}, true, 2, .first_entry = sizeof *file};
+        struct pass pass = {file, sizeof *file};
+        put_variables(&pass);
+        put_constants(&pass);
+        file->used_bytes = (int32_t)pass.offset;
+        store_release(&file->accessible, true);
+    }
+    pthread_mutex_unlock(&lock);
+    remove_files_of_dead_vms(folder);
+    closedir(folder);
+    return file;
+}
+
+static void *publish(UNUSED void *argument)
+{
+    usleep(FIRST_DELAY_MICROS);
+    pthread_setname_np(pthread_self(), "Perf Counters");
+    struct prologue *file = create_file();
+    while (file && !load_relaxed(&stopped)) {
+        put_variables(&(struct pass){file, sizeof *file});
+        usleep(PERIOD_MICROS);
+    }
+    return NULL;
+}
+
+void perf_data_start(void)
+{
+    pthread_t thread;
+    if (flags.UsePerfData && !flags.PerfDisableSharedMem && pthread_create(&thread, NULL, publish, NULL) == 0)
+        pthread_detach(thread);
+}
+
+void perf_data_stop(void)
+{
+    pthread_mutex_lock(&lock);
+    store_relaxed(&stopped, true);
+    if (published_path)
+        unlink(published_path);
+    pthread_mutex_unlock(&lock);
+}
