@@ -40,6 +40,8 @@ typedef uint64_t (*loop_body)(struct method *method, const union value *locals);
 struct interp_hooks {
     /* Before the code first runs. May set the method's entry, which that call then uses. */
     void (*first_call)(struct thread *self, struct code *code);
+    /* Every few dozen calls or iterations at first, then less often. It does not collect. */
+    void (*warming)(struct code *code);
     /* Each time that calls and loop iterations have added up to another CompileThreshold. */
     void (*hot_call)(struct thread *self, struct code *code);
     /* The same, on a back edge to bci. Returns the loop body to enter now, or NULL. */

@@ -2,6 +2,7 @@
 
 #include "interp/class_table.h"
 #include "interp/counting.h"
+#include "interp/interp.h"
 #include "interp/slow_paths.h"
 #include "runtime/base/flags.h"
 #include "runtime/model/bytecode.h"
@@ -30,6 +31,8 @@ bool countdown_report(struct translation *translation, struct op *op, bool is_lo
     if (is_hot)
         notes->total_when_hot = total;
     set_countdown(op, total / COUNTDOWN_SHARE, hot_interval() - (is_hot ? 0 : since_hot));
+    if (interp_hooks.warming)
+        interp_hooks.warming(translation_code(translation));
     return is_hot;
 }
 

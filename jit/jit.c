@@ -52,7 +52,7 @@ void jit_set_call_site_target(struct thread *self, handle_t call_site, handle_t 
 
 void jit_class_redefined(UNUSED struct thread *self, struct klass *klass) { facts_class_redefined(klass, body_break); }
 
-void jit_init(UNUSED struct thread *self)
+void jit_init(UNUSED const char *command)
 {
     if (flags.UseCompiler && !bodies_init()) {
         warning("cannot map the code cache (%m), so every method will be interpreted");

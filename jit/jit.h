@@ -4,8 +4,9 @@
 #include "runtime/model/handle.h"
 #include "runtime/model/klass.h"
 
-/* Installs the compiler's hooks, stubs and roots. After classes_boot(), before any Java code runs. */
-void jit_init(struct thread *self);
+/* Installs the compiler's hooks, stubs and roots. After classes_boot(), before any Java code runs.
+ * command is the launcher's sun.java.command, or NULL: it chooses the program's folder in the cache. */
+void jit_init(const char *command);
 
 /* At exit: honours FinishCompilation and DumpCodeCache. Other threads may still be running. */
 void jit_shutdown(struct thread *self);

@@ -71,7 +71,7 @@ static struct thread *start_rooms(void)
         boot_path_append(options.boot_path_suffix);
     agents_load(self);
     classes_boot(self);
-    jit_init(self);
+    jit_init(property_get("sun.java.command"));
     log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / 1e6);
     return self;
 }
