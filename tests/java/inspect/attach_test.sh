@@ -1,0 +1,64 @@
+# shellcheck source=tests/java/inspect/subject.sh
+source "$HERE/subject.sh"
+start_subject -Xmx80m -Dcolour=red
+
+kill -QUIT "$subject"
+await grep -q '^Heap' subject.out
+expect_line subject.out '^Found 1 deadlock'
+
+tool jstack -l "$subject"
+socket=/tmp/.java_pid$subject
+[[ $(stat -c %a "$socket") == 600 ]] || fail 'the socket is not private'
+sed -n '/^"one" /,/^"two" /p' stdout >one
+sed -n '/^"two" /,/^"Attach/p' stdout >two
+expect_line one 'State: WAITING \(parking\)'
+expect_line two 'State: BLOCKED \(on object monitor\)'
+monitor=$(grep -oP -- '- locked \K<0x\w+>' one)
+lock=$(grep -oP -- '- parking to wait for  \K<0x\w+>' one)
+expect_line two "- waiting to lock $monitor \(a java.lang.Object\)"
+expect_line two "- $lock \(a java.util.concurrent.locks.ReentrantLock.NonfairSync\)"
+expect_line stdout 'which is held by "two"'
+expect_line stdout '^\sat inspect.Subject.main\(Subject.java:[0-9]+\)'
+
+tool jmap -histo:live "$subject"
+expect_line stdout ': +1234 +39488 +inspect.Subject.Planted$'
+
+tool jinfo "$subject"
+expect_line stdout '^colour=red$'
+expect_line stdout '-XX:MaxHeapSize=83886080 '
+expect_line stdout '^java_command: inspect.Subject an-argument$'
+tool jinfo -flag +HeapDumpOnOutOfMemoryError "$subject"
+tool jinfo -flag HeapDumpOnOutOfMemoryError "$subject"
+expect_line stdout '^-XX:\+HeapDumpOnOutOfMemoryError$'
+expect_status 1 "$SYSTEM_JDK/bin/jinfo" -flag -UseTLAB "$subject"
+expect_line stderr "flag 'UseTLAB' cannot be changed"
+
+printf '%s\n' help 'help GC.heap_dump' VM.version VM.metaspace VM.stringtable GC.heap_info 'VM.log what=gc' GC.run >commands
+tool jcmd "$subject" -f commands
+expect_line stdout '^Thread.print$'
+expect_line stdout '^Syntax : GC.heap_dump <filename>'
+expect_line stdout '^Dewar 64-Bit Server VM version'
+expect_line stdout '^Metaspace +used [1-9][0-9]*K'
+expect_line stdout ' [1-9][0-9]{2,} +[0-9]+ +<boot class loader>$'
+expect_line stdout '^Number of entries +: +[1-9]'
+expect_line stdout 'eden space'
+expect_line subject.out 'Pause Full'
+
+for bad in NoSuch.command 'Thread.print -l=maybe' GC.heap_dump 'VM.flags extra'; do
+    expect_status 1 "$SYSTEM_JDK/bin/jcmd" "$subject" "$bad"
+    expect_line stderr IllegalArgumentException
+done
+
+# A cleaner of /tmp may remove the socket. This tool runs on Dewar itself.
+rm "$socket"
+expect_status 0 "$JAVA_HOME/bin/jcmd" "$subject" VM.uptime
+expect_line stdout '^[0-9.]+ s$'
+
+stop_subject
+[[ ! -e $socket ]] || fail "$socket is left behind"
+
+start_subject -XX:+DisableAttachMechanism
+await test -s "/tmp/hsperfdata_$(id -un)/$subject"
+expect_status 1 "$SYSTEM_JDK/bin/jcmd" "$subject" VM.uptime
+expect_line stderr 'does not support the attach mechanism'
+stop_subject
