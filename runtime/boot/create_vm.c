@@ -9,6 +9,7 @@
 #include "runtime/boot/agents.h"
 #include "runtime/boot/java_phases.h"
 #include "runtime/boot/options.h"
+#include "runtime/boot/properties.h"
 #include "runtime/boot/shutdown.h"
 #include "runtime/inspect/crash_report.h"
 #include "runtime/inspect/inspect.h"
