@@ -1,0 +1,58 @@
+// options: -Xmx1g -Xint
+package gc;
+
+import static gc.Pressure.MB;
+import static harness.Check.check;
+
+import harness.Check.Action;
+import java.lang.invoke.MethodHandles;
+import java.util.Arrays;
+
+/** Resident memory follows what is live. */
+public class FootprintTest {
+    public static class Guest {
+        static final int[] TABLE = new int[20];
+
+        @Override
+        public String toString() {
+            return "guest".concat(Integer.toString(TABLE.length));
+        }
+    }
+
+    static long residentAfter(int rounds, Action action) throws Throwable {
+        for (int round = 0; round < rounds; round++) {
+            action.run();
+        }
+        System.gc();
+        return Pressure.residentBytes();
+    }
+
+    static void staysFlat(String what, int rounds, Action action) throws Throwable {
+        long early = residentAfter(rounds / 4, action), late = residentAfter(rounds, action);
+        System.out.println(what + ": " + early / 1024 + "K, then " + late / 1024 + "K");
+        check(late < early + 12 * MB, what + " leave nothing behind");
+    }
+
+    static void theHeapGivesMemoryBack() throws Throwable {
+        long before = Pressure.residentBytes();
+        Pressure.sink = new byte[300 * MB];
+        check(Pressure.residentBytes() < before + 20 * MB, "an untouched array is not resident");
+        Arrays.fill((byte[]) Pressure.sink, 0, MB, (byte) 1);
+        for (int at = MB; at < 300 * MB; at += MB) {
+            System.arraycopy(Pressure.sink, 0, Pressure.sink, at, MB);
+        }
+        check(Pressure.residentBytes() > before + 250 * MB, "a filled one is");
+        Pressure.sink = null;
+        System.gc();
+        check(Pressure.residentBytes() < before + 20 * MB, "a dead one is returned");
+    }
+
+    public static void main(String[] args) throws Throwable {
+        int rounds = Integer.getInteger("rounds", 20_000);
+        byte[] guest = Pressure.classFile(Guest.class);
+        theHeapGivesMemoryBack();
+        staysFlat("loaders", rounds, () -> Pressure.isolate(guest).getConstructor().newInstance().toString());
+        staysFlat("hidden classes", rounds, () -> MethodHandles.lookup().defineHiddenClass(guest, true));
+        staysFlat("threads", rounds, () -> Pressure.inThreads(1, id -> Pressure.sink = new byte[100]));
+    }
+}

@@ -1,0 +1,76 @@
+// options: -Xmx32m
+// modes: int jit stress
+package gc;
+
+import static harness.Check.check;
+import static harness.Check.equal;
+import static harness.Check.thrown;
+
+import java.lang.ref.PhantomReference;
+import java.lang.ref.Reference;
+import java.lang.ref.ReferenceQueue;
+import java.lang.ref.SoftReference;
+import java.lang.ref.WeakReference;
+import java.util.concurrent.atomic.AtomicInteger;
+
+public class ReferencesTest {
+    static final AtomicInteger FINALIZED = new AtomicInteger();
+    static volatile Mortal revived;
+
+    static final class Mortal {
+        final int[] data = {42};
+        Mortal partner;
+
+        @Override
+        @SuppressWarnings("deprecation")
+        protected void finalize() {
+            revived = this;
+            FINALIZED.incrementAndGet();
+        }
+    }
+
+    static void weakReferentsAreClearedOrUpdated(Runnable collect) throws InterruptedException {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Object kept = new Object();
+        Reference<Object> toKept = new WeakReference<>(kept, queue);
+        Reference<Object> toDropped = new WeakReference<>(new Object(), queue);
+        collect.run();
+        check(toKept.get() == kept, "a live referent is kept");
+        check(queue.remove() == toDropped && toDropped.get() == null, "a dead one is cleared and queued");
+        Reference.reachabilityFence(kept);
+    }
+
+    static void aRevivedObjectIsFinalizedOnce() throws InterruptedException {
+        Mortal mortal = new Mortal();
+        mortal.partner = new Mortal();
+        mortal.partner.partner = mortal;
+        Reference<Mortal> weak = new WeakReference<>(mortal), phantom = new PhantomReference<>(mortal, null);
+        mortal = null;
+        Pressure.collectYoung();
+        Pressure.collectUntil(() -> FINALIZED.get() == 2);
+        Pressure.collectYoung();
+        equal(42, revived.partner.data[0]);
+        check(weak.refersTo(null) && !phantom.refersTo(null), "weak goes before finalizing, phantom after");
+        revived = null;
+        Pressure.collectUntil(() -> phantom.refersTo(null));
+        equal(2, FINALIZED.get());
+    }
+
+    static void softReferentsLastUntilMemoryIsShort() {
+        Reference<byte[]> soft = new SoftReference<>(new byte[20 * Pressure.MB]);
+        Pressure.collectYoung();
+        System.gc();
+        check(!soft.refersTo(null), "kept while there is room");
+        Pressure.sink = new byte[20 * Pressure.MB];
+        check(soft.refersTo(null), "cleared to make room");
+        thrown(OutOfMemoryError.class, () -> Pressure.sink = new byte[20 * Pressure.MB]);
+        Pressure.sink = null;
+    }
+
+    public static void main(String[] args) throws Exception {
+        weakReferentsAreClearedOrUpdated(Pressure::collectYoung);
+        weakReferentsAreClearedOrUpdated(System::gc);
+        aRevivedObjectIsFinalizedOnce();
+        softReferentsLastUntilMemoryIsShort();
+    }
+}

@@ -1,0 +1,20 @@
+# shellcheck shell=bash
+# The log has HotSpot's lines, and shows that one young collection was shared between threads.
+
+expect_status 0 java -Xmx200m -Xmn40m -XX:ParallelGCThreads=2 -Xlog:gc,gc+task=debug gc.Load trees 12
+expect_line stdout '^\[[0-9.]+s\]\[info ?\]\[gc *\] GC\(0\) Pause Young \(Allocation Failure\) [0-9]+M->[0-9]+M\([0-9]+M\) [0-9.]+ms$'
+expect_line stdout 'Pause Full \(System\.gc\(\)\)'
+awk '/Worker . copied/ && $(NF - 1) > 100000 { if (++workers[$(NF - 5)] == 2) shared = 1 } END { exit !shared }' stdout ||
+    fail "no collection had two threads copying"
+
+expect_status 0 java -Xmn20m '-Xlog:gc*:file=gc.log' -XX:+DisableExplicitGC gc.Load trees 1
+expect_line gc.log 'GC\(0\) PSYoungGen: [0-9]+K\(18432K\)->[0-9]+K\(18432K\) Eden: [0-9]+K\(16384K\)->0K\(16384K\) From: 0K\(2048K\)'
+expect_line gc.log 'GC\(0\) ParOldGen: '
+expect_line gc.log 'GC\(0\) User=[0-9.]+s Sys=[0-9.]+s Real=[0-9.]+s'
+expect_line gc.log 'gc,heap,exit.*eden space 16384K'
+expect_no_line gc.log 'Pause Full'
+
+# Eden holds more live objects than the old generation has room for.
+expect_status 0 java -Xmx32m -Xmn24m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
+expect_line stdout 'GC\(0\) Promotion failed'
+expect_line stdout 'GC\(1\) Pause Full \(Allocation Failure\)'

@@ -1,0 +1,35 @@
+# shellcheck shell=bash
+# Options that size the heap, and those that act when it is full.
+
+expect_status 0 java -XX:MaxRAM=1g -XX:MaxRAMPercentage=50 gc.Load size
+expect_line stdout '^512$'
+expect_status 0 java -XX:MaxRAM=128m gc.Load size
+expect_line stdout '^64$'
+expect_status 0 java -Xmx29g gc.Load size
+expect_line stdout '^29696$'
+
+refused() {
+    expect_status 1 java "${@:2}" gc.Load size
+    cat stderr >>stdout
+    expect_line stdout "$1"
+}
+refused 'too large for 4-byte references: the limit is 29G' -Xmx40g
+refused 'Too small maximum heap' -Xmx1k
+refused 'Initial heap size set to a larger value than the maximum heap size' -Xms64m -Xmx32m
+
+for options in -XX:-UseTLAB -XX:TLABSize=1g -XX:PretenureSizeThreshold=512 -XX:MaxTenuringThreshold=0 -Xmn1k -Xmn1g \
+    -XX:SurvivorRatio=1 -XX:SurvivorRatio=100000 -XX:NewRatio=0 -XX:NewRatio=1000 -XX:ParallelGCThreads=1; do
+    expect_status 0 java -Xmx8m -XX:+VerifyHeap "$options" gc.Load fill
+    expect_line stdout '^caught Java heap space$'
+done
+
+expect_status 3 java -Xmx8m -XX:+ExitOnOutOfMemoryError gc.Load fill
+expect_line stdout '^Terminating due to java.lang.OutOfMemoryError: Java heap space$'
+expect_no_line stdout caught
+
+ulimit -c 0
+expect_status 134 java -Xmx8m -XX:+CrashOnOutOfMemoryError gc.Load fill
+expect_line stdout '^Aborting due to java.lang.OutOfMemoryError: Java heap space$'
+
+expect_status 0 java -Xmx8m '-XX:OnOutOfMemoryError=echo %p >>ran; echo second >>ran' gc.Load fill
+[[ $(<ran) =~ ^[0-9]+$'\n'second$ ]] || fail "the commands did not run exactly once: $(<ran)"
