@@ -71,14 +71,21 @@ struct privileged_frame {
     handle_t context, caller;
 };
 
+static ref_t run_action(struct thread *self, ref_t action)
+{
+    struct method *run = class_find_method(object_class(action), SYMBOL("run"), SYMBOL("()Ljava/lang/Object;"));
+    if (!run || method_is_static(run))
+        return throw_naming_class(self, EXC_INCOMPATIBLE_CLASS_CHANGE, object_class(action));
+    return call_method(self, run, ARGUMENTS({.ref = action})).ref;
+}
+
 static ref_t run_privileged(struct method *method, ref_t action, ref_t context, ref_t caller)
 {
     struct thread *self = current_thread;
     HANDLE_SCOPE(self);
     struct privileged_frame frame = {.context = handle_new(self, context), .caller = handle_new(self, caller)};
     frame_push_native(self, &frame.frame, method);
-    ref_t result = action ? call_virtual(self, "run", "()Ljava/lang/Object;", ARGUMENTS({.ref = action})).ref
-                          : throw_null_pointer(self);
+    ref_t result = action ? run_action(self, action) : throw_null_pointer(self);
     frame_pop(self, &frame.frame);
     return result;
 }

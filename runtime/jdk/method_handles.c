@@ -1,4 +1,6 @@
 /* The natives of java.lang.invoke.MethodHandleNatives: linking a MemberName to the VM's field or method. */
+#include "runtime/jdk/method_handles.h"
+
 #include "gc/barrier.h"
 #include "jit/jit.h"
 #include "runtime/jdk/reflect.h"
@@ -29,7 +31,7 @@ enum {
 };
 
 static void bind_member(ref_t member_name, const struct klass *klass, const void *target, unsigned member_flags,
-                 enum reference_kind kind)
+                        enum reference_kind kind)
 {
     field_set_ref(member_name, offsets.MemberName_clazz, klass->mirror);
     FIELD(uint32_t, member_name, offsets.MemberName_flags) = member_flags | kind << KIND_SHIFT;
@@ -41,7 +43,7 @@ static void bind_field(ref_t member_name, const struct field *field, bool setter
     enum reference_kind kind = field->access & ACC_STATIC ? (setter ? REF_PUT_STATIC : REF_GET_STATIC)
                                                           : (setter ? REF_PUT_FIELD : REF_GET_FIELD);
     bind_member(member_name, field->holder, field,
-         field->access | IS_FIELD | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0), kind);
+                field->access | IS_FIELD | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0), kind);
 }
 
 static void bind_method(ref_t member_name, const struct klass *named, const struct call_target *target)
@@ -59,8 +61,14 @@ static void bind_method(ref_t member_name, const struct klass *named, const stru
             klass = named;
     }
     unsigned member_flags = method->access | (method->name == SYMBOL("<init>") ? IS_CONSTRUCTOR : IS_METHOD);
-    bind_member(member_name, klass, method, member_flags | (method->traits & METHOD_CALLER_SENSITIVE ? CALLER_SENSITIVE : 0),
-         kind);
+    bind_member(member_name, klass, method,
+                member_flags | (method->traits & METHOD_CALLER_SENSITIVE ? CALLER_SENSITIVE : 0), kind);
+}
+
+void member_name_set_method(ref_t member_name, struct method *method)
+{
+    bind_method(member_name, method->holder,
+                &(struct call_target){.method = method, .dispatched = method_is_dispatched(method)});
 }
 
 JNIEXPORT void NATIVE(registerNatives)(JNIEnv *env UNUSED, jclass natives UNUSED) {}
@@ -75,8 +83,7 @@ JNIEXPORT void NATIVE(init)(JNIEnv *env, jclass natives UNUSED, jobject member_n
     struct method *method = reflected_method(jni_ref(reflected));
     if (method_is_polymorphic_invoker(method) || !class_link(self, method->holder))
         return;
-    bind_method(jni_ref(member_name), method->holder,
-                &(struct call_target){.method = method, .dispatched = method_is_dispatched(method)});
+    member_name_set_method(jni_ref(member_name), method);
 }
 
 JNIEXPORT void NATIVE(expand)(JNIEnv *env, jclass natives UNUSED, jobject member_name)

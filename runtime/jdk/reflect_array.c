@@ -4,6 +4,7 @@
 #include "runtime/jdk/reflect.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/throw.h"
+#include "runtime/model/value.h"
 
 #include <classfile_constants.h>
 
@@ -21,29 +22,6 @@ static char element_type(ref_t array)
 static void *element_address(ref_t array, int32_t index)
 {
     return ARRAY_DATA(char, array) + ((size_t)index << object_class(array)->element_shift);
-}
-
-static union value value_load(char type, const void *address)
-{
-    switch (type) {
-    case 'Z': return (union value){.i = *(const uint8_t *)address};
-    case 'B': return (union value){.i = (int32_t)(*(const int8_t *)address)};
-    case 'C': return (union value){.i = *(const uint16_t *)address};
-    case 'S': return (union value){.i = *(const int16_t *)address};
-    case 'J':
-    case 'D': return (union value){.j = *(const int64_t *)address};
-    default: return (union value){.i = *(const int32_t *)address};
-    }
-}
-
-static void primitive_store(ref_t array, int32_t index, union value value)
-{
-    switch (object_class(array)->element_shift) {
-    case 0: ARRAY_DATA(int8_t, array)[index] = (int8_t)value.i; break;
-    case 1: ARRAY_DATA(int16_t, array)[index] = (int16_t)value.i; break;
-    case 2: ARRAY_DATA(int32_t, array)[index] = value.i; break;
-    default: ARRAY_DATA(int64_t, array)[index] = value.j; break;
-    }
 }
 
 static bool check_array(struct thread *self, ref_t array)
@@ -113,7 +91,7 @@ JNIEXPORT void JVM_SetArrayElement(JNIEnv *env, jobject handle, jint index, jobj
     union value value;
     if (element_type(array) != 'L') {
         if (reflect_unbox(self, object, element_type(array), &value))
-            primitive_store(array, index, value);
+            primitive_store(element_type(array), element_address(array, index), value);
     } else if (object && !class_is_subtype(object_class(object), object_class(array)->element)) {
         throw_new(self, EXC_ILLEGAL_ARGUMENT, "array element type mismatch");
     } else {
@@ -128,7 +106,7 @@ JNIEXPORT void JVM_SetPrimitiveArrayElement(JNIEnv *env, jobject handle, jint in
     union value value = value_load(type_for_code(code), &given);
     if (check_primitive_array(self, array) && check_index(self, array, index) &&
         reflect_widen(self, type_for_code(code), element_type(array), &value))
-        primitive_store(array, index, value);
+        primitive_store(element_type(array), element_address(array, index), value);
 }
 
 static bool check_length(struct thread *self, int32_t length)

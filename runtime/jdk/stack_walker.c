@@ -1,6 +1,7 @@
 /* java.lang.StackWalker. A walk lives in the C frame of its first call, which calls back into Java; later batches
  * find it by that address, the anchor. The class library keeps other threads and finished walks from asking. */
 #include "runtime/jdk/jdk_object.h"
+#include "runtime/jdk/method_handles.h"
 #include "runtime/link/call.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/frame.h"
@@ -19,17 +20,6 @@ struct anchor {
 };
 
 static void advance(struct anchor *anchor) { anchor->more = stack_walk_next(&anchor->walk); }
-
-/* The class library asks for the name and the type when it needs them. */
-static void member_name_set_method(ref_t member, const struct method *method)
-{
-    enum { IS_METHOD = 0x10000, IS_CONSTRUCTOR = 0x20000, KIND_SHIFT = 24, INVOKE_STATIC = 6, INVOKE_SPECIAL = 7 };
-    field_set_ref(member, offsets.MemberName_clazz, method->holder->mirror);
-    FIELD(low_t, member, offsets.MemberName_vm_target) = low_from(method);
-    FIELD(int32_t, member, offsets.MemberName_flags) =
-        method->access | (method->name->text[0] == '<' ? IS_CONSTRUCTOR : IS_METHOD) |
-        (method_is_static(method) ? INVOKE_STATIC : INVOKE_SPECIAL) << KIND_SHIFT;
-}
 
 static void frame_info_fill(ref_t info, const struct activation *at)
 {
