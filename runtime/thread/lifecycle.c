@@ -141,13 +141,13 @@ static bool adopt_new_object(struct thread *self, const char *name, handle_t gro
     if (!*object)
         return false;
     FIELD(int32_t, *object, offsets.Thread_priority) = NORMAL_PRIORITY;
-    FIELD(bool, *object, offsets.Thread_daemon) = daemon;
     self->object = *object;
     construct(self, object, group, name_string);
     if (self->exception) {
         self->object = 0;
         return false;
     }
+    FIELD(bool, *object, offsets.Thread_daemon) = daemon;
     threads_lock(self);
     become_visible_locked(self, *object, daemon);
     thread_set_status(self, STATUS_RUNNABLE);

@@ -50,7 +50,8 @@ public class MemoryBeanTest {
     }
 
     static void collections() throws Exception {
-        var full = ManagementFactory.getPlatformMXBeans(GarbageCollectorMXBean.class).get(1);
+        var full = ManagementFactory.getPlatformMXBeans(GarbageCollectorMXBean.class).stream()
+            .filter(collector -> collector.getName().equals("PS MarkSweep")).findFirst().orElseThrow();
         var received = listenTo(full);
         kept = null;
         long before = full.getCollectionCount();
