@@ -80,10 +80,11 @@ struct verifier {
     bool locals_changed; /* since the handlers were last checked */
 };
 
-/* verify.c. The first throws VerifyError, with a reason that may be NULL; the second throws ClassFormatError. */
+/* verify.c. The first throws VerifyError, with a reason that may be NULL; the others throw ClassFormatError. */
 _Noreturn void verifier_fail(struct verifier *verifier, const char *reason, const char *format, ...)
     PRINTF_LIKE(3) COLD;
-_Noreturn void verifier_fail_format(struct verifier *verifier, const char *format, ...) PRINTF_LIKE(2) COLD;
+_Noreturn void verifier_fail_format(struct verifier *verifier, const char *message) COLD;
+_Noreturn void verifier_fail_in_method(struct verifier *verifier, const char *problem) COLD;
 /* Text for a reason, which lasts as long as the method's memory. */
 const char *verifier_text(struct verifier *verifier, const char *format, ...) PRINTF_LIKE(2) COLD;
 /* "Type ... (current frame, place[index]) is not assignable to ...". */

@@ -11,20 +11,14 @@ enum { FIRST_STACK_MAP_VERSION = 50, MEMORY_CHUNK_BYTES = 32 * KB };
 
 bool (*class_verify_by_inference)(struct thread *self, struct klass *klass);
 
-static const char *format_text(struct verifier *verifier, const char *format, va_list arguments)
-{
-    obstack_vprintf(&verifier->method_memory, format, arguments);
-    obstack_1grow(&verifier->method_memory, '\0');
-    return obstack_finish(&verifier->method_memory);
-}
-
 const char *verifier_text(struct verifier *verifier, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_text(verifier, format, arguments);
+    obstack_vprintf(&verifier->method_memory, format, arguments);
     va_end(arguments);
-    return text;
+    obstack_1grow(&verifier->method_memory, '\0');
+    return obstack_finish(&verifier->method_memory);
 }
 
 static const char *type_text(struct verifier *verifier, vtype_t type)
@@ -90,12 +84,13 @@ void verifier_fail(struct verifier *verifier, const char *reason, const char *fo
     refuse(verifier, EXC_VERIFY, text_stream_close(&stream));
 }
 
-void verifier_fail_format(struct verifier *verifier, const char *format, ...)
+void verifier_fail_format(struct verifier *verifier, const char *message)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    const char *problem = format_text(verifier, format, arguments);
-    va_end(arguments);
+    refuse(verifier, EXC_CLASS_FORMAT, checked_format("%s", message));
+}
+
+void verifier_fail_in_method(struct verifier *verifier, const char *problem)
+{
     char *method = method_external_name(verifier->klass, verifier->method->name, verifier->method->descriptor);
     char *message = checked_format("%s in method '%s'", problem, method);
     free(method);
@@ -123,7 +118,7 @@ static void find_instructions(struct verifier *verifier)
 static void require_instruction(struct verifier *verifier, uint32_t bci, const char *what, unsigned shown)
 {
     if (bci > verifier->code->length || !verifier->notes[bci].starts_instruction)
-        verifier_fail_format(verifier, "Illegal %s %u", what, shown);
+        verifier_fail_in_method(verifier, verifier_text(verifier, "Illegal %s %u", what, shown));
 }
 
 static void check_exception_table(struct verifier *verifier)

@@ -47,10 +47,15 @@ static ALWAYS_INLINE void push(struct verifier *verifier, vtype_t type)
         push_slot(verifier, vtype_second_half(type));
 }
 
+static ALWAYS_INLINE void require_operands(struct verifier *verifier, uint32_t slots)
+{
+    if (unlikely(verifier->frame.stack_size < slots))
+        verifier_fail(verifier, "Attempt to pop empty stack.", "Operand stack underflow");
+}
+
 static ALWAYS_INLINE vtype_t pop_slot(struct verifier *verifier, vtype_t expected)
 {
-    if (unlikely(!verifier->frame.stack_size))
-        verifier_fail(verifier, "Attempt to pop empty stack.", "Operand stack underflow");
+    require_operands(verifier, 1);
     vtype_t type = verifier->frame.stack[--verifier->frame.stack_size];
     if (unlikely(!vtype_accepts(verifier, expected, type)))
         verifier_fail(verifier, operand_mismatch(verifier, expected), "Bad type on operand stack");
@@ -59,8 +64,10 @@ static ALWAYS_INLINE vtype_t pop_slot(struct verifier *verifier, vtype_t expecte
 
 static vtype_t pop(struct verifier *verifier, vtype_t expected)
 {
-    if (vtype_is_wide(expected))
+    if (vtype_is_wide(expected)) {
+        require_operands(verifier, 2);
         pop_slot(verifier, vtype_second_half(expected));
+    }
     return pop_slot(verifier, expected);
 }
 

@@ -14,6 +14,8 @@ enum {
     ITEM_UNINITIALIZED = 8,
 };
 
+static const char bad_size[] = "StackMapTable format error: bad type array size";
+
 struct map_reader {
     struct verifier *verifier;
     const uint8_t *at, *end;
@@ -52,7 +54,7 @@ void frames_start_method(struct verifier *verifier)
 
 static _Noreturn void fail_map(struct verifier *verifier, const char *problem)
 {
-    verifier_fail_format(verifier, "StackMapTable format error: %s", problem);
+    verifier_fail_format(verifier, verifier_text(verifier, "StackMapTable format error: %s", problem));
 }
 
 static const uint8_t *map_take(struct map_reader *reader, size_t size_bytes)
@@ -82,7 +84,7 @@ static vtype_t read_type(struct map_reader *reader)
     }
     if (operand >= verifier->code->length || !verifier->notes[operand].starts_instruction ||
         verifier->code->bytes[operand] != OP_NEW)
-        fail_map(verifier, "bad offset for Uninitialized");
+        verifier_fail_in_method(verifier, "StackMapTable format error: bad offset for Uninitialized");
     verifier->maps_have_uninitialized = true;
     return VTYPE_UNINITIALIZED + operand;
 }
@@ -99,7 +101,7 @@ static void read_types(struct map_reader *reader, vtype_t **types, uint32_t *siz
     while (count--)
         types_append(longer, size, read_type(reader));
     if (*size > limit)
-        fail_map(reader->verifier, "bad type array size");
+        verifier_fail_in_method(reader->verifier, bad_size);
 }
 
 static void chop_locals(struct map_reader *reader, unsigned count)
@@ -107,7 +109,7 @@ static void chop_locals(struct map_reader *reader, unsigned count)
     struct type_frame *frame = &reader->frame;
     for (; count; count--) {
         if (!frame->local_count)
-            fail_map(reader->verifier, "bad type array size");
+            verifier_fail_in_method(reader->verifier, bad_size);
         frame->local_count -= vtype_is_second_half(frame->locals[frame->local_count - 1]) ? 2 : 1;
     }
     bool was_uninitialized = frame->this_uninitialized;
@@ -211,6 +213,9 @@ void frames_enter_instruction(struct verifier *verifier, bool falls_through)
 
 void frames_check_jump(struct verifier *verifier, uint32_t target)
 {
+    int32_t offset = (int32_t)(target - verifier->bci);
+    if (offset < -UINT16_MAX || offset > UINT16_MAX)
+        verifier_fail(verifier, NULL, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci, offset);
     const char *reason = frame_mismatch(verifier, &verifier->frame, frame_at_target(verifier, target));
     if (reason)
         verifier_fail(verifier, reason, "Inconsistent stackmap frames at branch target %u", target);

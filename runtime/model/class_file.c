@@ -173,15 +173,14 @@ static void parse_interfaces(struct class_parser *parser)
     }
 }
 
-/* Gives the number of fields or methods. */
-static uint16_t start_members(struct class_parser *parser)
+/* Reads the number of fields or methods, and gives room for as many as can start in the rest of the file. */
+static void *start_members(struct class_parser *parser, uint16_t *count, size_t member_bytes)
 {
-    uint16_t count = parser_u16(parser);
-    if ((size_t)count * 8 > (size_t)(parser->end - parser->at))
-        parser_fail(parser, "Truncated class file");
+    *count = parser_u16(parser);
     if (parser->checking)
-        key_set_reset(&parser->members, count);
-    return count;
+        key_set_reset(&parser->members, *count);
+    size_t possible = (size_t)(parser->end - parser->at) / 8 + 1;
+    return meta_alloc(parser->arena, (*count < possible ? *count : possible) * member_bytes);
 }
 
 static void check_unique(struct class_parser *parser, const char *what, const struct symbol *name,
@@ -250,13 +249,11 @@ static void parse_method(struct class_parser *parser, struct method *method)
 static void parse_members(struct class_parser *parser)
 {
     struct klass *klass = parser->klass;
-    klass->field_count = start_members(parser);
-    klass->fields = meta_alloc(parser->arena, klass->field_count * sizeof *klass->fields);
+    klass->fields = start_members(parser, &klass->field_count, sizeof *klass->fields);
     for (unsigned i = 0; i < klass->field_count; i++)
         parse_field(parser, &klass->fields[i]);
 
-    klass->method_count = start_members(parser);
-    klass->methods = meta_alloc(parser->arena, klass->method_count * sizeof *klass->methods);
+    klass->methods = start_members(parser, &klass->method_count, sizeof *klass->methods);
     for (unsigned i = 0; i < klass->method_count; i++)
         parse_method(parser, &klass->methods[i]);
 }

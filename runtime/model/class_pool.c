@@ -172,7 +172,7 @@ static void check_names(struct class_parser *parser, unsigned index)
     case CONSTANT_INTERFACE_METHODREF:
     case CONSTANT_INVOKE_DYNAMIC: check_method_reference(parser, index); break;
     case CONSTANT_METHOD_HANDLE: check_handle_name(parser, first, second); break;
-    case CONSTANT_METHOD_TYPE: check_method_descriptor(parser, "", second); break;
+    case CONSTANT_METHOD_TYPE: check_method_descriptor(parser, "type", second); break;
     default: break;
     }
 }

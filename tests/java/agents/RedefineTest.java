@@ -167,7 +167,7 @@ public class RedefineTest {
         check(instrumentation.getObjectSize(new long[100]) >= 800, "an array is too small");
         check(Arrays.asList(instrumentation.getAllLoadedClasses()).contains(Target.class), "a class is not listed");
         Class<?>[] initiated = instrumentation.getInitiatedClasses(RedefineTest.class.getClassLoader());
-        check(Arrays.asList(initiated).contains(Instrumentation.class), "an initiated class is not listed");
+        check(Arrays.asList(initiated).contains(Late.class), "an initiated class is not listed");
     }
 
     public static void main(String[] args) throws Exception {
