@@ -83,6 +83,8 @@ typedef const char *flag_string;
     X(string, OnError, NULL, "Shell command to run after a crash") \
     \
     X(bool,   PrintCommandLineFlags, false, "Print the flags that differ from their defaults at start-up") \
+    X(bool,   UseSnapshot, true, "Start from the booted VM that the build saved") \
+    X(string, SaveSnapshot, NULL, "For the build: save this stage of start-up (core or modules) and exit") \
     X(bool,   IgnoreUnrecognizedVMOptions, false, "Accept unknown options") \
     X(bool,   PrintFlagsFinal, false, "Print every flag at start-up")
 /* clang-format on */

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 
 #include <dlfcn.h>
+#include <elf.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -13,8 +14,10 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
+#include <xxhash.h>
 
 static int64_t start_nanos, start_millis;
 static struct cgroup_limits container = {UINT64_MAX, UINT_MAX};
@@ -81,6 +84,22 @@ const char *os_java_home(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_java_home);
     return java_home;
+}
+
+uint64_t os_build_id(void)
+{
+    /* The linker defines this at the start of our own ELF file, whose first segment holds the notes. */
+    extern const Elf64_Ehdr own_header __asm__("__ehdr_start");
+    const char *base = (const char *)&own_header;
+    const Elf64_Phdr *segments = (const Elf64_Phdr *)(base + own_header.e_phoff);
+    AUTO_FREE char *classes = checked_format("%s/lib/modules", os_java_home());
+    struct stat status = {0};
+    stat(classes, &status);
+    uint64_t id = (uint64_t)status.st_size << 32 ^ (uint64_t)status.st_mtime;
+    for (unsigned i = 0; i < own_header.e_phnum; i++)
+        if (segments[i].p_type == PT_NOTE)
+            id = XXH3_64bits_withSeed(base + segments[i].p_vaddr, segments[i].p_filesz, id);
+    return id;
 }
 
 char *os_expand_pattern(const char *pattern)

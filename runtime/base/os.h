@@ -12,6 +12,9 @@ uint64_t os_memory_bytes(void);
 /* The JAVA_HOME that holds this libjvm. */
 const char *os_java_home(void);
 
+/* Differs between any two builds of this program or library, and between patch levels of the JDK under it. */
+uint64_t os_build_id(void);
+
 /* Nanoseconds since the VM was created. */
 int64_t os_uptime_nanos(void);
 

@@ -34,13 +34,14 @@ static void raise_descriptor_limit(void)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
 }
 
-static void map_memory(void)
+static enum snapshot_stage map_memory(void)
 {
     if (!entry_stubs_init() || !metaspace_init())
         vm_fail_to_start("Could not reserve the addresses of metaspace: %m");
     const char *failure = heap_init();
     if (failure)
         vm_fail_to_start("%s", failure);
+    return snapshot_map();
 }
 
 static void destroy(struct thread *self)
@@ -50,11 +51,8 @@ static void destroy(struct thread *self)
 }
 
 /* All that needs no Java code. */
-static struct thread *start_rooms(void)
+static struct thread *start_rooms(enum snapshot_stage mapped)
 {
-    crash_report_init();
-    raise_descriptor_limit();
-    map_memory();
     threads_init();
     jni_init();
     java_vm_hooks.destroy = destroy;
@@ -71,8 +69,11 @@ static struct thread *start_rooms(void)
     if (options.boot_path_suffix)
         boot_path_append(options.boot_path_suffix);
     agents_load(self);
-    classes_boot(self);
-    jit_init(property_get("sun.java.command"));
+    unloading_init();
+    if (!mapped)
+        classes_boot(self);
+    if (!flags.SaveSnapshot)
+        jit_init(property_get("sun.java.command"));
     log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / 1e6);
     return self;
 }
@@ -90,7 +91,10 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
         return JNI_EINVAL;
     }
 
-    struct thread *self = start_rooms();
+    crash_report_init();
+    raise_descriptor_limit();
+    enum snapshot_stage mapped = map_memory();
+    struct thread *self = start_rooms(mapped);
     if (flags.PrintCommandLineFlags)
         flags_print_changed(stdout);
     if (flags.PrintFlagsFinal)
@@ -98,7 +102,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
     fflush(stdout);
 
     store_release(&state, VM_CREATED);
-    if (!java_phases_run(self) || !signals_start(self, inspect_on_quit))
+    if (!java_phases_run(self, mapped) || !signals_start(self, inspect_on_quit))
         vm_fail_with_exception(self);
     inspect_start(self);
     if (!agents_start(self))

@@ -13,8 +13,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#define STATIC_FIELD(type, klass, name) FIELD(type, (klass)->mirror, class_field_offset(klass, name))
-
 static struct klass *initialize_named(struct thread *self, const char *name)
 {
     struct klass *klass = class_load_boot(self, name);
@@ -57,10 +55,24 @@ static bool run_phase(struct thread *self, const char *name, const char *descrip
     return true;
 }
 
-bool java_phases_run(struct thread *self)
+static bool boot_core(struct thread *self)
 {
     return initialize_core_classes(self) && run_phase(self, "initPhase1", "()V") && exceptions_preallocate(self) &&
            class_initialize(self, classes.MethodHandle) && class_initialize(self, classes.MemberName) &&
-           class_initialize(self, classes.MethodHandleNatives) && run_phase(self, "initPhase2", "(ZZ)I") &&
-           run_phase(self, "initPhase3", "()V");
+           class_initialize(self, classes.MethodHandleNatives);
+}
+
+bool java_phases_run(struct thread *self, enum snapshot_stage mapped)
+{
+    enum snapshot_stage to_save = snapshot_stage_to_save();
+    if (to_save)
+        threads_defer_starts();
+    if (!(mapped ? snapshot_resume(self, mapped) : boot_core(self)))
+        return false;
+    if (to_save != SNAPSHOT_CORE && !((mapped == SNAPSHOT_MODULES || run_phase(self, "initPhase2", "(ZZ)I")) &&
+                                      run_phase(self, "initPhase3", "()V")))
+        return false;
+    if (to_save)
+        snapshot_save(self, to_save);
+    return true;
 }

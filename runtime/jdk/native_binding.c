@@ -1,6 +1,8 @@
 #include "runtime/jdk/native_binding.h"
 
 #include "runtime/base/containers.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/text.h"
 #include "runtime/jdk/native_library.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
@@ -213,6 +215,25 @@ struct method *native_behind_wrapper(const struct method *wrapper)
     return NULL;
 }
 
+static struct method *set_up_methods[32] SAVED;
+static unsigned set_up_count SAVED;
+
+static void note_for_snapshot(struct method *method)
+{
+    if (!words_include("registerNatives initIDs initNative", method->name->text))
+        return;
+    if (set_up_count == COUNT_OF(set_up_methods))
+        fatal("too many classes with native state for a snapshot");
+    set_up_methods[set_up_count++] = method;
+}
+
+bool natives_rebind(struct thread *self)
+{
+    for (unsigned i = 0; i < set_up_count && !self->exception; i++)
+        call_method(self, set_up_methods[i], NULL);
+    return !self->exception;
+}
+
 void *native_bind_by_name(struct thread *self, struct method *method)
 {
     void *function = find_by_name(self, method, method->name->text);
@@ -220,6 +241,8 @@ void *native_bind_by_name(struct thread *self, struct method *method)
     if (wrapper)
         function = find_by_name(self, method, wrapper->name->text);
     if (function) {
+        if (flags.SaveSnapshot)
+            note_for_snapshot(method);
         store_release(&native_binding_for(method)->function, function);
     } else if (!self->exception) {
         AUTO_FREE char *name = method_external_name(method->holder, method->name, method->descriptor);

@@ -27,6 +27,10 @@ struct native_binding *native_binding_for(struct method *method);
 /* Looks the function up by its JNI name and binds it. May collect; NULL means that an exception is pending. */
 void *native_bind_by_name(struct thread *self, struct method *method);
 
+/* After a snapshot is mapped: calls again the natives by which its classes registered others or told their library
+ * their field ids, since neither is saved. May collect; false means that an exception is pending. */
+MUST_CHECK bool natives_rebind(struct thread *self);
+
 /* Installed by the support for agents; each may be NULL. They never collect. */
 struct native_binding_hooks {
     /* A function in an agent's library, or NULL. */

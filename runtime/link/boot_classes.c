@@ -45,7 +45,6 @@ void classes_boot(struct thread *self)
     /* No other thread exists yet, so nothing here takes the class lock. */
     boot_loader = loader_new_locked(0);
     java_base = module_new_locked(boot_loader, SYMBOL("java.base"));
-    unloading_init();
 #define AS_LOAD(id, name) classes.id = required(class_load_boot(self, name), name);
     WELL_KNOWN_CLASSES(AS_LOAD)
 #undef AS_LOAD

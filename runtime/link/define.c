@@ -241,15 +241,16 @@ static void log_loaded(const struct klass *klass, const char *source)
 
 struct klass *class_define(struct thread *self, const struct class_definition *original)
 {
+    bool own_arena = original->hidden && !original->strong;
     /* The JDK's own classes are a bounded set, and reporting the error needs some of them. */
-    if (!original->may_race && !metaspace_make_room(self, original->size_bytes))
+    if (!original->may_race &&
+        !metaspace_make_room(self, original->size_bytes, own_arena || !original->loader->permanent))
         return NULL;
     struct class_definition definition = *original;
     if (link_hooks.transform && !definition.hidden)
         link_hooks.transform(self, &definition);
     AUTO_FREE void *replacement = definition.bytes == original->bytes ? NULL : (void *)definition.bytes;
 
-    bool own_arena = definition.hidden && !definition.strong;
     struct meta_arena *arena = own_arena ? meta_arena_new() : definition.loader->arena;
     struct klass parsed = {0}, *klass = NULL;
     if (!self->exception && parse(self, &definition, arena, &parsed) && load_supertypes(self, &parsed))

@@ -8,6 +8,9 @@
 
 extern struct loader *boot_loader;
 
+/* Installs the roots of classes, loaders and modules, and unloading. */
+void unloading_init(void);
+
 /* Opens the JDK's image and loads the well-known classes. Fatal on failure. Needs the heap and a thread. */
 void classes_boot(struct thread *self);
 

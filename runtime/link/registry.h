@@ -29,11 +29,8 @@ uint32_t class_add_reference(struct thread *self, struct klass *klass, handle_t 
 
 bool security_manager_is_installed(void);
 
-/* Installs the roots of classes, loaders and modules, and unloading. */
-void unloading_init(void);
-
 /* For the arena of a hidden class whose definition failed: the next full collection frees it. */
 void meta_arena_free_later(struct meta_arena *arena);
 
 /* Collects if metaspace has passed its threshold, and throws OutOfMemoryError if it stays past its limit. */
-MUST_CHECK bool metaspace_make_room(struct thread *self, size_t wanted_bytes);
+MUST_CHECK bool metaspace_make_room(struct thread *self, size_t wanted_bytes, bool unloadable);

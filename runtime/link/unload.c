@@ -116,6 +116,8 @@ static bool anything_is_dead(void)
 }
 
 static size_t threshold_bytes;
+/* Of the class files defined since the last full collection whose classes could be unloaded. */
+static size_t unloadable_bytes;
 
 void meta_arena_free_later(struct meta_arena *arena)
 {
@@ -139,6 +141,7 @@ static void sweep(bool young)
         meta_arena_free(dead_arenas[i]);
     arrfree(dead_arenas);
     /* Doubling keeps the cost of these collections linear in the classes that a program loads. */
+    unloadable_bytes = 0;
     size_t doubled = 2 * metaspace_used_bytes();
     threshold_bytes = doubled > flags.MetaspaceSize ? doubled : flags.MetaspaceSize;
 }
@@ -150,13 +153,17 @@ void unloading_init(void)
     heap_add_root_source(&source);
 }
 
-bool metaspace_make_room(struct thread *self, size_t wanted_bytes)
+bool metaspace_make_room(struct thread *self, size_t wanted_bytes, bool unloadable)
 {
+    /* Classes that can never be unloaded are no reason to collect. A class takes a few times its file's size. */
+    enum { LEAST_UNLOADABLE_SHARE = 16 };
+    size_t candidate_bytes = __atomic_add_fetch(&unloadable_bytes, unloadable ? wanted_bytes : 0, __ATOMIC_RELAXED);
     /* What is not a class definition allocates without asking, so the range keeps a reserve for it. */
     size_t range_bytes = (METASPACE_END - METASPACE_START) / 4 * 3;
     size_t limit_bytes = flags.MaxMetaspaceSize < range_bytes ? flags.MaxMetaspaceSize : range_bytes;
     size_t used_bytes = metaspace_used_bytes();
-    if (used_bytes > threshold_bytes || used_bytes + wanted_bytes > limit_bytes)
+    if ((used_bytes > threshold_bytes && candidate_bytes > threshold_bytes / LEAST_UNLOADABLE_SHARE) ||
+        used_bytes + wanted_bytes > limit_bytes)
         heap_collect(self, GC_METADATA_THRESHOLD);
     if (metaspace_used_bytes() + wanted_bytes > limit_bytes)
         heap_collect(self, GC_METADATA_LAST_DITCH);

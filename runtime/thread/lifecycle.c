@@ -32,7 +32,13 @@ enum { NORMAL_PRIORITY = 5, SERVICE_PRIORITY = 9, NATIVE_NAME_BYTES = 15 };
 struct thread_counts thread_counts;
 const struct JNINativeInterface_ *thread_jni_functions;
 
-static handle_t system_group SAVED, main_group SAVED;
+static handle_t system_group SAVED, main_group SAVED, main_thread SAVED;
+
+/* The JDK's own threads, in a VM that is to be saved. */
+static bool defers_starts;
+static handle_t deferred[8] SAVED;
+static unsigned deferred_count SAVED;
+
 /* A futex: the Java threads in the list that are not daemons. */
 static uint32_t non_daemons;
 
@@ -315,7 +321,34 @@ bool thread_start(struct thread *self, handle_t object)
 {
     if (thread_of(*object))
         return throw_plain(self, "java/lang/IllegalThreadStateException");
-    return start_java_thread(self, object, call_run, NULL);
+    if (!defers_starts)
+        return start_java_thread(self, object, call_run, NULL);
+    if (deferred_count == COUNT_OF(deferred))
+        fatal("too many threads for a snapshot");
+    deferred[deferred_count++] = handle_new_global(*object);
+    return true;
+}
+
+void threads_defer_starts(void) { defers_starts = true; }
+
+void thread_save_main(struct thread *self) { main_thread = handle_new_global(self->object); }
+
+void thread_adopt_saved_main(struct thread *self)
+{
+    threads_lock(self);
+    become_visible_locked(self, *main_thread, false);
+    threads_unlock();
+    handle_free(main_thread);
+}
+
+bool threads_start_deferred(struct thread *self)
+{
+    for (unsigned i = 0; i < deferred_count; i++) {
+        if (!thread_start(self, deferred[i]))
+            return false;
+        handle_free(deferred[i]);
+    }
+    return true;
 }
 
 bool thread_start_service(struct thread *self, const char *name, thread_body body, void *argument)

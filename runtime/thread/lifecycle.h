@@ -24,6 +24,13 @@ void thread_detach(struct thread *self);
 /* Thread.start0. */
 MUST_CHECK bool thread_start(struct thread *self, handle_t object);
 
+/* For the start-up snapshot. The VM that is saved starts no Java thread; the one that resumes it takes over the main
+ * thread's object and starts the others. */
+void threads_defer_starts(void);
+void thread_save_main(struct thread *self);
+void thread_adopt_saved_main(struct thread *self);
+MUST_CHECK bool threads_start_deferred(struct thread *self);
+
 /* Runs THREAD_RUNNING, so it brackets whatever blocks with thread_enter_safe() and thread_leave_safe(). */
 typedef void (*thread_body)(struct thread *self, void *argument);
 
