@@ -25,11 +25,11 @@ static bool set_unsafe_constants(struct thread *self)
     struct klass *constants = initialize_named(self, "jdk/internal/misc/UnsafeConstants");
     if (!constants)
         return false;
-    STATIC_FIELD(int32_t, constants, "ADDRESS_SIZE0") = sizeof(void *);
-    STATIC_FIELD(int32_t, constants, "PAGE_SIZE") = getpagesize();
-    STATIC_FIELD(bool, constants, "BIG_ENDIAN") = false;
-    STATIC_FIELD(bool, constants, "UNALIGNED_ACCESS") = true;
-    STATIC_FIELD(int32_t, constants, "DATA_CACHE_LINE_FLUSH_SIZE") = 0;
+    STATIC_VALUE(int32_t, constants, "ADDRESS_SIZE0") = sizeof(void *);
+    STATIC_VALUE(int32_t, constants, "PAGE_SIZE") = getpagesize();
+    STATIC_VALUE(bool, constants, "BIG_ENDIAN") = false;
+    STATIC_VALUE(bool, constants, "UNALIGNED_ACCESS") = true;
+    STATIC_VALUE(int32_t, constants, "DATA_CACHE_LINE_FLUSH_SIZE") = 0;
     return true;
 }
 
@@ -37,7 +37,7 @@ static bool initialize_core_classes(struct thread *self)
 {
     if (!class_initialize(self, classes.String))
         return false;
-    STATIC_FIELD(bool, classes.String, "COMPACT_STRINGS") = true;
+    STATIC_VALUE(bool, classes.String, "COMPACT_STRINGS") = true;
     return class_initialize(self, classes.System) && class_initialize(self, classes.Class) &&
            thread_create_main_object(self) && class_initialize(self, classes.Module) && set_unsafe_constants(self) &&
            class_initialize(self, classes.Method) && class_initialize(self, classes.Finalizer);

@@ -39,11 +39,11 @@ static bool run(struct thread *self, struct klass *klass, const char *name)
 static bool redo_first_phase(struct thread *self)
 {
     struct klass *vm = initialized("jdk/internal/misc/VM");
-    STATIC_FIELD(int32_t, vm, "initLevel") = 0;
+    STATIC_VALUE(int32_t, vm, "initLevel") = 0;
     set_static(vm, "savedProps", 0);
     set_static(initialized("java/lang/Terminator"), "handler", 0);
     set_static(initialized("java/nio/charset/Charset"), "defaultCharset", 0);
-    STATIC_FIELD(int32_t, initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
+    STATIC_VALUE(int32_t, initialized("java/util/concurrent/ConcurrentHashMap"), "NCPU") =
         (int32_t)os_processor_count();
     call_virtual(self, "remove", "(Ljava/lang/Thread;)V",
                  ARGUMENTS({.ref = field_ref(self->object, offsets.Thread_group)}, {.ref = self->object}));
@@ -57,8 +57,8 @@ static void renew_file_system(void)
     const struct klass *file = initialized("java/io/File"), *statics = initialized("jdk/internal/util/StaticProperty");
     if (!file)
         return;
-    set_field(STATIC_FIELD(ref_t, file, "fs"), "javaHome", STATIC_FIELD(ref_t, statics, "JAVA_HOME"));
-    set_field(STATIC_FIELD(ref_t, file, "fs"), "userDir", STATIC_FIELD(ref_t, statics, "USER_DIR"));
+    set_field(STATIC_VALUE(ref_t, file, "fs"), "javaHome", STATIC_VALUE(ref_t, statics, "JAVA_HOME"));
+    set_field(STATIC_VALUE(ref_t, file, "fs"), "userDir", STATIC_VALUE(ref_t, statics, "USER_DIR"));
 }
 
 static bool renew_locale(struct thread *self)
@@ -92,7 +92,7 @@ static bool renew_class_path(struct thread *self)
     ref_t path = self->exception
                      ? 0
                      : call_new(self, path_class, "(Ljava/lang/String;Z)V", ARGUMENTS({.ref = text}, {.i = false}));
-    set_field(STATIC_FIELD(ref_t, initialized("jdk/internal/loader/ClassLoaders"), "APP_LOADER"), "ucp", path);
+    set_field(STATIC_VALUE(ref_t, initialized("jdk/internal/loader/ClassLoaders"), "APP_LOADER"), "ucp", path);
     return !self->exception;
 }
 
@@ -101,10 +101,10 @@ static bool apply_module_options(struct thread *self)
 {
     struct klass *bootstrap = initialized("jdk/internal/module/ModuleBootstrap");
     call_static(self, bootstrap, "addExtraReads", "(Ljava/lang/ModuleLayer;)V",
-                ARGUMENTS({.ref = STATIC_FIELD(ref_t, classes.System, "bootLayer")}));
+                ARGUMENTS({.ref = STATIC_VALUE(ref_t, classes.System, "bootLayer")}));
     if (!self->exception)
         call_static(self, bootstrap, "addExtraExportsAndOpens", "(Ljava/lang/ModuleLayer;)Z",
-                    ARGUMENTS({.ref = STATIC_FIELD(ref_t, classes.System, "bootLayer")}));
+                    ARGUMENTS({.ref = STATIC_VALUE(ref_t, classes.System, "bootLayer")}));
     for (ptrdiff_t i = 0; i < arrlen(properties) && !self->exception; i++)
         if (text_after(properties[i].name, "jdk.module.addmods."))
             call_with_text(self, "clearProperty", properties[i].name);
@@ -115,7 +115,7 @@ static bool redo_second_phase(struct thread *self)
 {
     if (!renew_class_path(self) || !apply_module_options(self))
         return false;
-    STATIC_FIELD(int32_t, initialized("jdk/internal/misc/VM"), "initLevel") = 2;
+    STATIC_VALUE(int32_t, initialized("jdk/internal/misc/VM"), "initLevel") = 2;
     set_static(classes.ClassLoader, "scl", 0);
     field_set_ref(self->object, offsets.Thread_contextClassLoader, 0);
     return true;

@@ -16,7 +16,7 @@ struct field *class_find_field(const struct klass *klass, const struct symbol *n
 /* The offset of a field that a class of the JDK must have, itself or by inheritance. Fatal if it has not. */
 uint32_t class_field_offset(const struct klass *klass, const char *name);
 
-#define STATIC_FIELD(type, klass, name) FIELD(type, (klass)->mirror, class_field_offset(klass, name))
+#define STATIC_VALUE(type, klass, name) FIELD(type, (klass)->mirror, class_field_offset(klass, name))
 
 /* What a call of resolved runs on an instance of this class, or NULL if the call must throw. Never blocks. */
 struct method *method_try_select(struct klass *receiver_class, struct method *resolved);
