@@ -2,6 +2,7 @@
 #include "gc/heap.h"
 #include "gc/statistics.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/shutdown.h"
@@ -9,6 +10,7 @@
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
+#include "runtime/link/members.h"
 #include "runtime/link/module.h"
 #include "runtime/model/well_known.h"
 #include "runtime/thread/lifecycle.h"
@@ -55,6 +57,15 @@ static struct klass *define_file(struct thread *self, struct loader *loader, con
     return class_define(self, &(struct class_definition){.loader = loader, .bytes = bytes, .size_bytes = size_bytes});
 }
 
+/* A method handle of the JDK's holds on to its latest adaptation, and so to the classes in that type. */
+static void forget_adaptations(UNUSED void *context)
+{
+    uint32_t cache_offset = class_field_offset(classes.MethodHandle, "asTypeCache");
+    for (ref_t object = 0; (object = heap_next_object(object));)
+        if (class_is_subtype(object_class(object), classes.MethodHandle))
+            FIELD(ref_t, object, cache_offset) = 0;
+}
+
 /* Runs WarmUp, from the working directory, in a loader that the next collection unloads. */
 static void warm_up(struct thread *self)
 {
@@ -72,6 +83,7 @@ static void warm_up(struct thread *self)
         call_static(self, class_find_loaded(loader_for(*loader), SYMBOL("WarmUp")), "run", "()V", NULL);
     if (self->exception)
         vm_fail_with_exception(self);
+    heap_inspect(self, forget_adaptations, NULL);
 }
 
 /* The list of pending references is not saved, and its thread has not started. */
@@ -102,9 +114,15 @@ static void add_class_facts(uint32_t **hashes, const struct klass *klass)
 static void write_and_exit(void *stage)
 {
     uint32_t *hashes = NULL;
-    for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
+    for (struct klass *klass = classes_first(); klass; klass = klass->next_loaded) {
+        if (!klass->loader->permanent)
+            fatal("%s outlived the warm-up", klass->name->text);
+        /* What tells an inline cache that a class has gone is not saved. */
+        klass->unloadable = false;
         if (klass->pool && class_is_initialized(klass))
             add_class_facts(&hashes, klass);
+    }
+    log_info(LOG_CDS, "Saving %zu KB of metaspace and %zu KB of heap", metaspace_used_bytes() / KB, heap_used_bytes() / KB);
     for (const struct module *module = named_modules; module; module = module->next)
         arrput(hashes, snapshot_fact_hash(FACT_MODULE, module->name->text, module->name->length));
     qsort(hashes, arrlenu(hashes), sizeof *hashes, snapshot_fact_compare);
