@@ -79,6 +79,7 @@ typedef const char *flag_string;
     X(bool,   StartAttachListener, false, "Listen for those tools from the start, not from their first signal") \
     X(bool,   HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError") \
     X(string, HeapDumpPath, NULL, "The file, or the folder, for that dump") \
+    X(string, HtmlReport, NULL, "File that receives a report of the run: profile, code cache, memory and threads") \
     X(string, ErrorFile, NULL, "Where a crash report goes instead of hs_err_pid%p.log") \
     X(string, OnError, NULL, "Shell command to run after a crash") \
     \

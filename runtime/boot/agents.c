@@ -4,10 +4,11 @@
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
+#include "runtime/boot/properties.h"
 #include "runtime/boot/shutdown.h"
 #include "runtime/jdk/java_vm.h"
-#include "runtime/jdk/jvmti_phases.h"
 #include "runtime/jdk/native_binding.h"
+#include "runtime/jdk/tool_interface.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
@@ -30,19 +31,15 @@ static void *find_in_agents(const char *name)
     return function;
 }
 
-/* Says whether it is the first. */
-static bool add_agent(void *library)
+static void add_agent(void *library)
 {
     struct agent *agent = checked_calloc(1, sizeof *agent);
     agent->library = library;
     do
         agent->next = load_acquire(&agents);
     while (!compare_and_swap(&agents, agent->next, agent));
-    if (agent->next)
-        return false;
     native_binding_hooks.find_in_agents = find_in_agents;
-    jvmti_init();
-    return true;
+    jvmti_init((struct tool_properties){property_get, property_set});
 }
 
 /* NULL leaves the reason in dlerror(). */
@@ -82,8 +79,7 @@ void agents_load(struct thread *self)
 
 bool agents_start(struct thread *self)
 {
-    if (agents)
-        jvmti_vm_init(self);
+    jvmti_vm_init(self);
     return !options.starts_management_agent || management_agent_call(self, "startAgent");
 }
 
@@ -107,8 +103,7 @@ bool agent_attach(struct thread *self, const char *library_name, bool is_path, c
         fprintf(out, "%s was not loaded: %s\n", library_name, dlerror());
         return true;
     }
-    if (add_agent(library))
-        jvmti_vm_init(self);
+    add_agent(library);
     fprintf(out, "return code: %d\n", run_entry(self, entry, arguments && *arguments ? arguments : NULL));
     self->exception = 0;
     return true;
@@ -116,8 +111,6 @@ bool agent_attach(struct thread *self, const char *library_name, bool is_path, c
 
 void agents_stop(struct thread *self)
 {
-    if (!agents)
-        return;
     jvmti_vm_death(self);
     thread_enter_safe(self);
     for (const struct agent *agent = load_acquire(&agents); agent; agent = agent->next) {

@@ -1,5 +1,5 @@
-/* runtime/boot/properties.h: the system properties that the VM hands to System.initPhase1. Written only while the
- * options are parsed. */
+/* runtime/boot/properties.h: the system properties that the VM hands to System.initPhase1. Written only before any Java
+ * code runs. */
 #pragma once
 
 #include "runtime/base/base.h"

@@ -45,9 +45,10 @@ static bool run_operation(struct thread *self, const struct request *request, FI
     if (text_equals(operation, "agentProperties"))
         return command_print_properties(self, "serializeAgentPropertiesToByteArray", out);
     if (text_equals(operation, "dumpheap"))
-        return command_find("GC.heap_dump")->run(self, (const char *[]){arguments[0], "false", arguments[2]}, out);
+        return diagnostic_command_named("GC.heap_dump")
+            ->run(self, (const char *[]){arguments[0], "false", arguments[2]}, out);
     if (text_equals(operation, "inspectheap"))
-        return command_find("GC.class_histogram")->run(self, (const char *[]){"false", arguments[1]}, out);
+        return diagnostic_command_named("GC.class_histogram")->run(self, (const char *[]){"false", arguments[1]}, out);
     if (text_equals(operation, "load"))
         return agent_attach(self, arguments[0], text_equals(arguments[1], "true"), arguments[2], out);
     return throw_new(self, EXC_ILLEGAL_ARGUMENT, "Operation %s not recognized!", operation);

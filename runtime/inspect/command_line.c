@@ -3,14 +3,6 @@
 #include "runtime/base/text.h"
 #include "runtime/link/throw.h"
 
-const struct diagnostic_command *command_find(const char *name)
-{
-    for (size_t i = 0; i < inspect_hooks.command_count; i++)
-        if (text_equals(inspect_hooks.commands[i].name, name))
-            return &inspect_hooks.commands[i];
-    return NULL;
-}
-
 static bool value_fits(const struct command_parameter *parameter, const char *value)
 {
     uint64_t number;
@@ -45,7 +37,7 @@ static bool take_word(struct thread *self, const struct diagnostic_command *comm
 
 static bool run_line(struct thread *self, char *line, FILE *out)
 {
-    const struct diagnostic_command *command = command_find(text_next_word(&line) ?: "help");
+    const struct diagnostic_command *command = diagnostic_command_named(text_next_word(&line) ?: "help");
     if (!command)
         return throw_new(self, EXC_ILLEGAL_ARGUMENT, "Unknown diagnostic command");
     const char *values[MOST_COMMAND_PARAMETERS] = {0};
@@ -108,8 +100,8 @@ bool command_help(UNUSED struct thread *self, const char *const *values, FILE *o
         for (size_t i = 0; i < inspect_hooks.command_count; i++)
             fprintf(out, "%s\n", inspect_hooks.commands[i].name);
         fputs("\nFor more information about a specific command use 'help <command>'.\n", out);
-    } else if (command_find(name)) {
-        explain(command_find(name), out);
+    } else if (diagnostic_command_named(name)) {
+        explain(diagnostic_command_named(name), out);
     } else {
         fprintf(out, "Help unavailable : '%s' : No such command\n", name);
     }

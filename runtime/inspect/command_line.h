@@ -3,9 +3,6 @@
 
 #include "runtime/jdk/inspect_hooks.h"
 
-/* NULL if there is none. */
-const struct diagnostic_command *command_find(const char *name);
-
 /* Runs the command on each line. May collect; false means that an exception is pending. */
 MUST_CHECK bool command_line_run(struct thread *self, const char *lines, FILE *out);
 

@@ -1,6 +1,7 @@
 #include "runtime/inspect/commands.h"
 
 #include "gc/statistics.h"
+#include "jit/code/dump.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
@@ -43,6 +44,26 @@ bool command_set_flag(const char *name, const char *value, FILE *out)
     if (error)
         fprintf(out, "%s\n", error);
     return !error;
+}
+
+COMMAND(code_cache)
+{
+    jit_print_code_cache(out);
+    return true;
+}
+
+COMMAND(code_list)
+{
+    jit_print_code_list(out);
+    return true;
+}
+
+COMMAND(dump_code)
+{
+    if (!jit_dump(values[0], values[1]))
+        return throw_new(self, "java/io/IOException", "Unable to write to %s: %m", values[0]);
+    fprintf(out, "Code cache dumped to %s\n", values[0]);
+    return true;
 }
 
 COMMAND(class_histogram)
@@ -180,6 +201,10 @@ COMMAND(version)
 #define HEAVY "High: Stops every thread for a full collection."
 
 static const struct diagnostic_command commands[] = {
+    {"Compiler.codecache", "Print the size of the code cache.", "Low", code_cache, NO_PARAMETERS},
+    {"Compiler.codelist", "Print all compiled methods that are in use.", "Medium", code_list, NO_PARAMETERS},
+    {"Compiler.dump", "Write the code cache as text and JSON.", "Medium: Depends on the code's size.", dump_code,
+     {ARGUMENT("folder", "Where the files go"), OPTION("-filter", "STRING", NULL, "Part of a method's name")}},
     {"GC.class_histogram", "Provide statistics about the Java heap usage.", HEAVY, class_histogram,
      {SWITCH("-all", "Accepted; only reachable objects are counted"),
       OPTIONAL_ARGUMENT("filename", "File to write instead")}},

@@ -1,6 +1,7 @@
 #include "runtime/inspect/crash_report.h"
 
 #include "gc/heap.h"
+#include "jit/code/listing.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
@@ -68,8 +69,11 @@ static void print_native_frames(FILE *out, const struct crash *crash)
     for (int i = first; i < count; i++) {
         char *pc = frames[i];
         if (!dladdr(pc, &found)) {
-            fprintf(out, "%c  %p\n", (uintptr_t)pc - CODE_CACHE_START < METASPACE_START - CODE_CACHE_START ? 'J' : 'C',
-                    (void *)pc);
+            const struct body *body = body_at(pc);
+            if (body)
+                fprintf(out, "J  %u %s+0x%tx\n", body->id, listing_name(body->root), pc - (char *)body->code);
+            else
+                fprintf(out, "C  %p\n", (void *)pc);
             continue;
         }
         ptrdiff_t offset = pc - (char *)found.dli_fbase;
