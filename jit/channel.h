@@ -3,12 +3,12 @@
 
 #include "jit/job.h"
 
-/* The worker's end of the stream. */
-enum { WORKER_CHANNEL = 3 };
+/* The descriptors that the worker starts with. */
+enum { WORKER_CHANNEL = 3, WORKER_CACHE_ROOT = 4 };
 #define WORKER_NAME "dewar-worker"
 
 enum message_kind {
-    MESSAGE_JOB,    /* to the worker: see order_encode() */
+    MESSAGE_JOB,    /* to the worker: see order_encode(). It replaces a waiting job with the same id */
     MESSAGE_HEAT,   /* the job's method went on running in the interpreter: its new heat, a uint32_t */
     MESSAGE_RECORD, /* something to keep in the cache: id is its key */
     MESSAGE_HURRY,  /* the VM is only waiting, so use every processor */
@@ -29,6 +29,7 @@ struct order {
         uint64_t supersedes; /* the checksum of the cached body that this one replaces, or 0 */
         uint32_t heat;
         bool explain;
+        bool patient; /* the program is mostly compiled already, so this can wait unless its heat pays for it */
     } terms;
     struct job job;
     uint8_t *facts; /* an stb_ds array, a multiple of 8 long */

@@ -1,6 +1,7 @@
 #include "jit/jit.h"
 
 #include "gc/barrier.h"
+#include "jit/cache/cache.h"
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
 #include "jit/code/trap.h"
@@ -52,7 +53,7 @@ void jit_set_call_site_target(struct thread *self, handle_t call_site, handle_t 
 
 void jit_class_redefined(UNUSED struct thread *self, struct klass *klass) { facts_class_redefined(klass, body_break); }
 
-void jit_init(UNUSED const char *command)
+void jit_init(const char *command)
 {
     if (flags.UseCompiler && !bodies_init()) {
         warning("cannot map the code cache (%m), so every method will be interpreted");
@@ -61,6 +62,7 @@ void jit_init(UNUSED const char *command)
     if (!flags.UseCompiler)
         return;
     routines_install();
+    cache_init(command);
     policy_init();
     link_hooks.class_linked = class_linked;
 }
@@ -70,6 +72,7 @@ void jit_shutdown(struct thread *self)
     if (!flags.UseCompiler)
         return;
     queue_shutdown(self);
+    cache_shutdown();
     if (flags.DumpCodeCache && !jit_dump(flags.DumpCodeCache, NULL))
         warning("cannot dump the code cache to %s: %m", flags.DumpCodeCache);
 }

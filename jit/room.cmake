@@ -1,10 +1,24 @@
+add_library(cache_files STATIC jit/cache/folder.c jit/cache/pack.c
+    runtime/base/base.c runtime/base/containers.c runtime/base/files.c runtime/base/text.c)
+target_link_libraries(cache_files PUBLIC :libxxhash.a)
+
+add_executable(dewar jit/cache/tools/main.c jit/cache/tools/cache_command.c)
+target_link_libraries(dewar PRIVATE cache_files)
+set_target_properties(dewar PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/bin)
+
 # libgccjit is never loaded into the VM: it runs in the worker, a program of its own.
 file(GLOB worker_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/gcc/*.c)
 add_executable(dewar-worker ${worker_sources}
-    jit/channel.c jit/job.c runtime/base/base.c runtime/base/containers.c runtime/base/text.c)
-target_link_libraries(dewar-worker PRIVATE gccjit :libxxhash.a)
+    jit/channel.c jit/job.c)
+target_link_libraries(dewar-worker PRIVATE cache_files gccjit)
 set_target_properties(dewar-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/lib)
-add_dependencies(jvm dewar-worker)
+add_dependencies(jvm dewar)
+
+# Cached code is the worker's work too, so the worker's digest is part of the VM's identity.
+add_custom_command(OUTPUT worker_digest.c DEPENDS dewar-worker VERBATIM
+    COMMAND sh -c "printf 'const char worker_digest[] = \"%.64s\";\\n' \"`sha256sum <\"$0\"`\" >worker_digest.c"
+        $<TARGET_FILE:dewar-worker>)
+target_sources(vm PRIVATE ${PROJECT_BINARY_DIR}/worker_digest.c)
 
 # Clang, which only lints, does not search GCC's own headers.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/libgccjit.h

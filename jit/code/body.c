@@ -5,6 +5,7 @@
 #include "jit/code/dump.h"
 #include "jit/code/policy.h"
 #include "jit/code/region.h"
+#include "jit/totals.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 
@@ -19,7 +20,6 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct region code_region, data_region;
 static struct body *bodies, **young_holders, **departed;
 static uint32_t body_count, last_id;
-static uint64_t compile_micros;
 static uint64_t root_epoch = 1, swept_epoch = 1;
 
 void jit_lock(void) { pthread_mutex_lock(&lock); }
@@ -87,6 +87,12 @@ static void place_code(struct body *body, const struct image *image)
     }
 }
 
+static void update_totals(void)
+{
+    store_relaxed(&jit_totals.code_used_bytes, code_region.used_bytes);
+    store_relaxed(&jit_totals.code_committed_bytes, code_region.top - code_region.start);
+}
+
 struct body *body_load(const struct image *image, struct code *root)
 {
     struct facts facts = facts_of(image);
@@ -105,6 +111,7 @@ struct body *body_load(const struct image *image, struct code *root)
         bodies->previous = body;
     bodies = body;
     body_count++;
+    update_totals();
     return body;
 }
 
@@ -119,6 +126,7 @@ void body_discard(struct body *body)
         body->next->previous = body->previous;
     body_count--;
     region_free(&code_region, body->code, body->image->code_bytes);
+    update_totals();
     size_t size_bytes = body_bytes(&body->facts);
     free(body->image);
     arrfree(body->exits);
@@ -209,12 +217,10 @@ const struct body *body_at(const void *address)
     return NULL;
 }
 
-void code_cache_add_compile_time(uint32_t micros) { compile_micros += micros; }
-
 struct code_cache_usage code_cache_usage(void)
 {
     return (struct code_cache_usage){code_region.used_bytes, code_region.top - code_region.start,
-                                     code_region.end - code_region.start, body_count, compile_micros};
+                                     code_region.end - code_region.start, body_count};
 }
 
 static bool activation_at(const struct body *body, uint32_t point, unsigned depth, struct activation *activation)

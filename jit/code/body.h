@@ -73,10 +73,8 @@ const struct body *body_at(const void *address);
 struct code_cache_usage {
     size_t used_bytes, committed_bytes, max_bytes;
     uint32_t body_count;
-    uint64_t compile_micros;
 };
 struct code_cache_usage code_cache_usage(void);
-void code_cache_add_compile_time(uint32_t micros);
 
 /* The innermost activation at a point or a state of the body's maps. Needs no lock. */
 struct activation body_activation(const struct body *body, uint32_t point);

@@ -2,6 +2,7 @@
 
 #include "interp/interp.h"
 #include "interp/profile.h"
+#include "jit/cache/cache.h"
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
 #include "jit/ir/exit_history.h"
@@ -11,12 +12,15 @@
 #include "runtime/model/entry.h"
 #include "runtime/model/intrinsics.h"
 
+#include <sys/param.h>
+
 enum {
     MAX_COMPILATIONS = 16,
     MAX_RETRIES = 12,           /* of a body whose facts cannot be asked yet */
     LOOP_STREAK = 6,            /* thresholds that one activation passes before its loop is compiled */
     LOOP_HEAVY = 64,            /* iterations a call, from which a method goes straight to the hot tier */
     PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
+    HEAT_FOR_HOT_TIER = 60,     /* a method that waited this long for its first body would soon be promoted */
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -24,6 +28,7 @@ enum {
 
 /* code->compilation is an index here, plus one. It may be stale, since metaspace can outlive a process. */
 static struct unit **units;
+#define NOT_CACHED UINT32_MAX
 static uint32_t *free_indexes;
 
 struct unit *unit_of(const struct code *code)
@@ -105,27 +110,34 @@ void policy_body_gone(struct body *body)
         store_release(&method->entry, method_base_entry(method));
 }
 
+static void reset_counter(struct body *body)
+{
+    body->counter =
+        (int32_t)(MIN(MAX(flags.CompileThreshold, 1), INT32_MAX / PROMOTION_THRESHOLDS) * PROMOTION_THRESHOLDS);
+}
+
 static void open_body(struct target *target, struct body *body)
 {
     struct body *old = target->body;
-    int64_t promotion = flags.CompileThreshold * PROMOTION_THRESHOLDS;
-    body->counter = promotion < INT32_MAX ? (int32_t)promotion : INT32_MAX;
+    reset_counter(body);
     body->state = BODY_OPEN;
     target->body = body;
     target->tier = (uint8_t)body->image->tier;
     target->supersedes = body->checksum;
     if (target->loop_bci == JOB_NONE)
         store_release(&body->root->method->entry, low_from(body->code));
+    if (body->origin != ORIGIN_FRESH)
+        cache_count(body->origin == ORIGIN_CACHED ? CACHE_HIT : CACHE_SHIPPED, 1);
     dump_note_arrival(body);
     if (old)
         body_retire(old);
 }
 
 /* Opens the first waiting body whose facts hold, and drops those whose facts never will. */
-static void try_waiting(struct target *target)
+static void try_waiting(struct target *target, ptrdiff_t first)
 {
     struct code *code = target->unit->code;
-    for (ptrdiff_t i = 0; i < arrlen(target->waiting) && code->method->code == code;) {
+    for (ptrdiff_t i = first; i < arrlen(target->waiting) && code->method->code == code;) {
         struct body *body = target->waiting[i];
         body_open_groups(body, UINT64_MAX);
         if (!((body->open_groups | body->broken_groups) & 1)) {
@@ -142,10 +154,75 @@ static void try_waiting(struct target *target)
     }
 }
 
+/* Loads cached bodies until one opens. Shipped ones are tried only if the program's own cannot ever serve. */
+static void search_cache(struct target *target, struct cache_search *search, struct cache_record record)
+{
+    do {
+        struct body *body =
+            record.shipped && arrlen(target->waiting) ? NULL : body_load(record.bytes, target->unit->code);
+        free(record.bytes);
+        if (!body)
+            break;
+        body->target = target;
+        body->origin = record.shipped ? ORIGIN_SHIPPED : ORIGIN_CACHED;
+        body->checksum = record.checksum;
+        arrput(target->waiting, body);
+        target->was_cached = true;
+        try_waiting(target, arrlen(target->waiting) - 1);
+    } while (!target->body && cache_search_next(search, &record));
+}
+
+static bool is_interpreted(const struct code *code)
+{
+    return code->method->code == code && load_relaxed(&code->method->entry) == STUB_ENTRY(STUB_INTERPRETER);
+}
+
+/* Most methods are not cached, and finding that out takes no lock. */
+static void search_for_entry(struct code *code)
+{
+    struct cache_search search = {.key = cache_body_key(code, JOB_NONE)};
+    struct cache_record record;
+    if (!compare_and_swap(&code->compilation, 0, NOT_CACHED) || !cache_search_next(&search, &record))
+        return;
+    jit_lock();
+    if (is_interpreted(code))
+        search_cache(&ensure_unit(code)->entry, &search, record);
+    else
+        free(record.bytes);
+    jit_unlock();
+}
+
+static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code); }
+
+/* A cached body often needs classes that its method's first calls load, so it is tried again ever less often. */
+static void warming(struct code *code)
+{
+    low_t compilation = load_relaxed(&code->compilation);
+    if (!compilation) {
+        search_for_entry(code);
+    } else if (compilation != NOT_CACHED && is_interpreted(code)) {
+        jit_lock();
+        struct target *target = &ensure_unit(code)->entry;
+        target->warmings++;
+        if (!(target->warmings & (target->warmings - 1)))
+            try_waiting(target, 0);
+        jit_unlock();
+    }
+}
+
+static enum cache_event reason_to_compile(const struct target *target)
+{
+    return target->supersedes        ? CACHE_OUTGROWN
+           : arrlen(target->waiting) ? CACHE_UNSETTLED
+           : target->was_cached      ? CACHE_CHANGED
+                                     : CACHE_ABSENT;
+}
+
 static void request(struct target *target)
 {
     if (target->request || target->refusal || target->compilations == MAX_COMPILATIONS)
         return;
+    cache_count(reason_to_compile(target), 1);
     target->compilations++;
     queue_add(target);
 }
@@ -180,7 +257,7 @@ void policy_compiled(struct target *target, const struct image *image, uint64_t 
     drop_waiting(target);
     arrput(target->waiting, body);
     target->retries = 0;
-    try_waiting(target);
+    try_waiting(target, 0);
 }
 
 void policy_refused(struct target *target, const char *why)
@@ -194,12 +271,12 @@ static bool warm_up(struct target *target)
 {
     if (target->body)
         return false;
-    target->heat++;
-    if (target->request) {
-        queue_reheat(target);
+    if (target->heat >= HEAT_FOR_HOT_TIER)
+        target->tier = TIER_HOT;
+    queue_heat(target, 1);
+    if (target->request)
         return false;
-    }
-    try_waiting(target);
+    try_waiting(target, 0);
     if (target->body)
         return false;
     return !arrlen(target->waiting) || ++target->retries > MAX_RETRIES;
@@ -208,7 +285,7 @@ static bool warm_up(struct target *target)
 static void heat_entry(struct unit *unit)
 {
     struct code *code = unit->code;
-    if (!warm_up(&unit->entry) || code->method->code != code || code->method->entry != STUB_ENTRY(STUB_INTERPRETER))
+    if (!warm_up(&unit->entry) || !is_interpreted(code))
         return;
     if (profile_loop_iterations(code) / LOOP_HEAVY > profile_calls(code))
         unit->entry.tier = TIER_HOT;
@@ -236,6 +313,12 @@ static loop_body hot_loop(struct thread *self, struct code *code, uint32_t bci)
     unit->loop_streak = unit->calls_seen == calls ? unit->loop_streak + 1 : 1;
     unit->calls_seen = calls;
     struct target *target = loop_target(unit, bci);
+    if (!target->heat && !target->body && cache_has_packs()) {
+        struct cache_search search = {.key = cache_body_key(code, bci)};
+        struct cache_record record;
+        if (cache_search_next(&search, &record))
+            search_cache(target, &search, record);
+    }
     if (warm_up(target) && unit->loop_streak >= LOOP_STREAK && code->method->code == code) {
         unit->loop_streak = 0;
         request(target);
@@ -255,14 +338,11 @@ void policy_promote(struct body *body)
 {
     jit_lock();
     struct target *target = body->target;
-    int64_t promotion = flags.CompileThreshold * PROMOTION_THRESHOLDS;
-    body->counter = promotion < INT32_MAX ? (int32_t)promotion : INT32_MAX;
+    reset_counter(body);
     if (target) {
         /* Compiled code costs about a tenth of what the interpreter does. */
-        target->heat += PROMOTION_THRESHOLDS / 10;
         target->tier = TIER_HOT;
-        if (target->request)
-            queue_reheat(target);
+        queue_heat(target, PROMOTION_THRESHOLDS / 10);
         request(target);
     }
     jit_unlock();
@@ -295,9 +375,7 @@ static void consider_recompiling(struct body *body, const struct exit_tally *tal
     uint32_t period = (uint32_t)EXITS_TO_RECOMPILE << target->compilations / 2;
     if (tally->count * weight % period)
         return;
-    target->heat++;
-    if (target->request)
-        queue_reheat(target);
+    queue_heat(target, 1);
     request(target);
 }
 
@@ -324,6 +402,10 @@ void policy_note_exit(struct body *body, uint32_t state, unsigned reason)
 
 void policy_init(void)
 {
+    if (cache_has_packs()) {
+        interp_hooks.first_call = first_call;
+        interp_hooks.warming = warming;
+    }
     interp_hooks.hot_call = hot_call;
     interp_hooks.hot_loop = hot_loop;
     classes_on_unloading(forget_unloaded);

@@ -16,10 +16,11 @@ struct target {
     struct body **waiting; /* for their facts to hold; an stb_ds array */
     uint64_t request;      /* the id of the compilation under way, or 0 */
     uint64_t supersedes;
-    uint32_t heat, reported_heat; /* in units of CompileThreshold */
-    uint8_t tier;                 /* of the next compilation */
+    uint32_t heat; /* in units of CompileThreshold */
+    uint8_t tier;  /* of the next compilation */
     uint8_t compilations, retries;
-    bool searched;       /* the cache has been asked */
+    uint16_t warmings;
+    bool was_cached;     /* whether or not a body from there served */
     const char *refusal; /* why it is left to the interpreter, or NULL */
     struct target *next;
 };

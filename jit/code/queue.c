@@ -1,31 +1,50 @@
 #include "jit/code/queue.h"
 
+#include "jit/cache/cache.h"
+#include "jit/cache/history.h"
 #include "jit/channel.h"
 #include "jit/code/listing.h"
 #include "jit/code/worker.h"
 #include "jit/passes/compile.h"
+#include "jit/totals.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/futex.h"
 #include "runtime/base/log.h"
+#include "runtime/base/os.h"
 #include "runtime/model/safepoint.h"
 #include "runtime/thread/lifecycle.h"
 
 #include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <unistd.h>
 
-enum { MAX_WORKER_STARTS = 3 };
+enum {
+    MAX_WORKER_STARTS = 3,
+    /* A worker is started only once the interpreter has spent about this share of the run in hot methods. A unit of
+     * heat is taken to be 20 nanoseconds a turn. So a program that is compiled stops starting one. */
+    START_SHARE = 32,
+    START_LEAST_NANOS = 4 * NANOS_PER_MILLI,
+    START_MOST_NANOS = 30 * NANOS_PER_MILLI,
+    TURN_NANOS = 20,
+    PATIENT_HITS = 32,
+    /* A job that is still waiting is made again, from a riper profile, each time that its heat grows this much. */
+    RIPENING_FACTOR = 8,
+};
 
 struct request {
     uint64_t key; /* its id */
     struct target *target;
     json_t *texts;
+    uint32_t reported_heat, translated_heat; /* 0 while it waits to be translated */
 };
 
 /* Guarded by the JIT's lock. */
 static struct request *requests;
-static uint64_t last_request, last_translated;
+static uint64_t last_request, total_heat;
+static uint64_t *untranslated; /* oldest first, from next_untranslated */
+static size_t next_untranslated;
 static uint8_t *outbox;
 static bool started, closed;
 static int doorbell;
@@ -76,12 +95,26 @@ static json_t *compiler_texts(const struct compilation *compilation)
                      json_text(compilation->inlining_text));
 }
 
+static void send_profiles(const struct compilation *compilation)
+{
+    for (uint32_t index = 0; index < compilation->facts.binding_count && flags.UsePersistentCache; index++) {
+        if (compilation->facts.binding_kinds[index] != BINDING_CODE)
+            continue;
+        const struct code *code = low_address((low_t)compilation->bindings[index].value.bits);
+        uint8_t *record = history_record(code);
+        if (record)
+            message_append(&channel.output, MESSAGE_RECORD, cache_profile_key(code), record, arrlenu(record));
+        arrfree(record);
+    }
+}
+
 /* Nothing polls meanwhile, so the request outlasts this. */
 static void translate(uint64_t id, struct compile_request wanted, struct order_terms terms)
 {
     struct compilation compilation;
     compile_method(&wanted, &compilation);
     if (!compilation.refusal) {
+        send_profiles(&compilation);
         mark_bindings(compilation.job, &compilation.facts);
         struct order order = {terms, *compilation.job, facts_pack(&compilation.facts)};
         uint8_t *payload = NULL;
@@ -96,22 +129,24 @@ static void translate(uint64_t id, struct compile_request wanted, struct order_t
         policy_refused(request->target, compilation.refusal);
         end_request(request);
     } else if (wanted.explain) {
+        json_decref(request->texts);
         request->texts = compiler_texts(&compilation);
     }
     jit_unlock();
     compilation_free(&compilation);
+    history_forget();
 }
 
 /* Returns whether there was one. */
 static bool translate_next(void)
 {
     jit_lock();
-    const struct request *request = NULL;
-    while (!request && last_translated < last_request) {
-        last_translated++;
-        request = hmgetp_null(requests, last_translated);
-    }
+    struct request *request = NULL;
+    for (; !request && next_untranslated < arrlenu(untranslated); next_untranslated++)
+        request = hmgetp_null(requests, untranslated[next_untranslated]);
     if (!request) {
+        arrfree(untranslated);
+        next_untranslated = 0;
         jit_unlock();
         return false;
     }
@@ -121,8 +156,9 @@ static bool translate_next(void)
                                      .loop_bci = (int32_t)target->loop_bci,
                                      .tier = target->tier,
                                      .explain = flags.DumpCodeCache};
-    struct order_terms terms = {.supersedes = target->supersedes, .heat = target->heat, .explain = wanted.explain};
-    target->reported_heat = target->heat;
+    struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat,
+                                wanted.explain, cache_counted(CACHE_HIT) >= PATIENT_HITS};
+    request->reported_heat = request->translated_heat = target->heat;
     jit_unlock();
     translate(id, wanted, terms);
     return true;
@@ -138,8 +174,10 @@ static void receive(const struct message *message)
         if (request->texts)
             json_object_set_new(request->texts, "c",
                                 json_stringn((const char *)image + size_bytes, message->size_bytes - size_bytes));
-        code_cache_add_compile_time(image->compile_micros);
-        policy_compiled(request->target, image, 0, json_incref(request->texts));
+        store_relaxed(&jit_totals.compile_nanos, jit_totals.compile_nanos + image->compile_micros * 1000L);
+        uint64_t checksum =
+            cache_checksum(cache_body_key(request->target->unit->code, image->loop_bci), image, size_bytes);
+        policy_compiled(request->target, image, checksum, json_incref(request->texts));
     } else if (request) {
         log_info(LOG_JIT, "%.*s", (int)message->size_bytes, message->payload);
         policy_refused(request->target, "libgccjit failed");
@@ -180,6 +218,7 @@ static void exchange_messages(struct thread *self, bool may_sleep)
 
     thread_enter_safe(self);
     if (needs_worker) {
+        log_info(LOG_JIT, "Starting the worker");
         worker_starts++;
         channel.descriptor = worker_start();
     }
@@ -207,27 +246,55 @@ static void run(struct thread *self, UNUSED void *argument)
         exchange_messages(self, !translate_next());
 }
 
-void queue_add(struct target *target)
+static bool is_worth_starting(void)
 {
-    if (!started && !closed) {
+    int64_t wanted_nanos = MIN(MAX(os_uptime_nanos() / START_SHARE, START_LEAST_NANOS), START_MOST_NANOS);
+    return !flags.BackgroundCompilation || flags.FinishCompilation ||
+           (double)total_heat * (double)flags.CompileThreshold * TURN_NANOS >= (double)wanted_nanos;
+}
+
+static void ring(void)
+{
+    if (!started && is_worth_starting()) {
         started = true;
         doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-        closed = doorbell < 0 || !thread_start_internal("Compiler", run, NULL);
+        closed |= doorbell < 0 || !thread_start_internal("Compiler", run, NULL);
+        while (closed && hmlen(requests))
+            end_request(&requests[0]);
     }
+    if (started && !closed)
+        eventfd_write(doorbell, 1);
+}
+
+void queue_add(struct target *target)
+{
     if (closed)
         return;
     target->request = ++last_request;
-    hmputs(requests, ((struct request){target->request, target, NULL}));
-    eventfd_write(doorbell, 1);
+    hmputs(requests, ((struct request){.key = target->request, .target = target}));
+    arrput(untranslated, target->request);
+    ring();
 }
 
-void queue_reheat(struct target *target)
+void queue_heat(struct target *target, uint32_t amount)
 {
-    if (target->request > last_translated || target->heat < target->reported_heat * 2)
+    target->heat += amount;
+    total_heat += amount;
+    if (!target->request || closed)
         return;
-    target->reported_heat = target->heat;
-    message_append(&outbox, MESSAGE_HEAT, target->request, &target->heat, sizeof target->heat);
-    eventfd_write(doorbell, 1);
+    struct request *request = hmgetp(requests, target->request);
+    if (!request->translated_heat) {
+        if (!started)
+            ring();
+    } else if (target->heat / RIPENING_FACTOR >= request->translated_heat) {
+        request->translated_heat = 0;
+        arrput(untranslated, request->key);
+        ring();
+    } else if (target->heat > request->reported_heat + request->reported_heat / 2) {
+        request->reported_heat = target->heat;
+        message_append(&outbox, MESSAGE_HEAT, request->key, &target->heat, sizeof target->heat);
+        ring();
+    }
 }
 
 /* A request of 0 stands for all of them. */

@@ -6,8 +6,8 @@
 
 /* Sets target->request, unless nothing can be compiled. */
 void queue_add(struct target *target);
-/* Tells the worker that a requested target has become more urgent. */
-void queue_reheat(struct target *target);
+/* The target has cost more time, which makes a request for it more urgent. */
+void queue_heat(struct target *target, uint32_t amount);
 void queue_cancel(struct target *target);
 
 /* These are called without the lock, and may collect. */

@@ -1,5 +1,6 @@
 #include "jit/code/worker.h"
 
+#include "jit/cache/cache.h"
 #include "jit/channel.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
@@ -14,14 +15,16 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static int spawn(char *const *arguments, int channel, pid_t *child)
+static int spawn(char *const *arguments, int channel, int root, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, channel, WORKER_CHANNEL);
+    if (root >= 0)
+        posix_spawn_file_actions_adddup2(&actions, root, WORKER_CACHE_ROOT);
     for (int standard = 0; standard < WORKER_CHANNEL; standard++)
         posix_spawn_file_actions_addopen(&actions, standard, "/dev/null", O_RDWR, 0);
-    posix_spawn_file_actions_addclosefrom_np(&actions, WORKER_CHANNEL + 1);
+    posix_spawn_file_actions_addclosefrom_np(&actions, (root >= 0 ? WORKER_CACHE_ROOT : WORKER_CHANNEL) + 1);
     posix_spawn_file_actions_addchdir_np(&actions, "/");
 
     posix_spawnattr_t attributes;
@@ -31,7 +34,7 @@ static int spawn(char *const *arguments, int channel, pid_t *child)
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setsigmask(&attributes, &none);
     posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     /* The program's environment may hold secrets, a locale or an LD_PRELOAD; the worker wants none of them. */
     const char *temporary = getenv("TMPDIR");
@@ -45,6 +48,16 @@ static int spawn(char *const *arguments, int channel, pid_t *child)
     return error;
 }
 
+/* Clear of the numbers that the worker's own descriptors will have. */
+static int move_up(int descriptor)
+{
+    if (descriptor < 0)
+        return -1;
+    int moved = fcntl(descriptor, F_DUPFD_CLOEXEC, WORKER_CACHE_ROOT + 1);
+    close(descriptor);
+    return moved;
+}
+
 int worker_start(void)
 {
     int ends[2];
@@ -52,10 +65,17 @@ int worker_start(void)
         return -1;
     AUTO_FREE char *path = checked_format("%s/lib/" WORKER_NAME, os_java_home());
     AUTO_FREE char *processors = checked_format("--processors=%u", os_processor_count());
-    char *arguments[] = {path, processors, flags.BackgroundCompilation ? NULL : "--hurry", NULL};
+    int channel = move_up(ends[1]), root = move_up(cache_open_root());
+    AUTO_FREE char *folder = checked_format("--folder=%s", root < 0 ? "" : cache_program_folder());
+    AUTO_FREE char *bound = checked_format("--bound=%lu", flags.MaxCacheSize);
+    AUTO_FREE char *linger = checked_format("--linger=%ld", flags.LingerSeconds < 0 ? 0 : flags.LingerSeconds);
+    char *arguments[] = {
+        path, processors, folder, bound, linger, flags.BackgroundCompilation ? "--hurry=0" : "--hurry=1", NULL};
     pid_t child;
-    int error = spawn(arguments, ends[1], &child);
-    close(ends[1]);
+    int error = spawn(arguments, channel, root, &child);
+    close(channel);
+    if (root >= 0)
+        close(root);
     if (error) {
         log_info(LOG_JIT, "Cannot start %s: %s", path, strerror(error));
         close(ends[0]);

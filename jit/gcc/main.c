@@ -1,12 +1,17 @@
 /* The worker: takes jobs from one VM, and forks a child for each batch.
- * The child contains libgccjit's leaks, its global lock and its crashes. */
+ * The child contains libgccjit's leaks, its global lock and its crashes. Each batch goes into the cache as it ends.
+ * When the VM has gone, the worker goes on at idle priority for a time in proportion to the time that it served. */
 #include "jit/gcc/batch.h"
 
+#include "jit/gcc/store.h"
+#include "jit/image.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
 
 #include <fcntl.h>
+#include <ftw.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -24,17 +29,26 @@ enum {
     HURRIED_BATCH_SIZE = 6000,
     JOB_OVERHEAD = 40,
     HOT_COST_FACTOR = 3,
+    /* A patient job waits until it has cost the interpreter about what compiling it would, or for this long. */
+    COST_PER_HEAT = 4,
+    PATIENCE_SECONDS = 10,
+    LINGER_BASE_SECONDS = 2,
+    LINGER_FACTOR = 50,
+    TICK_MILLIS = 200,
+    NANOS_PER_SECOND = 1000 * 1000 * 1000,
 };
 
 struct task {
     uint64_t id;
     struct order order;
+    int64_t arrival_nanos;
     bool alone; /* it was in a batch that failed */
 };
 
 struct child {
     pid_t id;
     int errors;
+    char *scratch;
     struct channel channel;
     struct task *tasks;
 };
@@ -44,6 +58,7 @@ static struct task *tasks;
 static struct child *children;
 static unsigned processors = 1;
 static bool hurried;
+static uint64_t newest_id;
 
 static size_t cost_of(const struct task *task)
 {
@@ -59,14 +74,27 @@ static int by_rising_gain(const void *one, const void *other)
     return (difference > 0) - (difference < 0);
 }
 
+static bool is_due(const struct task *task, int64_t now_nanos)
+{
+    return hurried || !task->order.terms.patient || (size_t)task->order.terms.heat * COST_PER_HEAT >= cost_of(task) ||
+           (now_nanos - task->arrival_nanos) / NANOS_PER_SECOND >= PATIENCE_SECONDS;
+}
+
+static bool may_join(const struct task *task, const struct task *first, size_t limit)
+{
+    return !first->alone && !task->alone && task->order.job.tier == first->order.job.tier && cost_of(task) <= limit;
+}
+
+/* NULL if nothing is due. */
 static struct task *take_batch(void)
 {
-    qsort(tasks, arrlenu(tasks), sizeof *tasks, by_rising_gain);
+    if (tasks)
+        qsort(tasks, arrlenu(tasks), sizeof *tasks, by_rising_gain);
     struct task *batch = NULL;
-    arrput(batch, arrpop(tasks));
-    size_t size = cost_of(&batch[0]), limit = hurried ? HURRIED_BATCH_SIZE : BATCH_SIZE;
-    for (ptrdiff_t i = arrlen(tasks); i-- && size < limit && !batch[0].alone;) {
-        if (tasks[i].alone || tasks[i].order.job.tier != batch[0].order.job.tier || cost_of(&tasks[i]) > limit)
+    size_t size = 0, limit = hurried ? HURRIED_BATCH_SIZE : BATCH_SIZE;
+    int64_t now_nanos = monotonic_nanos();
+    for (ptrdiff_t i = arrlen(tasks); i-- && size < limit;) {
+        if (!is_due(&tasks[i], now_nanos) || (batch && !may_join(&tasks[i], batch, limit)))
             continue;
         size += cost_of(&tasks[i]);
         arrput(batch, tasks[i]);
@@ -75,10 +103,25 @@ static struct task *take_batch(void)
     return batch;
 }
 
-static _Noreturn void run_child(const struct task *batch, int results, int errors)
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type, UNUSED struct FTW *walk)
 {
+    remove(path);
+    return 0;
+}
+
+/* libgccjit keeps its files in a folder that it cannot remove if it is killed, so each child has one to put that in. */
+static void remove_scratch(char *scratch)
+{
+    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(scratch);
+}
+
+static _Noreturn void run_child(const struct child *child, int results)
+{
+    const struct task *batch = child->tasks;
     close(vm.descriptor);
-    dup2(errors, STDERR_FILENO);
+    setenv("TMPDIR", child->scratch, true);
+    dup2(child->errors, STDERR_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){CHILD_CPU_SECONDS, CHILD_CPU_SECONDS});
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
@@ -91,20 +134,28 @@ static _Noreturn void run_child(const struct task *batch, int results, int error
     _exit(0);
 }
 
-static void start_child(void)
+/* Returns whether anything was due. */
+static bool start_child(void)
 {
+    struct task *batch = take_batch();
+    if (!batch)
+        return false;
+    char *scratch = checked_format("%s/dewar-XXXXXX", getenv("TMPDIR"));
+    if (!mkdtemp(scratch))
+        fatal("%s: %m", scratch);
     int ends[2], errors = memfd_create("errors", MFD_CLOEXEC);
     if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         fatal("cannot talk to a child: %m");
-    struct child child = {.errors = errors, .channel.descriptor = ends[0], .tasks = take_batch()};
+    struct child child = {.errors = errors, .scratch = scratch, .channel.descriptor = ends[0], .tasks = batch};
     child.id = fork();
     if (child.id < 0)
         fatal("fork: %m");
     if (!child.id)
-        run_child(child.tasks, ends[1], errors);
+        run_child(&child, ends[1]);
     close(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     arrput(children, child);
+    return true;
 }
 
 static void report_failure(const struct child *child, int status)
@@ -120,8 +171,14 @@ static void finish_child(struct child *child)
 {
     int status = 0;
     waitpid(child->id, &status, 0);
-    for (const struct message *message; !status && (message = channel_next(&child->channel));)
-        message_append(&vm.output, MESSAGE_BODY, child->tasks[message->id].id, message->payload, message->size_bytes);
+    remove_scratch(child->scratch);
+    for (const struct message *message; !status && (message = channel_next(&child->channel));) {
+        const struct task *task = &child->tasks[message->id];
+        store_supersede(task->order.terms.key, task->order.terms.supersedes);
+        store_add(task->order.terms.key, message->payload, image_bytes((const struct image *)message->payload));
+        message_append(&vm.output, MESSAGE_BODY, task->id, message->payload, message->size_bytes);
+    }
+    store_publish();
     if (status && arrlen(child->tasks) == 1)
         report_failure(child, status);
     for (ptrdiff_t i = 0; i < arrlen(child->tasks); i++) {
@@ -137,19 +194,40 @@ static void finish_child(struct child *child)
     close(child->errors);
 }
 
+static struct task *waiting_task(uint64_t id)
+{
+    for (ptrdiff_t i = 0; i < arrlen(tasks); i++)
+        if (tasks[i].id == id)
+            return &tasks[i];
+    return NULL;
+}
+
+static void take_job(const struct message *message)
+{
+    if (message->id > newest_id) {
+        newest_id = message->id;
+        arrput(tasks, ((struct task){.id = message->id, .arrival_nanos = monotonic_nanos()}));
+        order_decode(&arrlast(tasks).order, message->payload);
+        return;
+    }
+    struct task *task = waiting_task(message->id);
+    if (task) {
+        order_free(&task->order);
+        order_decode(&task->order, message->payload);
+    }
+}
+
 static void obey(const struct message *message)
 {
-    if (message->kind == MESSAGE_JOB) {
-        struct task task = {.id = message->id};
-        order_decode(&task.order, message->payload);
-        arrput(tasks, task);
-    } else if (message->kind == MESSAGE_HEAT) {
-        for (ptrdiff_t i = 0; i < arrlen(tasks); i++)
-            if (tasks[i].id == message->id)
-                memcpy(&tasks[i].order.terms.heat, message->payload, sizeof(uint32_t));
-    } else if (message->kind == MESSAGE_HURRY) {
+    struct task *task = message->kind == MESSAGE_HEAT ? waiting_task(message->id) : NULL;
+    if (task)
+        memcpy(&task->order.terms.heat, message->payload, sizeof(uint32_t));
+    else if (message->kind == MESSAGE_JOB)
+        take_job(message);
+    else if (message->kind == MESSAGE_RECORD)
+        store_add(message->id, message->payload, message->size_bytes);
+    else if (message->kind == MESSAGE_HURRY)
         hurried = true;
-    }
 }
 
 static unsigned child_limit(void)
@@ -158,16 +236,16 @@ static unsigned child_limit(void)
     return wanted < 1 ? 1 : wanted > MAX_CHILDREN ? MAX_CHILDREN : wanted;
 }
 
-/* Returns false once the VM has gone. */
+/* One round of starting children and waiting for news. Returns false if the VM has gone. */
 static bool serve(void)
 {
-    while (arrlen(tasks) && arrlenu(children) < child_limit())
-        start_child();
+    while (arrlenu(children) < child_limit() && start_child())
+        continue;
     channel_send(&vm);
     struct pollfd sources[MAX_CHILDREN + 1] = {{vm.descriptor, channel_events(&vm), 0}};
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         sources[i + 1] = (struct pollfd){children[i].channel.descriptor, POLLIN, 0};
-    poll(sources, arrlenu(children) + 1, -1);
+    poll(sources, arrlenu(children) + 1, arrlen(tasks) || arrlen(children) ? TICK_MILLIS : -1);
     for (ptrdiff_t i = arrlen(children); i--;) {
         if (sources[i + 1].revents && !channel_receive(&children[i].channel)) {
             finish_child(&children[i]);
@@ -180,24 +258,57 @@ static bool serve(void)
     return alive;
 }
 
-int main(int count, char **arguments)
+static void become_idle(pid_t process) { sched_setscheduler(process, SCHED_IDLE, &(struct sched_param){0}); }
+
+static void linger(int64_t served_nanos, int64_t limit_seconds)
 {
-    if (fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) < 0) {
+    close(vm.descriptor);
+    vm.descriptor = -1;
+    if (!limit_seconds || !store_claim_lingering())
+        return;
+    become_idle(0);
+    for (ptrdiff_t i = 0; i < arrlen(children); i++)
+        become_idle(children[i].id);
+    hurried = true;
+    int64_t budget_seconds = LINGER_BASE_SECONDS + served_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
+    int64_t deadline =
+        monotonic_nanos() + (budget_seconds < limit_seconds ? budget_seconds : limit_seconds) * NANOS_PER_SECOND;
+    while ((arrlen(tasks) || arrlen(children)) && store_is_open() && monotonic_nanos() < deadline)
+        serve();
+}
+
+static const char *option(char **arguments, const char *prefix)
+{
+    for (; *arguments; arguments++)
+        if (text_after(*arguments, prefix))
+            return text_after(*arguments, prefix);
+    return "";
+}
+
+int main(UNUSED int count, char **arguments)
+{
+    if (!*option(arguments, "--processors=") || fcntl(WORKER_CHANNEL, F_SETFD, FD_CLOEXEC) < 0) {
         fputs("This program is started by the Dewar VM, to compile for it.\n", stderr);
         return 2;
-    }
-    for (int i = 1; i < count; i++) {
-        const char *value = text_after(arguments[i], "--processors=");
-        if (value)
-            processors = (unsigned)strtoul(value, NULL, 10);
-        hurried |= text_equals(arguments[i], "--hurry");
     }
     /* The VM reaps this first process at once, so the Java program never sees a child that it did not start. */
     if (fork() != 0)
         return 0;
+    signal(SIGXFSZ, SIG_IGN);
+    processors = (unsigned)strtoul(option(arguments, "--processors="), NULL, 10);
+    hurried = *option(arguments, "--hurry=") == '1';
+    if (*option(arguments, "--folder="))
+        store_open(option(arguments, "--folder="), strtoull(option(arguments, "--bound="), NULL, 10));
+
+    int64_t start_nanos = monotonic_nanos();
     while (serve())
         continue;
-    while (wait(NULL) > 0)
-        continue;
+    linger(monotonic_nanos() - start_nanos, strtol(option(arguments, "--linger="), NULL, 10));
+    for (ptrdiff_t i = 0; i < arrlen(children); i++) {
+        kill(children[i].id, SIGKILL);
+        waitpid(children[i].id, NULL, 0);
+        remove_scratch(children[i].scratch);
+    }
+    store_close();
     return 0;
 }

@@ -1,0 +1,183 @@
+#include "jit/cache/cache.h"
+
+#include "jit/cache/folder.h"
+#include "jit/image.h"
+#include "jit/ir/facts.h"
+#include "runtime/base/containers.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/log.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <link.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <xxhash.h>
+
+#define SHIPPED_PROGRAM "jdk"
+
+enum { PROGRAM_NAME_LENGTH = 100 };
+
+/* The build generates this, so that libjvm's build id changes whenever the worker does. */
+extern const char worker_digest[];
+
+static char *program_folder;
+static struct pack *own_packs, *shipped_packs;
+static uint32_t counts[CACHE_EVENT_COUNT];
+
+static uint64_t build_identity(void)
+{
+    extern const ElfW(Ehdr) __ehdr_start; /* NOLINT: the linker's name for this library's own header */
+    const char *base = (const char *)&__ehdr_start;
+    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + __ehdr_start.e_phoff);
+    uint64_t identity = XXH3_64bits_withSeed(worker_digest, strlen(worker_digest), cpu_is_v3());
+    for (unsigned i = 0; i < __ehdr_start.e_phnum; i++)
+        if (segments[i].p_type == PT_NOTE)
+            identity = XXH3_64bits_withSeed(base + segments[i].p_offset, segments[i].p_filesz, identity);
+    return identity;
+}
+
+static char *folder_name(const char *name) { return checked_format("%s" FOLDER_MARK "%016lx", name, build_identity()); }
+
+static int open_root(bool create)
+{
+    AUTO_FREE char *path = flags.UsePersistentCache ? cache_root_path(flags.CacheDirectory) : NULL;
+    return cache_root_open(path, create);
+}
+
+int cache_open_root(void) { return open_root(true); }
+
+static int open_folder(const char *name, bool create)
+{
+    int root = open_root(create);
+    if (root < 0)
+        return -1;
+    int folder = cache_folder_open(root, name, create);
+    if (folder >= 0)
+        futimens(folder, NULL);
+    close(root);
+    return folder;
+}
+
+int cache_open_named(const char *name, bool create)
+{
+    AUTO_FREE char *folder = folder_name(name);
+    return open_folder(folder, create);
+}
+
+void cache_keep_bound(void)
+{
+    int root = open_root(false);
+    if (root >= 0) {
+        cache_trim(root, flags.MaxCacheSize);
+        close(root);
+    }
+}
+
+/* The main class, or the jar without its folder. It only groups records: whether one fits is for its facts to say. */
+static char *program_name(const char *command)
+{
+    const char *jar_end = strstr(command, ".jar");
+    size_t length = strcspn(command, " ");
+    if (*command == '/' && jar_end)
+        length = (size_t)(jar_end - command) + strlen(".jar");
+    const char *slash = memrchr(command, '/', length), *start = slash ? slash + 1 : command;
+    length -= (size_t)(start - command);
+    char *name =
+        checked_format("%.*s", length < PROGRAM_NAME_LENGTH ? (int)length : PROGRAM_NAME_LENGTH, length ? start : "");
+    for (char *at = name; *at; at++)
+        *at = isascii(*at) && (isalnum(*at) || (at != name && (*at == '.' || *at == '-'))) ? *at : '_';
+    return name;
+}
+
+static struct pack *open_packs(int folder, const char *name)
+{
+    if (folder < 0)
+        return NULL;
+    struct pack *packs = packs_open(folder, pack_seed(name), &counts[CACHE_DAMAGED]);
+    close(folder);
+    return packs;
+}
+
+void cache_init(const char *command)
+{
+    AUTO_FREE char *name = program_name(command && *command ? command : program_invocation_short_name);
+    program_folder = folder_name(*name ? name : "_");
+    own_packs = open_packs(open_folder(program_folder, false), program_folder);
+
+    AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
+    AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
+    shipped_packs = open_packs(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), shipped);
+    log_info(LOG_CODECACHE, "Opened %td packs in %s, and %td shipped", arrlen(own_packs), program_folder,
+             arrlen(shipped_packs));
+}
+
+const char *cache_program_folder(void) { return program_folder; }
+
+bool cache_has_packs(void) { return own_packs || shipped_packs; }
+
+static uint64_t key_of(const struct code *code, uint32_t part, enum record_kind kind)
+{
+    return (XXH3_64bits_withSeed(&part, sizeof part, code_identity(code)) & ~(uint64_t)1) | kind;
+}
+
+uint64_t cache_body_key(const struct code *code, uint32_t loop_bci) { return key_of(code, loop_bci, RECORD_BODY); }
+
+uint64_t cache_profile_key(const struct code *code) { return key_of(code, 0, RECORD_PROFILE); }
+
+uint64_t cache_checksum(uint64_t key, const void *bytes, size_t size_bytes)
+{
+    return record_checksum(pack_seed(program_folder), key, bytes, size_bytes);
+}
+
+bool cache_search_next(struct cache_search *search, struct cache_record *record)
+{
+    if (!search->started)
+        search->packs = (struct pack_search){.packs = own_packs, .key = search->key};
+    search->started = true;
+    while (pack_search_next(&search->packs)) {
+        const struct pack_entry *entry = search->packs.entry;
+        *record = (struct cache_record){pack_read(search->packs.pack, entry), entry->size_bytes, entry->checksum,
+                                        search->in_shipped};
+        if (record->bytes)
+            return true;
+        cache_count(CACHE_DAMAGED, 1);
+    }
+    if (search->in_shipped)
+        return false;
+    search->in_shipped = true;
+    search->packs = (struct pack_search){.packs = shipped_packs, .key = search->key};
+    return cache_search_next(search, record);
+}
+
+void cache_count(enum cache_event event, int amount) { __atomic_add_fetch(&counts[event], amount, __ATOMIC_RELAXED); }
+
+uint32_t cache_counted(enum cache_event event) { return load_relaxed(&counts[event]); }
+
+void cache_shutdown(void)
+{
+#define AS_MEANING(name, meaning) meaning,
+    static const char *const meanings[] = {CACHE_EVENTS(AS_MEANING)};
+#undef AS_MEANING
+    struct text_stream stream;
+    text_stream_open(&stream);
+    for (int event = 0; event < CACHE_EVENT_COUNT; event++) {
+        fprintf(stream.file, "%7u %s\n", cache_counted(event), meanings[event]);
+        log_info(LOG_CODECACHE, "%u %s", cache_counted(event), meanings[event]);
+    }
+    AUTO_FREE char *text = text_stream_close(&stream);
+
+    /* Always the same length, so racing writers leave one of their reports, and nothing waits for a lock. */
+    int folder = open_folder(program_folder, false);
+    if (folder < 0)
+        return;
+    int file = openat(folder, LAST_RUN, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644);
+    if (file >= 0) {
+        dprintf(file, "%s", text);
+        close(file);
+    }
+    close(folder);
+}

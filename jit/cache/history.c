@@ -1,0 +1,269 @@
+#include "jit/cache/history.h"
+
+#include "jit/cache/cache.h"
+#include "jit/channel.h"
+#include "jit/ir/exit_history.h"
+#include "jit/ir/facts.h"
+#include "runtime/base/containers.h"
+#include "runtime/model/bytecode.h"
+
+#include <pthread.h>
+#include <xxhash.h>
+
+enum sighting_kind {
+    SEEN_CALLS,
+    SEEN_ITERATIONS,
+    SEEN_CAUGHT, /* detail: the handler */
+    SEEN_EDGE,   /* detail: a switch's case, or whether a branch fell through */
+    SEEN_THROW,
+    SEEN_NULL,
+    SEEN_OTHER_CLASSES,
+    SEEN_CLASS, /* detail: its label */
+    SEEN_EXIT,  /* detail: the reason */
+};
+
+/* A record is an array of these, in order of bci, kind and detail. None has a count of 0. */
+struct sighting {
+    uint16_t bci, kind;
+    uint32_t count;
+    uint64_t detail;
+};
+
+/* Counts stop here, so that sums of them cannot overflow. */
+enum { FULL_COUNT = 1 << 26, REMEMBERED_CLASSES = 8 };
+
+struct past {
+    struct sighting *sightings;
+    size_t count;
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    const struct code *key;
+    struct past value;
+} * pasts;
+/* By cache key: the shape of the newest record. */
+static struct {
+    uint64_t key, value;
+} * shapes;
+
+static uint64_t shape_of(const struct sighting *sightings, size_t count)
+{
+    uint64_t shape = 0;
+    for (size_t i = 0; i < count; i++)
+        shape = XXH3_64bits_withSeed(&(struct sighting){sightings[i].bci, sightings[i].kind, 0, sightings[i].detail},
+                                     sizeof *sightings, shape);
+    return shape;
+}
+
+static struct past read_past(const struct code *code)
+{
+    struct cache_search search = {.key = cache_profile_key(code)};
+    struct cache_record record;
+    if (!cache_search_next(&search, &record))
+        return (struct past){0};
+    struct past past = {record.bytes, record.size_bytes / sizeof(struct sighting)};
+    for (size_t i = 0; i < past.count; i++)
+        if (past.sightings[i].kind == SEEN_EXIT)
+            exit_history_record(code, past.sightings[i].bci, past.sightings[i].detail);
+    if (hmgeti(shapes, search.key) < 0)
+        hmput(shapes, search.key, shape_of(past.sightings, past.count));
+    return past;
+}
+
+static struct past past_of(const struct code *code)
+{
+    if (!cache_has_packs())
+        return (struct past){0};
+    pthread_mutex_lock(&lock);
+    if (hmgeti(pasts, code) < 0) {
+        struct past past = read_past(code);
+        hmput(pasts, code, past);
+    }
+    struct past past = hmget(pasts, code);
+    pthread_mutex_unlock(&lock);
+    return past;
+}
+
+void history_forget(void)
+{
+    for (ptrdiff_t i = 0; i < hmlen(pasts); i++)
+        free(pasts[i].value.sightings);
+    hmfree(pasts);
+}
+
+static int by_place(const void *one, const void *other)
+{
+    const struct sighting *first = one, *second = other;
+    if (first->bci != second->bci || first->kind != second->kind)
+        return first->bci != second->bci ? first->bci - second->bci : first->kind - second->kind;
+    return (first->detail > second->detail) - (first->detail < second->detail);
+}
+
+static const struct sighting *find(const struct code *code, uint32_t bci, enum sighting_kind kind, uint64_t detail)
+{
+    struct past past = past_of(code);
+    struct sighting wanted = {(uint16_t)bci, kind, 0, detail};
+    return past.count ? bsearch(&wanted, past.sightings, past.count, sizeof wanted, by_place) : NULL;
+}
+
+static uint32_t seen(const struct code *code, uint32_t bci, enum sighting_kind kind, uint64_t detail)
+{
+    const struct sighting *sighting = find(code, bci, kind, detail);
+    return sighting ? sighting->count : 0;
+}
+
+bool history_has_run(const struct code *code) { return past_of(code).count || profile_has_run(code); }
+
+uint64_t history_calls(const struct code *code) { return profile_calls(code) + seen(code, 0, SEEN_CALLS, 0); }
+
+uint64_t history_loop_iterations(const struct code *code)
+{
+    return profile_loop_iterations(code) + seen(code, 0, SEEN_ITERATIONS, 0);
+}
+
+struct branch_profile history_branch(const struct code *code, uint32_t bci)
+{
+    struct branch_profile now = profile_branch(code, bci);
+    return (struct branch_profile){now.taken + seen(code, bci, SEEN_EDGE, 0),
+                                   now.not_taken + seen(code, bci, SEEN_EDGE, 1)};
+}
+
+uint32_t history_switch(const struct code *code, uint32_t bci, uint32_t case_index)
+{
+    return profile_switch(code, bci, case_index) + seen(code, bci, SEEN_EDGE, case_index);
+}
+
+bool history_threw(const struct code *code, uint32_t bci)
+{
+    return profile_threw(code, bci) || seen(code, bci, SEEN_THROW, 0);
+}
+
+bool history_caught(const struct code *code, unsigned handler_index)
+{
+    return profile_caught(code, handler_index) || seen(code, 0, SEEN_CAUGHT, handler_index);
+}
+
+/* Keeps the commonest classes, in any order. */
+static void add_class(struct type_profile *profile, struct klass *klass, uint32_t count)
+{
+    unsigned rarest = 0;
+    for (unsigned i = 0; i < PROFILE_TYPES; i++) {
+        if (profile->classes[i] == klass || !profile->classes[i]) {
+            profile->classes[i] = klass;
+            profile->counts[i] += count;
+            return;
+        }
+        rarest = profile->counts[i] < profile->counts[rarest] ? i : rarest;
+    }
+    if (count > profile->counts[rarest]) {
+        profile->others += profile->counts[rarest];
+        profile->classes[rarest] = klass;
+        profile->counts[rarest] = count;
+    } else {
+        profile->others += count;
+    }
+}
+
+struct type_profile history_types(const struct code *code, uint32_t bci)
+{
+    struct type_profile profile = profile_types(code, bci);
+    struct past past = past_of(code);
+    for (const struct sighting *at = past.sightings; at && at < past.sightings + past.count && at->bci <= bci; at++) {
+        if (at->bci < bci)
+            continue;
+        struct klass *klass = at->kind == SEEN_CLASS ? class_with_label(at->detail) : NULL;
+        if (klass)
+            add_class(&profile, klass, at->count);
+        profile.saw_null |= at->kind == SEEN_NULL;
+        profile.others += at->kind == SEEN_OTHER_CLASSES ? at->count : 0;
+    }
+    return profile;
+}
+
+static void add(struct sighting **sightings, uint32_t bci, enum sighting_kind kind, uint64_t detail, uint64_t count)
+{
+    if (count)
+        arrput(*sightings,
+               ((struct sighting){(uint16_t)bci, kind, count < FULL_COUNT ? (uint32_t)count : FULL_COUNT, detail}));
+}
+
+static void add_instruction(struct sighting **sightings, const struct code *code, uint32_t bci)
+{
+    unsigned opcode = code->bytes[bci];
+    if (opcode_has(opcode, BC_SWITCHES)) {
+        for (uint32_t i = 0; i < bytecode_target_count(code->bytes, bci); i++)
+            add(sightings, bci, SEEN_EDGE, i, profile_switch(code, bci, i));
+    } else if (opcode_has(opcode, BC_BRANCHES) && !opcode_has(opcode, BC_ENDS)) {
+        struct branch_profile branch = profile_branch(code, bci);
+        add(sightings, bci, SEEN_EDGE, 0, branch.taken);
+        add(sightings, bci, SEEN_EDGE, 1, branch.not_taken);
+    } else if (opcode == OP_INVOKEVIRTUAL || opcode == OP_INVOKEINTERFACE || opcode == OP_CHECKCAST ||
+               opcode == OP_INSTANCEOF || opcode == OP_AASTORE) {
+        struct type_profile types = profile_types(code, bci);
+        for (int i = 0; i < PROFILE_TYPES && types.classes[i]; i++)
+            add(sightings, bci, SEEN_CLASS, class_label(types.classes[i]), types.counts[i] ? types.counts[i] : 1);
+        add(sightings, bci, SEEN_OTHER_CLASSES, 0, types.others);
+        add(sightings, bci, SEEN_NULL, 0, types.saw_null);
+    }
+    add(sightings, bci, SEEN_THROW, 0, profile_threw(code, bci));
+}
+
+static struct sighting *present_of(const struct code *code)
+{
+    struct sighting *sightings = NULL;
+    uint64_t calls = profile_calls(code);
+    add(&sightings, 0, SEEN_CALLS, 0, calls ? calls : profile_has_run(code));
+    add(&sightings, 0, SEEN_ITERATIONS, 0, profile_loop_iterations(code));
+    for (unsigned handler = 0; handler < code->handler_count; handler++)
+        add(&sightings, 0, SEEN_CAUGHT, handler, profile_caught(code, handler));
+    for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci))
+        add_instruction(&sightings, code, bci);
+    for (unsigned reason = 0; reason < EXIT_REASON_COUNT; reason++)
+        for (uint32_t bci = 0, left = exit_history_count(code, reason); left && bci < code->length;
+             bci += bytecode_length(code->bytes, bci))
+            if (exit_history_has(code, bci, reason)) {
+                add(&sightings, bci, SEEN_EXIT, reason, 1);
+                left--;
+            }
+    return sightings;
+}
+
+/* Adds up those of one place. A site that meets new classes in every run stops collecting them. */
+static void combine(struct sighting *sightings)
+{
+    qsort(sightings, arrlenu(sightings), sizeof *sightings, by_place);
+    size_t kept = 1, class_count = 0;
+    for (ptrdiff_t i = 1; i < arrlen(sightings); i++) {
+        struct sighting *last = &sightings[kept - 1];
+        if (!by_place(last, &sightings[i])) {
+            last->count = last->count + sightings[i].count < FULL_COUNT ? last->count + sightings[i].count : FULL_COUNT;
+            continue;
+        }
+        class_count = sightings[i].kind == SEEN_CLASS && last->bci == sightings[i].bci ? class_count + 1 : 0;
+        if (class_count <= REMEMBERED_CLASSES)
+            sightings[kept++] = sightings[i];
+    }
+    arrsetlen(sightings, kept);
+}
+
+uint8_t *history_record(const struct code *code)
+{
+    struct past past = past_of(code);
+    struct sighting *sightings = present_of(code);
+    for (size_t i = 0; i < past.count; i++)
+        arrput(sightings, past.sightings[i]);
+    if (!sightings)
+        return NULL;
+    combine(sightings);
+    uint64_t key = cache_profile_key(code), shape = shape_of(sightings, arrlenu(sightings));
+    uint8_t *record = NULL;
+    pthread_mutex_lock(&lock);
+    if (hmget(shapes, key) != shape) {
+        hmput(shapes, key, shape);
+        bytes_append(&record, sightings, arrlenu(sightings) * sizeof *sightings);
+    }
+    pthread_mutex_unlock(&lock);
+    arrfree(sightings);
+    return record;
+}
