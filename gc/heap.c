@@ -11,6 +11,7 @@
 #include "gc/roots.h"
 #include "gc/sizing.h"
 #include "gc/spaces.h"
+#include "gc/stress.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
@@ -20,7 +21,7 @@
 
 /* As a class or as a reference, a word of these is an address that is never mapped. */
 enum { POISON = 0x01 };
-enum { STRESS_FULL_INTERVAL = 32, STRESS_SLIDE_BYTES = 40 };
+enum { STRESS_SLIDE_BYTES = 40 };
 
 static pthread_mutex_t collection_lock = PTHREAD_MUTEX_INITIALIZER;
 static bool draining;
@@ -223,15 +224,14 @@ const char *heap_failure_message(void)
     return overhead_limit_exceeded ? "GC overhead limit exceeded" : "Java heap space";
 }
 
-static void collect_then(struct thread *self, enum gc_cause cause, void (*then)(void *context), void *context)
+static void collect_then(struct thread *self, enum heap_collector collector, enum gc_cause cause,
+                         void (*then)(void *context), void *context)
 {
-    static unsigned stress_collections;
     if (self->critical_depth)
         return;
     mutex_lock_safely(self, &collection_lock);
     stop_for_collection(self);
-    bool young = cause == GC_STRESS && ++stress_collections % STRESS_FULL_INTERVAL && sizing_allows_young();
-    if (!young || !run_young(cause))
+    if (collector == COLLECTOR_FULL || !sizing_allows_young() || !run_young(cause))
         run_full(cause, cause == GC_METADATA_LAST_DITCH ? SOFT_KEEP_NONE : SOFT_KEEP_RECENT, 0);
     if (then)
         then(context);
@@ -239,11 +239,11 @@ static void collect_then(struct thread *self, enum gc_cause cause, void (*then)(
     pthread_mutex_unlock(&collection_lock);
 }
 
-void heap_collect(struct thread *self, enum gc_cause cause) { collect_then(self, cause, NULL, NULL); }
+void heap_collect(struct thread *self, enum gc_cause cause) { collect_then(self, COLLECTOR_FULL, cause, NULL, NULL); }
 
 void heap_inspect(struct thread *self, void (*inspect)(void *context), void *context)
 {
-    collect_then(self, GC_INSPECTION, inspect, context);
+    collect_then(self, COLLECTOR_FULL, GC_INSPECTION, inspect, context);
 }
 
 ref_t heap_next_object(ref_t previous)
@@ -272,9 +272,8 @@ void heap_image_adopt(struct heap_image image)
 
 void heap_stress_point(struct thread *self)
 {
-    static uint64_t points;
     /* Until a thread has its java.lang.Thread, the classes that the collector reads may be incomplete. */
-    if (unlikely(flags.StressGC) && self->object && !is_collecting &&
-        __atomic_add_fetch(&points, 1, __ATOMIC_RELAXED) % (uint64_t)flags.StressGC == 0)
-        heap_collect(self, GC_STRESS);
+    enum heap_collector collector = COLLECTOR_FULL;
+    if (unlikely(flags.StressGC) && self->object && !is_collecting && stress_is_due(self, &collector))
+        collect_then(self, collector, GC_STRESS, NULL, NULL);
 }
