@@ -20,8 +20,8 @@ static void stop_vm(struct thread *self)
     static pthread_mutex_t never_released = PTHREAD_MUTEX_INITIALIZER;
     mutex_lock_safely(self, &never_released);
     agents_stop(self);
-    inspect_stop(self);
     jit_shutdown(self);
+    inspect_stop(self);
     heap_log_exit();
     /* Exit handlers of native libraries must not race with Java code. */
     world_stop(self);

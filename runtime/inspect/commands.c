@@ -12,6 +12,7 @@
 #include "runtime/inspect/census.h"
 #include "runtime/inspect/command_line.h"
 #include "runtime/inspect/heap_dump.h"
+#include "runtime/inspect/html_report.h"
 #include "runtime/inspect/thread_dump.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
@@ -164,6 +165,14 @@ COMMAND(metaspace)
     return true;
 }
 
+COMMAND(write_report)
+{
+    if (!html_report_write(self, values[0]))
+        return throw_new(self, "java/io/IOException", "Unable to create %s: %m", values[0]);
+    fprintf(out, "Report written to %s\n", values[0]);
+    return true;
+}
+
 COMMAND(set_flag)
 {
     command_set_flag(values[0], values[1], out);
@@ -232,6 +241,8 @@ static const struct diagnostic_command commands[] = {
       OPTION("decorators", "STRING", NULL, "What starts each line"),
       OPTION("output_options", "STRING", NULL, "filecount and filesize")}},
     {"VM.metaspace", "Print the statistics for the metaspace.", "Low", metaspace, NO_PARAMETERS},
+    {"VM.report", "Write the HTML report. It has a profile and a history only under -XX:HtmlReport.",
+     "Medium: Depends on the code's size.", write_report, {ARGUMENT("filename", "Name of the report")}},
     {"VM.set_flag", "Set a manageable VM flag.", "Low", set_flag,
      {ARGUMENT("flag name", "The name of the flag"), ARGUMENT("string value", "Its new value")}},
     {"VM.stringtable", "Print the size of the string table.", "Low", string_table, NO_PARAMETERS},

@@ -1,11 +1,15 @@
 #include "runtime/inspect/inspect.h"
 
 #include "gc/statistics.h"
+#include "runtime/base/flags.h"
+#include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/inspect/attach.h"
 #include "runtime/inspect/commands.h"
 #include "runtime/inspect/heap_dump.h"
+#include "runtime/inspect/html_report.h"
 #include "runtime/inspect/perf_data.h"
+#include "runtime/inspect/sampler.h"
 #include "runtime/inspect/thread_dump.h"
 #include "runtime/link/out_of_memory.h"
 #include "runtime/model/safepoint.h"
@@ -16,6 +20,8 @@ void inspect_start(struct thread *self)
     out_of_memory_dump_heap = heap_dump_on_exhaustion;
     attach_init(self);
     perf_data_start();
+    if (flags.HtmlReport)
+        sampler_start();
 }
 
 void inspect_on_quit(struct thread *self)
@@ -34,8 +40,11 @@ void inspect_on_quit(struct thread *self)
     thread_leave_safe(self);
 }
 
-void inspect_stop(UNUSED struct thread *self)
+void inspect_stop(struct thread *self)
 {
+    AUTO_FREE char *report = flags.HtmlReport ? os_expand_pattern(flags.HtmlReport) : NULL;
+    if (report && !html_report_write(self, report))
+        warning("cannot write the report %s: %m", report);
     attach_stop();
     perf_data_stop();
 }

@@ -1,0 +1,88 @@
+#include "runtime/inspect/html_report.h"
+
+#include "gc/statistics.h"
+#include "jit/code/dump.h"
+#include "jit/code/listing.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
+#include "runtime/boot/options.h"
+#include "runtime/boot/properties.h"
+#include "runtime/inspect/sampler.h"
+#include "runtime/link/load.h"
+
+#include <nettle/base64.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+/* From report_page.S. */
+extern const char report_markup[], report_script[];
+
+/* The views of thousands of methods would make the page slow to open, so each is inflated only when it is shown. */
+static json_t *deflate_to_base64(const json_t *value)
+{
+    AUTO_FREE char *text = json_dumps(value, JSON_COMPACT);
+    uLongf size_bytes = compressBound(strlen(text));
+    AUTO_FREE uint8_t *deflated = checked_calloc(size_bytes, 1);
+    if (compress2(deflated, &size_bytes, (const uint8_t *)text, strlen(text), Z_BEST_SPEED) != Z_OK)
+        fatal("out of native memory");
+    AUTO_FREE char *encoded = checked_calloc(BASE64_ENCODE_RAW_LENGTH(size_bytes) + 1, 1);
+    base64_encode_raw(encoded, size_bytes, deflated);
+    return json_string(encoded);
+}
+
+static json_t *describe_code(void)
+{
+    json_t *bodies = jit_describe(NULL);
+    for (size_t i = 0; i < json_array_size(bodies); i++) {
+        json_t *body = json_array_get(bodies, i), *views = json_object_get(body, "views");
+        json_object_set(views, "facts", json_object_get(body, "facts"));
+        json_object_del(body, "facts");
+        json_object_set_new(body, "views", deflate_to_base64(views));
+    }
+    return bodies;
+}
+
+static json_t *describe_collector(enum heap_collector collector)
+{
+    return json_pack("{s:I, s:f}", "count", collector_statistics[collector].count, "ms",
+                     (double)collector_statistics[collector].total_nanos / 1e6);
+}
+
+static json_t *describe_run(struct thread *self)
+{
+    json_t *run = sampler_describe(self);
+    AUTO_FREE char *arguments = options_joined();
+    json_object_update_new(
+        run, json_pack("{s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "command",
+                       json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments), "vm",
+                       VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / 1e6, "classes", class_counts.loaded,
+                       "young", describe_collector(COLLECTOR_YOUNG), "full", describe_collector(COLLECTOR_FULL)));
+    json_object_set_new(run, "code", describe_code());
+    return run;
+}
+
+/* With no '<' in it, no name can end the script element that holds the data. */
+static int write_escaped(const char *json, size_t length, void *out)
+{
+    for (size_t i = 0; i < length; i++) {
+        if (json[i] == '<')
+            fputs_unlocked("\\u003c", out);
+        else
+            fputc_unlocked(json[i], out);
+    }
+    return 0;
+}
+
+bool html_report_write(struct thread *self, const char *path)
+{
+    FILE *out = fopen(path, "we");
+    if (!out)
+        return false;
+    json_t *run = describe_run(self);
+    fprintf(out, "%s<script id=\"run\" type=\"application/json\">", report_markup);
+    json_dump_callback(run, write_escaped, out, JSON_COMPACT | JSON_REAL_PRECISION(9));
+    fprintf(out, "</script>\n<script>\n%s</script>\n", report_script);
+    json_decref(run);
+    bool failed = ferror(out);
+    return fclose(out) == 0 && !failed;
+}

@@ -1,0 +1,171 @@
+// Draws the HTML report from its data. Text from the run goes into the page only as text nodes.
+"use strict";
+const byId = id => document.getElementById(id);
+const run = JSON.parse(byId("run").textContent);
+
+const TIERS = [["interpreted", "#d98e32"], ["compiled", "#2a76c0"], ["native", "#8a8a8a"]];
+const AREAS = [["Eden", "#7cc47f"], ["survivors", "#e6c34a"], ["old", "#2a76c0"], ["metaspace", "#9a6fc4"],
+               ["direct", "#8a8a8a"]];
+const STACKING = [3, 4, 2, 1, 0];
+const PAUSES = [["young pause", "#d98e32"], ["full pause", "#cc3b3b"]];
+const VIEWS = [["bytecode", "Bytecode"], ["inlining", "Inlining"], ["ir", "IR"], ["c", "libgccjit"],
+               ["assembly", "Assembly"]];
+const MOST_ROWS = 200;
+
+const sum = numbers => numbers.reduce((total, number) => total + number, 0);
+const largest = numbers => numbers.reduce((most, number) => Math.max(most, number), 0);
+const time = ms => ms >= 1000 ? `${(ms / 1000).toFixed(2)} s` : `${ms.toFixed(ms < 10 ? 1 : 0)} ms`;
+
+function size(bytes) {
+    const power = Math.min(3, Math.floor(Math.log2(Math.max(bytes, 1)) / 10));
+    return `${(bytes / 1024 ** power).toFixed(power ? 1 : 0)} ${["B", "KB", "MB", "GB"][power]}`;
+}
+
+function element(tag, properties, ...children) {
+    const made = Object.assign(document.createElement(tag), properties);
+    made.append(...children);
+    return made;
+}
+
+function shape(tag, attributes, ...children) {
+    const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+    Object.entries(attributes).forEach(([name, value]) => made.setAttribute(name, value));
+    made.append(...children);
+    return made;
+}
+
+const link = (text, onclick) => element("button", {onclick, title: text}, text);
+const note = text => element("p", {className: "note", title: text}, text);
+const legend = keys =>
+    keys.flatMap(([name, colour]) => [element("span", {className: "key", style: `background:${colour}`}), name]);
+
+// A column is [title, value, show]. A click on a title sorts by it.
+function showTable(place, rows, columns, sortBy) {
+    const value = columns[sortBy][1];
+    const compare = (a, b) => typeof a === "string" ? a.localeCompare(b) : b - a;
+    const shown = [...rows].sort((a, b) => compare(value(a), value(b))).slice(0, MOST_ROWS);
+    const titles = columns.map(([title], index) => element("th", {},
+        link(title + (index === sortBy ? " ▾" : ""), () => showTable(place, rows, columns, index))));
+    const cells = row => columns.map(([, value, show = String]) => element("td", {}, show(value(row), row)));
+    place.replaceChildren(element("table", {}, element("tr", {}, ...titles),
+                                  ...shown.map(row => element("tr", {}, ...cells(row)))));
+}
+
+function showTotals() {
+    document.title = byId("command").textContent = run.command || "Dewar report";
+    byId("options").textContent = `${run.vm} ${run.options}`;
+    const totals = [[time(run.ms), "run time"], [run.classes, "classes loaded"],
+                    [run.code.length, `compiled bodies, ${size(sum(run.code.map(body => body.size)))}`],
+                    [run.young.count, `young collections, ${time(run.young.ms)}`],
+                    [run.full.count, `full collections, ${time(run.full.ms)}`],
+                    [time(largest(run.pauses.map(pause => pause.ms))), "longest pause"]];
+    byId("totals").append(...totals.map(([figure, what]) => element("div", {}, element("b", {}, figure), what)));
+}
+
+function showProfile() {
+    const own = method => sum(method.own_ms), most = largest(run.profile.map(own)) || 1;
+    const bar = (_, method) => element("div", {className: "bar"}, ...method.own_ms.map((ms, tier) =>
+        element("span", {style: `width:${100 * ms / most}%;background:${TIERS[tier][1]}`})));
+    byId("tiers").append(...legend(TIERS.map(([name, colour], tier) =>
+        [`${name} ${time(sum(run.profile.map(method => method.own_ms[tier])))}`, colour])));
+    showTable(byId("profile"), run.profile, [
+        ["method", method => method.name, name => link(name, () => searchFor(name))],
+        ["own", own, time], ["by tier", own, bar], ["with callees", method => method.total_ms, time]], 1);
+}
+
+function showMemory() {
+    const width = 700, left = 62, right = width - 8, heapBottom = 175, pauseTop = 192, pauseBottom = 232;
+    const x = ms => (left + (right - left) * ms / run.ms).toFixed(1);
+    const height = (point, layers) => sum(STACKING.slice(0, layers).map(area => point[area + 1]));
+    const mostBytes = largest(run.memory.map(point => height(point, STACKING.length)));
+    const mostPause = largest(run.pauses.map(pause => pause.ms));
+    const y = bytes => (heapBottom - (heapBottom - 10) * bytes / mostBytes).toFixed(1);
+    const label = (x, y, anchor, text) => shape("text", {x, y, class: "axis", "text-anchor": anchor}, text);
+    const chart = shape("svg", {viewBox: `0 0 ${width} 252`, role: "img", "aria-label": "Memory in use over time"});
+    for (let layers = STACKING.length; layers > 0; layers--) {
+        const outline = run.memory.map(point => `${x(point[0])},${y(height(point, layers))}`).join(" ");
+        const [name, fill] = AREAS[STACKING[layers - 1]];
+        const points = `${x(run.memory[0][0])},${heapBottom} ${outline} ${x(run.memory.at(-1)[0])},${heapBottom}`;
+        chart.append(shape("polygon", {points, fill}, shape("title", {}, name)));
+    }
+    for (const pause of run.pauses) {
+        const top = pauseBottom - (pauseBottom - pauseTop) * pause.ms / mostPause;
+        chart.append(shape("path", {d: `M${x(pause.start_ms)} ${pauseBottom}V${top}`, stroke: PAUSES[+pause.full][1],
+                                    "stroke-width": 2}, shape("title", {}, `${pause.cause}: ${time(pause.ms)}`)));
+    }
+    chart.append(shape("path", {d: `M${left} ${pauseBottom}H${right}`, stroke: "#888"}),
+                 label(left - 4, pauseTop + 8, "end", time(mostPause)),
+                 ...[0, 0.5, 1].map(part => label(left - 4, y(mostBytes * part), "end", size(mostBytes * part))),
+                 ...["start", "middle", "end"].map((anchor, i) => label(x(run.ms * i / 2), 248, anchor, time(run.ms * i / 2))));
+    byId("areas").append(...legend([...AREAS, ...PAUSES]));
+    byId("memory").append(chart);
+}
+
+async function inflate(base64) {
+    const bytes = Uint8Array.from(atob(base64), character => character.charCodeAt(0));
+    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
+async function openBody(body) {
+    const views = await inflate(body.views);
+    const fold = (title, lines) => lines.length ? [element("details", {},
+        element("summary", {}, `${lines.length} ${title}`), element("pre", {}, lines.join("\n")))] : [];
+    byId("method-name").textContent = body.name + ("loop_bci" in body ? ` from the loop at ${body.loop_bci}` : "");
+    byId("method-notes").replaceChildren(
+        note(`${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}`),
+        ...fold("inlined", body.inlined), ...fold("facts that it rests on", views.facts),
+        ...fold("places where it left for the interpreter",
+                body.exits.map(exit => `${exit.count} times for ${exit.reason}, in ${exit.method} at ${exit.bci}`)));
+    byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key]).map(([key, title]) =>
+        element("div", {}, element("h3", {}, title), element("pre", {}, views[key]))));
+    byId("method").hidden = false;
+}
+
+function showCode() {
+    const words = byId("search").value.toLowerCase().split(" ").filter(Boolean);
+    const found = run.code.filter(body => words.every(word => body.searched.includes(word)));
+    byId("matches").textContent = `${found.length} of ${run.code.length}`
+        + (found.length > MOST_ROWS ? `, showing the first ${MOST_ROWS}` : "");
+    showTable(byId("code"), found, [
+        ["method", body => body.name, (name, body) => link(name, () => openBody(body))],
+        ["time", body => body.ms, time], ["tier", body => body.tier + ("loop_bci" in body ? " loop" : "")],
+        ["origin", body => body.origin], ["state", body => body.state.split(":")[0]], ["size", body => body.size, size],
+        ["compile time", body => body.compile_ms, time], ["inlined", body => body.inlined.length],
+        ["exits", body => sum(body.exits.map(exit => exit.count))]], 1);
+}
+
+function searchFor(name) {
+    byId("search").value = name;
+    showCode();
+    const newest = run.code.findLast(body => body.name === name);
+    byId("method").hidden = true;
+    if (newest)
+        openBody(newest);
+    byId("search").scrollIntoView({behavior: "smooth"});
+}
+
+function showStack(thread) {
+    const line = frame => `${TIERS[frame.tier][0].padEnd(11)} pc ${String(frame.pc ?? "-").padEnd(5)} ${frame.place}`;
+    byId("stack").replaceChildren(note(`${thread.name}: ${thread.state}, at ${time(thread.seen_ms)}`),
+                                  element("pre", {}, thread.frames.map(line).join("\n") || "No Java frames"));
+}
+
+function showThreads() {
+    showTable(byId("threads"), run.threads, [
+        ["thread", thread => thread.name, (name, thread) => link(name, () => showStack(thread))],
+        ["CPU", thread => thread.cpu_ms, time], ["allocated", thread => thread.allocated, size],
+        ["TLAB size", thread => thread.tlab, size]], 1);
+    showStack(run.threads.reduce((busiest, thread) => thread.cpu_ms > busiest.cpu_ms ? thread : busiest));
+}
+
+const compiledTimes = new Map(run.profile.map(method => [method.name, method.own_ms[1]]));
+for (const body of run.code) {
+    body.searched = [body.name, ...body.inlined].join(" ").toLowerCase();
+    body.ms = compiledTimes.get(body.name) ?? 0;
+}
+byId("search").oninput = showCode;
+showTotals();
+showProfile();
+showMemory();
+showCode();
+showThreads();

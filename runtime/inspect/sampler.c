@@ -1,0 +1,252 @@
+#include "runtime/inspect/sampler.h"
+
+#include "gc/statistics.h"
+#include "jit/code/listing.h"
+#include "runtime/base/containers.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
+#include "runtime/inspect/stack_text.h"
+#include "runtime/inspect/thread_dump.h"
+#include "runtime/link/load.h"
+#include "runtime/link/members.h"
+#include "runtime/model/safepoint.h"
+#include "runtime/thread/lifecycle.h"
+#include "runtime/thread/status.h"
+
+#include <sys/param.h>
+#include <unistd.h>
+
+enum { PERIOD_MICROS = 4000, SAMPLES_A_SURVEY = 25, MOST_FRAMES = 256, MOST_POINTS = 4096, MOST_THREADS = 2000 };
+
+/* An unloaded method's address may be used again, but hardly under the same names. */
+struct method_key {
+    const struct method *method;
+    const struct symbol *class_name, *name;
+};
+
+static struct method_time {
+    struct method_key key;
+    char *name;
+    int64_t own_nanos[FRAME_NATIVE + 1]; /* by kind of frame */
+    int64_t total_nanos;                 /* with its callees */
+    uint64_t last_stack;                 /* so that recursion counts once */
+} * methods;
+
+static struct thread_record {
+    uint32_t key; /* its id */
+    int64_t cpu_nanos;
+    json_t *description;
+} * threads;
+
+struct memory_point {
+    int64_t nanos;
+    size_t pool_bytes[POOL_COUNT], metaspace_bytes, direct_bytes;
+};
+
+struct pause {
+    int64_t start_nanos, nanos;
+    enum heap_collector collector;
+    enum gc_cause cause;
+};
+
+static struct memory_point *points;
+static struct pause *pauses;
+static int64_t least_gap_nanos; /* between points */
+
+static double to_millis(int64_t nanos) { return (double)nanos / 1e6; }
+
+static struct method_time *time_of(struct activation at)
+{
+    struct method_key key = {at.method, at.method->holder->name, at.method->name};
+    if (hmgeti(methods, key) < 0) {
+        char *name = listing_name(at.code ?: &(struct code){.method = at.method});
+        hmputs(methods, ((struct method_time){.key = key, .name = name}));
+    }
+    return hmgetp(methods, key);
+}
+
+static void charge_stack(const struct thread *thread, int64_t nanos)
+{
+    static uint64_t stack_number;
+    stack_number++;
+    struct stack_walk walk = stack_walk_start(thread);
+    for (int depth = 0; depth < MOST_FRAMES && stack_walk_next(&walk); depth++) {
+        struct method_time *time = time_of(walk.at);
+        if (depth == 0)
+            time->own_nanos[walk.frame->site & FRAME_KIND_MASK] += nanos;
+        if (time->last_stack != stack_number)
+            time->total_nanos += nanos;
+        time->last_stack = stack_number;
+    }
+}
+
+static struct thread_record *record_of(const struct thread *thread)
+{
+    if (hmgeti(threads, thread->id) < 0)
+        hmputs(threads, ((struct thread_record){.key = thread->id}));
+    return hmgetp(threads, thread->id);
+}
+
+/* A stack is charged the processor time that its thread used, so one that is blocked in native code counts for none. */
+static void sample_stacks(int64_t most_nanos)
+{
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (!thread->object || thread_status(thread) != STATUS_RUNNABLE)
+            continue;
+        struct thread_record *record = record_of(thread);
+        int64_t cpu_nanos = thread_cpu_nanos(thread, false);
+        if (cpu_nanos > record->cpu_nanos) {
+            charge_stack(thread, MIN(cpu_nanos - record->cpu_nanos, most_nanos));
+            record->cpu_nanos = cpu_nanos;
+        }
+    }
+}
+
+static json_t *describe_thread(const struct thread *thread)
+{
+    json_t *frames = json_array();
+    struct stack_walk walk = stack_walk_start(thread);
+    while (json_array_size(frames) < MOST_FRAMES && stack_walk_next(&walk)) {
+        struct text_stream text;
+        activation_print(text_stream_open(&text), walk.at);
+        AUTO_FREE char *place = text_stream_close(&text);
+        json_array_append_new(frames, json_pack("{s:o, s:o*, s:i}", "place", json_text(place), "pc",
+                                                walk.at.code ? json_integer(walk.at.bci) : NULL, "tier",
+                                                walk.frame->site & FRAME_KIND_MASK));
+    }
+    AUTO_FREE char *name = thread_name_text(thread);
+    return json_pack("{s:o, s:s, s:f, s:f, s:I, s:i, s:o}", "name", json_text(name), "state", thread_state_text(thread),
+                     "seen_ms", to_millis(os_uptime_nanos()), "cpu_ms", to_millis(thread_cpu_nanos(thread, false)),
+                     "allocated", (json_int_t)heap_thread_allocated_bytes(thread), "tlab", thread->tlab.refill_bytes,
+                     "frames", frames);
+}
+
+/* A thread that ends keeps its last description, until there are too many; then all are described anew. */
+static void survey_threads(void)
+{
+    if (hmlen(threads) > MOST_THREADS + thread_counts.live) {
+        for (ptrdiff_t i = 0; i < hmlen(threads); i++)
+            json_decref(threads[i].description);
+        hmfree(threads);
+    }
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (thread->object && (thread->top_frame || !record_of(thread)->description)) {
+            struct thread_record *record = record_of(thread);
+            json_decref(record->description);
+            record->description = describe_thread(thread);
+        }
+    }
+}
+
+static size_t direct_memory_bytes(void)
+{
+    const struct klass *bits = class_find_loaded(boot_loader, SYMBOL("java/nio/Bits"));
+    if (!bits || !class_is_initialized(bits))
+        return 0;
+    ref_t counter = field_ref(bits->mirror, class_field_offset(bits, "RESERVED_MEMORY"));
+    return FIELD(int64_t, counter, class_field_offset(object_class(counter), "value"));
+}
+
+static bool point_is_due(int64_t nanos) { return !points || nanos - arrlast(points).nanos >= least_gap_nanos; }
+
+static void add_point(int64_t nanos, const struct pool_usage pools[POOL_COUNT], size_t metaspace_bytes)
+{
+    struct memory_point point = {nanos, {0}, metaspace_bytes, direct_memory_bytes()};
+    for (int pool = 0; pool < POOL_COUNT; pool++)
+        point.pool_bytes[pool] = pools[pool].used_bytes;
+    arrput(points, point);
+    if (arrlen(points) < MOST_POINTS)
+        return;
+    least_gap_nanos = nanos / (MOST_POINTS / 4);
+    size_t kept = 1;
+    for (size_t i = 1; i < MOST_POINTS; i++)
+        if (points[i].nanos - points[kept - 1].nanos >= least_gap_nanos)
+            points[kept++] = points[i];
+    arrsetlen(points, kept);
+}
+
+static void sample_memory(void)
+{
+    struct pool_usage pools[POOL_COUNT];
+    for (int pool = 0; pool < POOL_COUNT; pool++)
+        pools[pool] = heap_pool_usage(pool);
+    add_point(os_uptime_nanos(), pools, metaspace_used_bytes());
+}
+
+static void note_collection(const struct collection *done)
+{
+    if (point_is_due(done->start_nanos)) {
+        add_point(done->start_nanos, done->before, done->metaspace_before_bytes);
+        add_point(done->end_nanos, done->after, done->metaspace_after_bytes);
+    }
+    arrput(pauses,
+           ((struct pause){done->start_nanos, done->end_nanos - done->start_nanos, done->collector, done->cause}));
+    if (arrlen(pauses) < MOST_POINTS)
+        return;
+    /* The longer of each pair stays. */
+    for (size_t i = 0; i < MOST_POINTS; i += 2)
+        pauses[i / 2] = pauses[i + (pauses[i + 1].nanos > pauses[i].nanos)];
+    arrsetlen(pauses, MOST_POINTS / 2);
+}
+
+/* The clock, less the time spent collecting. */
+static int64_t program_nanos(void)
+{
+    return os_uptime_nanos() - collector_statistics[COLLECTOR_YOUNG].total_nanos -
+           collector_statistics[COLLECTOR_FULL].total_nanos;
+}
+
+static void sample_for_ever(struct thread *self, UNUSED void *argument)
+{
+    for (int64_t count = 0, previous_nanos = program_nanos();; count++) {
+        thread_enter_safe(self);
+        usleep(PERIOD_MICROS);
+        thread_leave_safe(self);
+        world_stop(self);
+        sample_stacks(program_nanos() - previous_nanos);
+        if (point_is_due(os_uptime_nanos()))
+            sample_memory();
+        if (count % SAMPLES_A_SURVEY == 0)
+            survey_threads();
+        previous_nanos = program_nanos();
+        world_resume(self);
+    }
+}
+
+void sampler_start(void)
+{
+    static struct collection_listener listener = {.collected = note_collection};
+    heap_add_listener(&listener);
+    if (!thread_start_internal("Report Sampler", sample_for_ever, NULL))
+        warning("the report will have no profile: %m");
+}
+
+json_t *sampler_describe(struct thread *self)
+{
+    json_t *profile = json_array(), *thread_list = json_array(), *memory = json_array(), *pause_list = json_array();
+    world_stop(self);
+    survey_threads();
+    sample_memory();
+    for (const struct method_time *time = methods; time < methods + hmlen(methods); time++)
+        json_array_append_new(profile, json_pack("{s:o, s:[f,f,f], s:f}", "name", json_text(time->name), "own_ms",
+                                                 to_millis(time->own_nanos[FRAME_INTERPRETED]),
+                                                 to_millis(time->own_nanos[FRAME_COMPILED]),
+                                                 to_millis(time->own_nanos[FRAME_NATIVE]), "total_ms",
+                                                 to_millis(time->total_nanos)));
+    for (ptrdiff_t i = 0; i < hmlen(threads); i++)
+        if (threads[i].description)
+            json_array_append_new(thread_list, json_deep_copy(threads[i].description));
+    for (const struct memory_point *point = points; point < points + arrlen(points); point++)
+        json_array_append_new(memory,
+                              json_pack("[f, I, I, I, I, I]", to_millis(point->nanos), point->pool_bytes[POOL_EDEN],
+                                        point->pool_bytes[POOL_SURVIVOR], point->pool_bytes[POOL_OLD],
+                                        point->metaspace_bytes, point->direct_bytes));
+    for (const struct pause *pause = pauses; pause < pauses + arrlen(pauses); pause++)
+        json_array_append_new(pause_list,
+                              json_pack("{s:f, s:f, s:b, s:s}", "start_ms", to_millis(pause->start_nanos), "ms",
+                                        to_millis(pause->nanos), "full", pause->collector == COLLECTOR_FULL, "cause",
+                                        gc_cause_name(pause->cause)));
+    world_resume(self);
+    return json_pack("{s:o, s:o, s:o, s:o}", "profile", profile, "threads", thread_list, "memory", memory, "pauses",
+                     pause_list);
+}
