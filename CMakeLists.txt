@@ -27,10 +27,8 @@ add_library(vm OBJECT ${vm_sources})
 # Each shared library costs start-up time, so the small ones are linked in and the large ones opened on first use.
 target_link_libraries(vm PUBLIC :libffi_pic.a :libxxhash.a :libjansson.a z m)
 
-include(cmake/missing_symbols.cmake)
-
 add_library(jvm SHARED)
-target_link_libraries(jvm PRIVATE vm missing_symbols)
+target_link_libraries(jvm PRIVATE vm)
 target_link_options(jvm PRIVATE LINKER:-z,defs,-Bsymbolic,--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${JDK_HOME}/lib/server)
 
