@@ -64,6 +64,8 @@ typedef const char *flag_string;
     X(bool,   BackgroundCompilation, true, "Keep running while a method compiles (-Xbatch waits for each)") \
     X(bool,   FinishCompilation, false, "Wait at exit until queued methods are compiled") \
     X(int,    CompileThreshold, 2000, "Calls and loop iterations that make a method hot") \
+    X(int,    StitchThreshold, 300, "Calls and loop iterations after which a method is stitched; 0 never stitches") \
+    X(string, TraceFrames, NULL, "Print each bytecode of this method (Class.name) with its locals and operands") \
     X(size,   ReservedCodeCacheSize, 240 * MB, "Budget of the code cache") \
     X(bool,   UsePersistentCache, true, "Keep compiled code and profiles between runs") \
     X(bool,   UseShippedCode, true, "Use the compiled JDK methods that the build made") \
