@@ -5,8 +5,6 @@
 #include <nmmintrin.h>
 #include <zlib.h>
 
-#define LIBDEFLATE(name) LIBRARY_FUNCTION("libdeflate.so.0", name)
-
 /* The base is a byte[] or an address. */
 #define CHECKSUMS(id, update)                                                                         \
     INTRINSIC(int32_t, id##_updateBytes, int32_t sum, ref_t array, int32_t from, int32_t extent)      \

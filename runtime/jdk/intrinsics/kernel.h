@@ -30,3 +30,4 @@ void *library_function(const char *library, const char *name);
         likely(function) ? function : (function = library_function(library, #name)); \
     })
 #define NETTLE(name) LIBRARY_FUNCTION("libnettle.so.8", name)
+#define LIBDEFLATE(name) LIBRARY_FUNCTION("libdeflate.so.0", name)
