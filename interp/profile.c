@@ -25,7 +25,9 @@ void countdown_start(struct op *op) { set_countdown(op, 0, hot_interval()); }
 bool countdown_report(struct translation *translation, struct op *op, bool is_loop)
 {
     struct notes *notes = translation_notes(translation);
-    *(is_loop ? &notes->loop_iterations : &notes->calls) += op->b;
+    /* What the build ran before saving a snapshot must not make a method hot in every program. */
+    if (!flags.SaveSnapshot)
+        *(is_loop ? &notes->loop_iterations : &notes->calls) += op->b;
     uint64_t total = notes->calls + notes->loop_iterations, since_hot = total - load_relaxed(&notes->total_when_hot);
     bool is_hot = since_hot >= hot_interval();
     if (is_hot)

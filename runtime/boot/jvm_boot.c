@@ -1,13 +1,13 @@
 /* The JVM_* functions that answer from the options and the machine, or end the VM. */
 #include "runtime/base/containers.h"
 #include "runtime/base/flag_table.h"
+#include "runtime/base/jdk_library.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/assertions.h"
 #include "runtime/boot/options.h"
 #include "runtime/boot/properties.h"
 #include "runtime/boot/shutdown.h"
-#include "runtime/jdk/native_library.h"
 #include "runtime/jdk/vm_entry.h"
 
 static jstring new_platform_string(JNIEnv *env, const char *text)

@@ -1,4 +1,5 @@
 /* The JVM_* calls that define and find classes. */
+#include "runtime/base/text.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/access.h"
 #include "runtime/link/initialize.h"
@@ -73,9 +74,7 @@ JNIEXPORT jclass JVM_FindLoadedClass(JNIEnv *env, jobject class_loader, jstring 
     VM_ENTRY(env);
     if (!name)
         return NULL;
-    AUTO_FREE char *text = string_to_utf8(jni_ref(name));
-    for (char *dot = text; (dot = strchr(dot, '.'));)
-        *dot = '/';
+    AUTO_FREE char *text = text_replace(string_to_utf8(jni_ref(name)), '.', '/');
     size_t length = strlen(text);
     const struct symbol *symbol = length <= SYMBOL_MAX_LENGTH ? symbol_find(text, length) : NULL;
     return jni_mirror(self, class_find_loaded(loader_for(jni_ref(class_loader)), symbol));

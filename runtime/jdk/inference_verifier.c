@@ -2,8 +2,8 @@
  * It checks an index's tag before it asks about the entry. Text is a symbol's own, so releasing it does nothing. */
 #include "runtime/jdk/inference_verifier.h"
 
+#include "runtime/base/jdk_library.h"
 #include "runtime/jdk/class_attribute.h"
-#include "runtime/jdk/native_library.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/access.h"
 #include "runtime/link/load.h"

@@ -3,6 +3,7 @@
 
 #include "gc/barrier.h"
 #include "jit/jit.h"
+#include "runtime/base/text.h"
 #include "runtime/jdk/reflect.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/access.h"
@@ -135,12 +136,10 @@ static char *descriptor_of(ref_t type)
 {
     if (object_class(type) == classes.String)
         return string_to_utf8(type);
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
     print_descriptor(out, type);
-    fclose(out);
-    return text;
+    return text_stream_close(&text);
 }
 
 static bool link_member(struct thread *self, const struct member_request *request, jobject member_name)

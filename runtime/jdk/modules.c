@@ -1,5 +1,6 @@
 /* The JVM_* calls through which java.lang.Module and the boot loader describe modules and packages. */
 #include "gc/barrier.h"
+#include "runtime/base/text.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/describe.h"
@@ -16,13 +17,7 @@ static struct module *module_of(jobject module)
     return named ? named : loader_for(field_ref(object, offsets.Module_loader))->unnamed_module;
 }
 
-static char *slashed_name(ref_t string)
-{
-    char *name = string_to_utf8(string);
-    for (char *dot = name; (dot = strchr(dot, '.'));)
-        *dot = '/';
-    return name;
-}
+static char *slashed_name(ref_t string) { return text_replace(string_to_utf8(string), '.', '/'); }
 
 static const struct symbol *symbol_of(struct loader *loader, ref_t string)
 {

@@ -2,8 +2,8 @@
 
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/jdk_library.h"
 #include "runtime/base/text.h"
-#include "runtime/jdk/native_library.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"

@@ -1,28 +1,9 @@
-#include "runtime/jdk/native_library.h"
-
-#include "runtime/base/os.h"
+/* The JVM_* calls that load libraries, and the locks that those use. */
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/throw.h"
 
 #include <dlfcn.h>
 #include <stdlib.h>
-
-void *jdk_library_open(const char *name)
-{
-    AUTO_FREE char *path = checked_format("%s/lib/lib%s.so", os_java_home(), name);
-    void *library = dlopen(path, RTLD_LAZY);
-    if (!library)
-        fatal("unable to load native library: %s", dlerror());
-    return library;
-}
-
-void *jdk_library_function(const char *name, const char *function)
-{
-    void *address = dlsym(jdk_library_open(name), function);
-    if (!address)
-        fatal("the JDK's lib%s.so has no %s", name, function);
-    return address;
-}
 
 JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean throw_on_failure)
 {

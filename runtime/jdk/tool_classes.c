@@ -1,7 +1,7 @@
 /* runtime/jdk/tool_classes.c: the JVMTI functions that ask about classes and extend the places where they are found. */
 #include "runtime/base/containers.h"
+#include "runtime/base/jdk_library.h"
 #include "runtime/base/text.h"
-#include "runtime/jdk/native_library.h"
 #include "runtime/jdk/tool_environment.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"

@@ -1,11 +1,11 @@
 #include "runtime/link/boot_path.h"
 
+#include "runtime/base/jdk_library.h"
 #include "runtime/base/os.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
 #include "runtime/model/safepoint.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -33,21 +33,11 @@ static struct {
     uint8_t (*read)(void *zip, void *entry, void *buffer, char *name);
 } zip;
 
-static void *open_jdk_library(const char *name)
-{
-    AUTO_FREE char *path = checked_format("%s/lib/%s", os_java_home(), name);
-    void *library = dlopen(path, RTLD_LAZY);
-    if (!library)
-        fatal("%s", dlerror());
-    return library;
-}
-
 static void open_image(void)
 {
-    void *library = open_jdk_library("libjimage.so");
-    void *(*open_file)(const char *path, int32_t *error) = dlsym(library, "JIMAGE_Open");
-    image.find = dlsym(library, "JIMAGE_FindResource");
-    image.read = dlsym(library, "JIMAGE_GetResource");
+    void *(*open_file)(const char *path, int32_t *error) = jdk_library_function("jimage", "JIMAGE_Open");
+    image.find = jdk_library_function("jimage", "JIMAGE_FindResource");
+    image.read = jdk_library_function("jimage", "JIMAGE_GetResource");
     AUTO_FREE char *path = checked_format("%s/lib/modules", os_java_home());
     int32_t error;
     image.file = open_file(path, &error);
@@ -57,10 +47,9 @@ static void open_image(void)
 
 static void load_zip_library(void)
 {
-    void *library = open_jdk_library("libzip.so");
-    zip.open = dlsym(library, "ZIP_Open");
-    zip.find = dlsym(library, "ZIP_FindEntry");
-    zip.read = dlsym(library, "ZIP_ReadEntry");
+    zip.open = jdk_library_function("zip", "ZIP_Open");
+    zip.find = jdk_library_function("zip", "ZIP_FindEntry");
+    zip.read = jdk_library_function("zip", "ZIP_ReadEntry");
 }
 
 static void add_entries(const char *module, const char *paths)

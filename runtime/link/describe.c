@@ -1,17 +1,12 @@
 #include "runtime/link/describe.h"
 
+#include "runtime/base/text.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/module.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
 
-char *dotted(const char *name)
-{
-    char *copy = checked_format("%s", name);
-    for (char *slash = copy; (slash = strchr(slash, '/'));)
-        *slash = '.';
-    return copy;
-}
+char *dotted(const char *name) { return text_replace(checked_format("%s", name), '/', '.'); }
 
 char *describe_loader(const struct loader *loader)
 {

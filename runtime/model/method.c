@@ -1,5 +1,6 @@
 #include "runtime/model/method.h"
 
+#include "runtime/base/text.h"
 #include "runtime/model/class_file.h"
 #include "runtime/model/descriptor.h"
 
@@ -66,20 +67,17 @@ static void print_type(FILE *out, const char *descriptor)
 
 char *descriptor_external_name(const char *descriptor)
 {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
     print_type(out, descriptor);
-    fclose(out);
-    return text;
+    return text_stream_close(&text);
 }
 
 char *method_external_name(const struct klass *klass, const struct symbol *name, const struct symbol *descriptor)
 {
     AUTO_FREE char *class_name = klass ? class_external_name(klass) : NULL;
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
     print_type(out, descriptor_result(descriptor->text));
     fprintf(out, " %s%s%s(", klass ? class_name : "", klass ? "." : "", name->text);
     for (const char *at = descriptor->text + 1; *at != ')'; at = descriptor_skip(at)) {
@@ -88,6 +86,5 @@ char *method_external_name(const struct klass *klass, const struct symbol *name,
         print_type(out, at);
     }
     fputc(')', out);
-    fclose(out);
-    return text;
+    return text_stream_close(&text);
 }

@@ -1,7 +1,7 @@
 /* Math takes the C library's functions wherever HotSpot too departs from StrictMath; they are within Java's one ulp.
  * StrictMath keeps the JDK's own fdlibm, called without JNI's transitions. */
+#include "runtime/base/jdk_library.h"
 #include "runtime/jdk/intrinsics/kernel.h"
-#include "runtime/jdk/native_library.h"
 
 #include <math.h>
 

@@ -1,4 +1,4 @@
-/* runtime/jdk/native_library.h: the JDK's own shared libraries. */
+/* runtime/base/jdk_library.h: the JDK's own shared libraries. */
 #pragma once
 
 /* The dlopen handle of lib<name>.so in the JDK's lib folder. Fatal if it cannot be loaded. */
