@@ -58,7 +58,6 @@ NATIVE(jboolean, holdsItself)
     jclass thread = JNI(FindClass, "java/lang/Thread");
     jmethodID holds_lock = JNI(GetStaticMethodID, thread, "holdsLock", "(Ljava/lang/Object;)Z");
     jboolean held = JNI(CallStaticBooleanMethod, thread, holds_lock, subject);
-    JNI(DeleteLocalRef, subject);
     return held;
 }
 
