@@ -41,5 +41,7 @@ foreach(room_file IN LISTS room_files)
     include(${room_file})
 endforeach()
 
+include(cmake/package.cmake)
+
 enable_testing()
 add_subdirectory(tests EXCLUDE_FROM_ALL)
