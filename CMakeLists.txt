@@ -33,7 +33,8 @@ target_link_options(jvm PRIVATE LINKER:-z,defs,-Bsymbolic,--version-script=${PRO
 set_target_properties(jvm PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${JDK_HOME}/lib/server)
 
 # Debian may upgrade its JDK at any time, so every build compares.
-add_custom_target(jdk ALL COMMAND ${PROJECT_SOURCE_DIR}/cmake/lay-out-home ${SYSTEM_JDK} ${JDK_HOME} VERBATIM)
+add_custom_target(jdk ALL COMMAND ${PROJECT_SOURCE_DIR}/cmake/lay-out-home ${SYSTEM_JDK} ${JDK_HOME}
+    BYPRODUCTS ${JDK_HOME}/lib/system-jdk.state VERBATIM)
 
 # A room adds its own programs, generated sources and options in a room.cmake.
 file(GLOB room_files CONFIGURE_DEPENDS */room.cmake runtime/*/room.cmake)

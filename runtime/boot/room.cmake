@@ -8,6 +8,6 @@ add_custom_command(OUTPUT ${warm_up_folder}/WarmUp.class
 
 set(last_snapshot ${JDK_HOME}/lib/server/modules-interpreted.snapshot)
 add_custom_command(OUTPUT ${last_snapshot} COMMAND ${PROJECT_SOURCE_DIR}/cmake/save-snapshots ${JDK_HOME}
-    DEPENDS jvm jdk ${warm_up_folder}/WarmUp.class ${SYSTEM_JDK}/lib/modules cmake/save-snapshots
+    DEPENDS jvm jdk ${warm_up_folder}/WarmUp.class ${JDK_HOME}/lib/system-jdk.state cmake/save-snapshots
     COMMENT "Saving the start-up snapshots" VERBATIM)
 add_custom_target(snapshots ALL DEPENDS ${last_snapshot})
