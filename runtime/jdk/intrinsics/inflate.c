@@ -1,8 +1,8 @@
 /* java.util.zip.Inflater, for a raw stream whose input is all there at the first call, as a class in a jar is.
  * libdeflate is much quicker than zlib but cannot pause, so it inflates the whole into a buffer, which later calls
  * drain. Every other stream is left to the JDK's own functions. */
+#include "runtime/base/jdk_library.h"
 #include "runtime/jdk/intrinsics/kernel.h"
-#include "runtime/jdk/native_library.h"
 
 #include <jni.h>
 #include <libdeflate.h>
