@@ -5,6 +5,11 @@
 #define REGISTER(member) fp[ip->member]
 #define FIXED(member) (ip->member)
 #define SIGNED(member) ((int64_t)(int16_t)ip->member)
+#define COUNT_EDGE(edge) count_edge(ip, edge)
+#define COUNT_UP(member)                    \
+    if (unlikely((int16_t)ip->member >= 0)) \
+    ip->member++
+#define TO_ENTRY false
 #define GO(call) return call
 #define JUMP()                    \
     do {                          \

@@ -5,6 +5,7 @@
 #include "interp/class_table.h"
 #include "interp/interp.h"
 #include "interp/slow_paths.h"
+#include "interp/stitch.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
@@ -305,6 +306,7 @@ static void unlink_calls(const struct code *code, const struct klass *redefined)
 
 void interp_class_redefined(const struct klass *redefined)
 {
+    unstitch_all();
     for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
         for (unsigned i = 0; i < klass->method_count; i++)
             unlink_calls(klass->methods[i].code, redefined);

@@ -20,6 +20,8 @@ MACHINE_REGISTER(const char *handler_base, "r13");
 MACHINE_REGISTER(struct op *ip, "r14");
 MACHINE_REGISTER(struct thread *self, "r15");
 
+#pragma GCC visibility push(hidden)
+
 #define OP(name, ...) void handler_##name(void);
 #include "interp/operations.def"
 
@@ -32,6 +34,8 @@ void transfer_counted_loop(void);
 void transfer_unwind(void);
 /* Stops at ip and runs the routine, then the operation that it names, on the same operands. */
 void transfer_slow_path(enum operation (*routine)(struct thread *thread, struct op *op, union value *registers));
+
+#pragma GCC visibility pop
 
 static ALWAYS_INLINE void dispatch(void) { ((void (*)(void))(handler_base + ip->handler))(); }
 
@@ -63,7 +67,20 @@ static ALWAYS_INLINE void return_to(struct frame *caller, uint64_t result)
 
 static ALWAYS_INLINE void leave_frame(uint64_t result) { return_to(registers_frame(fp)->caller, result); }
 
+/* Calls through an entry check the stack too, which keeps resumed frames within its reserve. */
+static ALWAYS_INLINE bool may_call_entry(low_t entry, const union value *arguments)
+{
+    return likely(entry != STUB_ENTRY(STUB_INTERPRETER)) &&
+           likely((uintptr_t)arguments < load_relaxed(&self->interp_limit));
+}
+
+static ALWAYS_INLINE void stop_in_call(const struct op *call, union value *arguments)
+{
+    registers_frame(fp)->site = low_from(call);
+    self->top_frame = registers_frame(fp);
+    self->interp_top = arguments;
+}
+
 typedef uint64_t (*method_entry)(struct method *method, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
-enum { ENTRY_REGISTER_ARGUMENTS = 5 };
 
 static inline method_entry entry_function(low_t entry) { return (method_entry)(uintptr_t)entry; }

@@ -53,6 +53,7 @@ struct op {
 enum {
     CALL_BYTES = sizeof(struct op),
     CALL_OPERANDS = 4, /* further arguments are moved into the callee's registers beforehand */
+    ENTRY_REGISTER_ARGUMENTS = 5,
     SWITCH_BYTES = 20,
     FRAME_SLOTS = sizeof(struct frame) / sizeof(union value),
     NO_REGISTER = UINT16_MAX,
@@ -124,7 +125,7 @@ struct translation {
 
 /* What only a method that is warm, has thrown or was stopped by a collection needs. */
 struct notes {
-    uint64_t calls, loop_iterations, total_when_hot;
+    uint64_t calls, loop_iterations, total_when_hot, next_stitch;
     low_t site_states;
     low_t exceptions; /* a bit for each bci that threw, then one for each row that caught */
 };

@@ -4,6 +4,7 @@
 #include "interp/counting.h"
 #include "interp/interp.h"
 #include "interp/slow_paths.h"
+#include "interp/stitch.h"
 #include "runtime/base/flags.h"
 #include "runtime/model/bytecode.h"
 
@@ -35,6 +36,7 @@ bool countdown_report(struct translation *translation, struct op *op, bool is_lo
     set_countdown(op, total / COUNTDOWN_SHARE, hot_interval() - (is_hot ? 0 : since_hot));
     if (interp_hooks.warming)
         interp_hooks.warming(translation_code(translation));
+    stitch_if_due(translation, op, total);
     return is_hot;
 }
 

@@ -6,6 +6,8 @@
  *     REGISTER(member)  the register that a member names
  *     FIXED(member)     a member that never changes once the handler is set
  *     SIGNED(member)    the same, for 16 bits with a sign
+ *     COUNT_EDGE(edge), COUNT_UP(member)   add one to a count of the profile
+ *     TO_ENTRY          whether a call expects a callee that is not interpreted
  *     JUMP()            go to the operation at distance jump
  *     GO(call)          leave by a tail call that expects ip to be this operation */
 #pragma once
@@ -48,12 +50,12 @@ static ALWAYS_INLINE void set_ref(union value *value, ref_t ref) { value->bits =
 
 #define FIXED_CLASS ((struct klass *)low_address(FIXED(x)))
 
-#define BRANCH_IF(condition)          \
-    if (condition) {                  \
-        count_edge(THIS, EDGE_TAKEN); \
-        JUMP();                       \
-    }                                 \
-    count_edge(THIS, EDGE_NOT_TAKEN)
+#define BRANCH_IF(condition)    \
+    if (condition) {            \
+        COUNT_EDGE(EDGE_TAKEN); \
+        JUMP();                 \
+    }                           \
+    COUNT_EDGE(EDGE_NOT_TAKEN)
 
 /* The hardware gives the least integer for whatever does not fit. */
 #define SATURATED(converted, number, least, greatest) \
@@ -126,9 +128,13 @@ static ALWAYS_INLINE void take_case(const struct op *op, struct switch_case *cho
     dispatch();
 }
 
-#define COUNT_UP(counter)                  \
-    if (unlikely((int16_t)(counter) >= 0)) \
-    (counter)++
+/* Whatever a machine register happens to hold. */
+static ALWAYS_INLINE uint64_t unspecified(void)
+{
+    uint64_t anything; // NOLINT(cppcoreguidelines-init-variables)
+    __asm__ volatile("" : "=r"(anything));
+    return anything;
+}
 
 /* Copies the first arguments into the callee's registers. */
 #define PLACE_ARGUMENTS(count)                 \
@@ -145,11 +151,32 @@ static ALWAYS_INLINE void take_case(const struct op *op, struct switch_case *cho
         placed;                                \
     })
 
-#define CALL(target, count)                                                                                 \
-    low_t callee = target;                                                                                  \
-    if (unlikely(callee & CALLEE_IS_METHOD) || unlikely(!frame_fits(&REGISTER(base), low_address(callee)))) \
-        GO(transfer_call(callee));                                                                          \
-    return enter_frame(THIS, PLACE_ARGUMENTS(count), callee)
+#define ARGUMENT_UNLESS_ABSENT(count, position, argument) ((count) > (position) ? (argument).bits : unspecified())
+
+/* For a method whose arguments all fit in machine registers. */
+#define CALL_ENTRY(entry, method, count)                                                                    \
+    entry_function(entry)(method, ARGUMENT_UNLESS_ABSENT(count, 0, B), ARGUMENT_UNLESS_ABSENT(count, 1, C), \
+                          ARGUMENT_UNLESS_ABSENT(count, 2, D), ARGUMENT_UNLESS_ABSENT(count, 3, E),         \
+                          ARGUMENT_UNLESS_ABSENT(count, 3, (&REGISTER(base))[CALL_OPERANDS]))
+
+#define CALL(target, count)                                              \
+    low_t callee = target;                                               \
+    if (unlikely((callee & CALLEE_IS_METHOD) != TO_ENTRY))               \
+        GO(transfer_call(callee));                                       \
+    if (!TO_ENTRY) {                                                     \
+        if (unlikely(!frame_fits(&REGISTER(base), low_address(callee)))) \
+            GO(transfer_call(callee));                                   \
+        return enter_frame(THIS, PLACE_ARGUMENTS(count), callee);        \
+    }                                                                    \
+    struct method *called = low_address(callee - CALLEE_IS_METHOD);      \
+    low_t entry = load_acquire(&called->entry);                          \
+    if (unlikely(!may_call_entry(entry, &REGISTER(base))))               \
+        GO(transfer_call(callee));                                       \
+    stop_in_call(THIS, &REGISTER(base));                                 \
+    uint64_t returned = CALL_ENTRY(entry, called, count);                \
+    if (unlikely(self->exception))                                       \
+        return transfer_unwind();                                        \
+    RESULT(bits, returned)
 
 /* The receiver, if it is of the one class that this call has met. */
 #define USUAL_RECEIVER()                                                     \
@@ -157,6 +184,6 @@ static ALWAYS_INLINE void take_case(const struct op *op, struct switch_case *cho
         ref_t usual = NOT_NULL(B.ref);                                       \
         if (unlikely(object_header(usual)->klass != load_acquire(&THIS->x))) \
             GO(transfer_missed_receiver());                                  \
-        COUNT_UP(THIS->count);                                               \
+        COUNT_UP(count);                                                     \
         usual;                                                               \
     })

@@ -88,7 +88,7 @@ enum operation slow_attend(struct thread *thread, UNUSED struct op *op, UNUSED u
 enum operation slow_new_type(UNUSED struct thread *thread, struct op *op, union value *registers)
 {
     if (class_table_add(registers_code(registers), op, object_class(registers[op->b].ref), 0) > 2 * PROFILE_TYPES)
-        op_rewrite(op, DO_WATCH_TYPE, DO_WATCH_NULL);
+        op_replace(op, DO_WATCH_NULL);
     return DO_STEP_16;
 }
 

@@ -2,6 +2,7 @@
 #include "interp/frames.h"
 #include "interp/machine.h"
 #include "interp/slow_paths.h"
+#include "interp/stitch.h"
 #include "runtime/base/assembly.h"
 #include "runtime/link/call.h"
 #include "runtime/link/load.h"
@@ -16,13 +17,6 @@ static ALWAYS_INLINE void stop_holding_operands(void)
     frame->site = low_from(ip) | SITE_HOLDS_OPERANDS;
     self->top_frame = frame;
     self->interp_top = fp + frame_translation(frame)->frame_bytes / sizeof(union value);
-}
-
-static ALWAYS_INLINE void stop_in_call(void)
-{
-    registers_frame(fp)->site = low_from(ip);
-    self->top_frame = registers_frame(fp);
-    self->interp_top = fp + ip->base;
 }
 
 void transfer_slow_path(slow_path routine)
@@ -69,7 +63,7 @@ static NOINLINE struct translation *prepare_or_call(struct method *method, union
 static NOINLINE void transfer_unprepared_call(struct method *method)
 {
     bool is_stale = load_acquire(&method->entry) == STUB_ENTRY(STUB_INTERPRETER) && load_relaxed(&self->interp_limit);
-    stop_in_call();
+    stop_in_call(ip, fp + ip->base);
     struct translation *translation = prepare_or_call(method, fp + ip->base, false);
     if (!translation)
         return finish_call(fp[ip->base].bits);
@@ -78,20 +72,15 @@ static NOINLINE void transfer_unprepared_call(struct method *method)
     enter_frame(ip, fp + ip->base, low_from(translation));
 }
 
-static ALWAYS_INLINE bool may_call_entry(low_t entry)
-{
-    return entry != STUB_ENTRY(STUB_INTERPRETER) && (uintptr_t)(fp + ip->base) < load_relaxed(&self->interp_limit);
-}
-
 void transfer_call_with_arguments_placed(struct method *method)
 {
     union value *arguments = fp + ip->base;
     low_t callee = callee_of(method);
     if (!(callee & CALLEE_IS_METHOD) && frame_fits(arguments, low_address(callee)))
         return enter_frame(ip, arguments, callee);
-    if (!may_call_entry(load_acquire(&method->entry)))
+    if (!may_call_entry(load_acquire(&method->entry), arguments))
         return transfer_unprepared_call(method);
-    stop_in_call();
+    stop_in_call(ip, fp + ip->base);
     finish_call(call_entry(method, arguments));
 }
 
@@ -101,8 +90,8 @@ void transfer_call(low_t callee)
     low_t entry = load_acquire(&method->entry);
     union value *arguments = fp + ip->base;
     uint64_t first = fp[ip->b].bits, second = fp[ip->c].bits, third = fp[ip->d].bits, fourth = fp[ip->e].bits;
-    if (likely(may_call_entry(entry) && method->argument_count <= ENTRY_REGISTER_ARGUMENTS)) {
-        stop_in_call();
+    if (likely(may_call_entry(entry, arguments) && method->argument_count <= ENTRY_REGISTER_ARGUMENTS)) {
+        stop_in_call(ip, fp + ip->base);
         return finish_call(entry_function(entry)(method, first, second, third, fourth, arguments[CALL_OPERANDS].bits));
     }
     arguments[0].bits = first;
@@ -270,6 +259,7 @@ uint64_t interp_resume(struct thread *thread)
 void interp_init(void)
 {
     frames_init();
+    stitch_init();
     call_method = call_from_c;
     entry_stub_bind(STUB_INTERPRETER, interpreter_entry);
     classes_on_unloading(class_tables_purge);

@@ -1,0 +1,305 @@
+#include "interp/stitch_code.h"
+
+#include "runtime/base/containers.h"
+#include "runtime/model/well_known.h"
+
+void transfer_unwind(void);
+
+/* Usual paths go end to end, and everything else after them. A label may also be an address in libjvm. */
+enum section { SECTION_USUAL, SECTION_RARE, SECTION_LIBRARY, SECTION_NONE };
+
+typedef uint32_t label_t; /* the first ones are those of the steps */
+enum { NO_LABEL = UINT32_MAX };
+
+struct label {
+    int32_t offset; /* in the library, from HANDLER_BASE */
+    uint8_t section;
+    bool is_used;
+};
+
+/* Four bytes that hold an addend, and become the distance from their end to a label. */
+struct reference {
+    uint32_t at;
+    label_t label;
+    uint8_t section;
+};
+
+struct assembler {
+    uint8_t *sections[SECTION_LIBRARY];
+    enum section section;
+    struct label *labels;
+    struct reference *references;
+    bool counting;
+
+    /* Of the step at hand. */
+    const struct op *op;
+    label_t next, jump, exit, first_piece;
+};
+
+enum { MOD_MASK = 0xC0, MOD_DISPLACEMENT_8 = 0x40, EXIT_BYTES = 11 };
+
+static uint32_t here(const struct assembler *a) { return (uint32_t)arrlen(a->sections[a->section]); }
+
+static uint8_t *append(struct assembler *a, const uint8_t *bytes, size_t length)
+{
+    return memcpy(arraddnptr(a->sections[a->section], length), bytes, length);
+}
+
+static void put_32(uint8_t *place, int64_t value) { memcpy(place, &(int32_t){(int32_t)value}, sizeof(int32_t)); }
+
+static label_t new_labels(struct assembler *a, uint32_t count)
+{
+    label_t first = (label_t)arrlen(a->labels);
+    while (count--)
+        arrput(a->labels, (struct label){.section = SECTION_NONE});
+    return first;
+}
+
+static label_t library_label(struct assembler *a, const void *address)
+{
+    arrput(a->labels, ((struct label){(int32_t)((const char *)address - HANDLER_BASE), SECTION_LIBRARY, true}));
+    return (label_t)arrlen(a->labels) - 1;
+}
+
+static void bind(struct assembler *a, label_t label)
+{
+    a->labels[label].offset = (int32_t)here(a);
+    a->labels[label].section = (uint8_t)a->section;
+}
+
+static void refer(struct assembler *a, uint32_t at, label_t label)
+{
+    a->labels[label].is_used = true;
+    arrput(a->references, ((struct reference){at, label, (uint8_t)a->section}));
+}
+
+/* The few instructions that come from no template. */
+
+static void emit_jump(struct assembler *a, label_t label)
+{
+    append(a, (const uint8_t[5]){0xE9}, 5);
+    refer(a, here(a) - 4, label);
+}
+
+static void emit_increment(struct assembler *a, const int16_t *count)
+{
+    put_32(append(a, (const uint8_t[8]){0x66, 0xFF, 0x04, 0x25}, 8) + 4, low_from(count)); /* incw count */
+}
+
+static void write_exit(uint8_t *code, const struct op *op, int64_t distance)
+{
+    memcpy(code, (const uint8_t[EXIT_BYTES]){0x41, 0xBE, 0, 0, 0, 0, 0xE9}, EXIT_BYTES); /* mov $op, %r14d; jmp */
+    put_32(code + 2, low_from(op));
+    put_32(code + EXIT_BYTES - 4, distance);
+}
+
+static void emit_exit(struct assembler *a, label_t label, const struct op *op, enum operation operation)
+{
+    bind(a, label);
+    write_exit(arraddnptr(a->sections[a->section], EXIT_BYTES), op, 0);
+    refer(a, here(a) - 4, library_label(a, operation_handlers[operation]));
+}
+
+void stitch_cut(uint8_t *start, const struct op *op)
+{
+    write_exit(start, op, (const uint8_t *)operation_handlers[DO_DISPATCH] - (start + EXIT_BYTES));
+}
+
+/* Templates. */
+
+static int64_t number_for(const struct op *op, enum hole hole)
+{
+    switch (hole) {
+    case HOLE_hole_register_a: return op->a * (int64_t)sizeof(union value);
+    case HOLE_hole_register_b: return op->b * (int64_t)sizeof(union value);
+    case HOLE_hole_register_c: return op->c * (int64_t)sizeof(union value);
+    case HOLE_hole_register_d: return op->d * (int64_t)sizeof(union value);
+    case HOLE_hole_register_e: return op->e * (int64_t)sizeof(union value);
+    case HOLE_hole_register_base: return op->base * (int64_t)sizeof(union value);
+    case HOLE_hole_fixed_c: return op->c;
+    case HOLE_hole_fixed_e: return op->e;
+    case HOLE_hole_fixed_x: return op->x;
+    case HOLE_hole_fixed_y: return op->y;
+    case HOLE_hole_fixed_immediate: return op->immediate;
+    case HOLE_hole_fixed_wide: return op->wide;
+    case HOLE_hole_signed_b: return (int16_t)op->b;
+    case HOLE_hole_signed_c: return (int16_t)op->c;
+    default: return low_from(op);
+    }
+}
+
+static label_t label_for(struct assembler *a, struct patch patch)
+{
+    switch (patch.hole) {
+    case HOLE_hole_next: return a->next;
+    case HOLE_hole_jump: return a->jump;
+    case HOLE_hole_exit: return a->exit;
+    case HOLE_transfer_unwind: return library_label(a, transfer_unwind);
+    case HOLE_classes: return library_label(a, (const char *)&classes + patch.addend);
+    case HOLE_offsets: return library_label(a, (const char *)&offsets + patch.addend);
+    default: return a->first_piece + (label_t)patch.addend;
+    }
+}
+
+static void emit_piece(struct assembler *a, const struct piece *piece)
+{
+    if (piece->patches[0].hole == HOLE_hole_tally && !a->counting)
+        return;
+    uint32_t start = here(a);
+    uint8_t *code = append(a, piece->bytes, sizeof piece->bytes);
+    unsigned length = piece->length;
+    for (unsigned i = COUNT_OF(piece->patches); i-- > 0;) {
+        struct patch patch = piece->patches[i];
+        if (!patch.hole)
+            continue;
+        if (hole_is_place(patch.hole)) {
+            put_32(code + patch.at, patch.at + 4 - (int)length);
+            refer(a, start + patch.at, label_for(a, patch));
+            continue;
+        }
+        int64_t number = number_for(a->op, patch.hole) + patch.addend;
+        memcpy(code + patch.at, &number, patch.hole == HOLE_hole_fixed_wide ? sizeof(int64_t) : sizeof(int32_t));
+        if (i == 0 && piece->modrm_at && number == (int8_t)number) {
+            code[piece->modrm_at] = (uint8_t)((code[piece->modrm_at] & ~MOD_MASK) | MOD_DISPLACEMENT_8);
+            for (unsigned from = patch.at + 4U; from < length; from++)
+                code[from - 3] = code[from];
+            length -= 3;
+        }
+    }
+    arrsetlen(a->sections[a->section], start + length);
+}
+
+static void emit_pieces(struct assembler *a, const struct piece *pieces, unsigned from, unsigned to)
+{
+    for (unsigned i = from; i < to; i++) {
+        if (pieces[i].is_target)
+            bind(a, a->first_piece + i);
+        emit_piece(a, &pieces[i]);
+    }
+}
+
+/* No jump is needed to the label that comes next. */
+static void emit_usual_path(struct assembler *a, const struct piece *pieces, unsigned count, label_t adjacent)
+{
+    const struct piece *last = &pieces[count - 1];
+    if (last->kind == PIECE_JUMP && label_for(a, last->patches[0]) == adjacent) {
+        emit_pieces(a, pieces, 0, count - 1);
+    } else if (last->kind == PIECE_JUMP && count > 1 && last[-1].kind == PIECE_BRANCH && !last[-1].is_target &&
+               label_for(a, last[-1].patches[0]) == adjacent) {
+        emit_pieces(a, pieces, 0, count - 2);
+        struct piece opposite = last[-1];
+        opposite.bytes[1] ^= 1;
+        opposite.patches[0].hole = last->patches[0].hole;
+        opposite.patches[0].addend = last->patches[0].addend;
+        emit_piece(a, &opposite);
+    } else {
+        emit_pieces(a, pieces, 0, count);
+    }
+}
+
+/* Sends an edge that has never been taken to the interpreter, and the others past their counts. Returns the edge whose
+ * count belongs right after the branch, or -1. */
+static int route_edges(struct assembler *a, const struct step *step, label_t *adjacent)
+{
+    int adjacent_edge = -1;
+    for (int edge = EDGE_TAKEN; edge <= EDGE_NOT_TAKEN; edge++) {
+        label_t *destination = edge == EDGE_TAKEN ? &a->jump : &a->next;
+        if (!step->edge_seen[edge]) {
+            *destination = a->exit;
+        } else if (a->counting && *destination == *adjacent) {
+            *destination = *adjacent = new_labels(a, 1);
+            adjacent_edge = edge;
+        } else if (a->counting) {
+            label_t counter = new_labels(a, 1);
+            bind(a, counter);
+            emit_increment(a, &step->op->edge_counts[edge]);
+            emit_jump(a, *destination);
+            *destination = counter;
+        }
+    }
+    return adjacent_edge;
+}
+
+static void emit_step(struct assembler *a, struct step *steps, label_t index, label_t adjacent)
+{
+    struct step *step = &steps[index];
+    struct template template = templates[step->operation][step->variant];
+    const struct piece *pieces = &template_pieces[template.first_piece];
+    a->op = step->op;
+    a->next = index + 1;
+    a->jump = step->target;
+    a->exit = new_labels(a, 1);
+    a->first_piece = new_labels(a, template.piece_count);
+
+    a->section = SECTION_RARE;
+    int adjacent_edge = operation_is_branch(step->operation) ? route_edges(a, step, &adjacent) : -1;
+    emit_pieces(a, pieces, template.usual_pieces, template.piece_count);
+
+    a->section = SECTION_USUAL;
+    step->start = here(a);
+    bind(a, index);
+    emit_usual_path(a, pieces, template.usual_pieces, adjacent);
+    if (adjacent_edge >= 0) {
+        bind(a, adjacent);
+        emit_increment(a, &step->op->edge_counts[adjacent_edge]);
+    }
+
+    a->section = SECTION_RARE;
+    if (a->labels[a->exit].is_used)
+        emit_exit(a, a->exit, step->op, step->operation);
+}
+
+static uint8_t *label_address(const struct assembler *a, uint8_t *code, enum section section, int32_t offset)
+{
+    if (section == SECTION_LIBRARY)
+        return (uint8_t *)HANDLER_BASE + offset;
+    return code + offset + (section == SECTION_RARE ? arrlen(a->sections[SECTION_USUAL]) : 0);
+}
+
+static void install(const struct assembler *a, uint8_t *code)
+{
+    for (enum section section = SECTION_USUAL; section < SECTION_LIBRARY; section++)
+        memcpy(label_address(a, code, section, 0), a->sections[section], arrlenu(a->sections[section]));
+    for (const struct reference *reference = a->references; reference < a->references + arrlen(a->references);
+         reference++) {
+        const struct label *label = &a->labels[reference->label];
+        uint8_t *place = label_address(a, code, reference->section, (int32_t)reference->at);
+        int32_t addend = 0;
+        memcpy(&addend, place, sizeof addend);
+        put_32(place, label_address(a, code, label->section, label->offset) + addend - (place + sizeof addend));
+    }
+}
+
+enum { USUAL_STEP_BYTES = 64, USUAL_STEP_LABELS = 16 };
+
+uint8_t *stitch_code(struct step *steps, uint32_t count, bool counting, uint8_t *(*allocate)(size_t size_bytes),
+                     size_t *size_bytes)
+{
+    struct assembler a = {.counting = counting};
+    arrsetcap(a.sections[SECTION_USUAL], (size_t)count * USUAL_STEP_BYTES);
+    arrsetcap(a.sections[SECTION_RARE], (size_t)count * USUAL_STEP_BYTES);
+    arrsetcap(a.labels, (size_t)count * USUAL_STEP_LABELS);
+    new_labels(&a, count + 1);
+    for (uint32_t index = 0, following = 0; index < count; index = following) {
+        for (following = index + 1; following < count && !steps[following].is_stitched;)
+            following++;
+        if (steps[index].is_stitched)
+            emit_step(&a, steps, index, following < count ? following : NO_LABEL);
+    }
+    /* Room to cut the last step. */
+    memset(arraddnptr(a.sections[SECTION_USUAL], EXIT_BYTES), 0, EXIT_BYTES);
+    a.section = SECTION_RARE;
+    for (uint32_t index = 0; index < count; index++)
+        if (!steps[index].is_stitched && a.labels[index].is_used)
+            emit_exit(&a, index, steps[index].op, DO_DISPATCH);
+
+    *size_bytes = arrlenu(a.sections[SECTION_USUAL]) + arrlenu(a.sections[SECTION_RARE]);
+    uint8_t *code = allocate(*size_bytes);
+    if (code)
+        install(&a, code);
+    arrfree(a.sections[SECTION_USUAL]);
+    arrfree(a.sections[SECTION_RARE]);
+    arrfree(a.labels);
+    arrfree(a.references);
+    return code;
+}

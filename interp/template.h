@@ -1,0 +1,57 @@
+/* interp/template.h: operations as machine code with holes, which the build cuts from tools/templates.c. */
+#pragma once
+
+#include "runtime/base/base.h"
+
+/* What a template leaves open, and the undefined symbol that stands for it. The first kinds are numbers. */
+#define NUMBER_HOLES(X)                                                                                           \
+    X(hole_register_a)                                                                                            \
+    X(hole_register_b)                                                                                            \
+    X(hole_register_c)                                                                                            \
+    X(hole_register_d) X(hole_register_e) X(hole_register_base) X(hole_fixed_c) X(hole_fixed_e) X(hole_fixed_x)   \
+        X(hole_fixed_y) X(hole_fixed_immediate) X(hole_fixed_wide) X(hole_signed_b) X(hole_signed_c) X(hole_this) \
+            X(hole_tally) /* the operation again, in an instruction that only counts */
+
+/* These are reached by a distance from the instruction. hole_exit has the interpreter redo the operation. */
+#define PLACE_HOLES(X) X(hole_next) X(hole_jump) X(hole_exit) X(transfer_unwind) X(classes) X(offsets)
+
+enum hole {
+    HOLE_NONE,
+#define AS_HOLE(symbol) HOLE_##symbol,
+    NUMBER_HOLES(AS_HOLE) PLACE_HOLES(AS_HOLE)
+#undef AS_HOLE
+        HOLE_PIECE, /* another piece of the same template, by the index in addend */
+};
+
+static inline bool hole_is_place(enum hole hole) { return hole >= HOLE_hole_next; }
+
+struct patch {
+    uint8_t hole, at;
+    int16_t addend;
+};
+
+enum piece_kind { PIECE_PLAIN, PIECE_CALL, PIECE_BRANCH, PIECE_JUMP, PIECE_INDIRECT_JUMP };
+
+/* One instruction. A branch or a jump has a distance of four bytes, in its first patch. */
+struct piece {
+    uint8_t bytes[15], length;
+    uint8_t kind;
+    uint8_t modrm_at; /* if the first patch is a displacement that could be one byte; otherwise 0 */
+    bool is_target;
+    struct patch patches[2];
+};
+
+/* The usual path comes first, and ends in a jump. An operation with no pieces cannot be stitched. */
+struct template
+{
+    uint16_t first_piece;
+    uint8_t usual_pieces, piece_count;
+};
+
+enum { MOST_PIECES = 127 };
+
+/* A call has one template for a callee that is interpreted, and another for one that is called through its entry. */
+enum template_variant { VARIANT_PLAIN, VARIANT_TO_ENTRY, VARIANT_COUNT };
+
+extern const struct piece template_pieces[];
+extern const struct template templates[][VARIANT_COUNT]; /* by enum operation */
