@@ -12,7 +12,6 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <link.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -30,14 +29,7 @@ static uint32_t counts[CACHE_EVENT_COUNT];
 
 static uint64_t build_identity(void)
 {
-    extern const ElfW(Ehdr) __ehdr_start; /* NOLINT: the linker's name for this library's own header */
-    const char *base = (const char *)&__ehdr_start;
-    const ElfW(Phdr) *segments = (const ElfW(Phdr) *)(base + __ehdr_start.e_phoff);
-    uint64_t identity = XXH3_64bits_withSeed(worker_digest, strlen(worker_digest), cpu_is_v3());
-    for (unsigned i = 0; i < __ehdr_start.e_phnum; i++)
-        if (segments[i].p_type == PT_NOTE)
-            identity = XXH3_64bits_withSeed(base + segments[i].p_offset, segments[i].p_filesz, identity);
-    return identity;
+    return XXH3_64bits_withSeed(worker_digest, strlen(worker_digest), os_build_id() + cpu_is_v3());
 }
 
 static char *folder_name(const char *name) { return checked_format("%s" FOLDER_MARK "%016lx", name, build_identity()); }
@@ -110,7 +102,8 @@ void cache_init(const char *command)
 
     AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
     AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
-    shipped_packs = open_packs(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), shipped);
+    if (flags.UseShippedCode)
+        shipped_packs = open_packs(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), shipped);
     log_info(LOG_CODECACHE, "Opened %td packs in %s, and %td shipped", arrlen(own_packs), program_folder,
              arrlen(shipped_packs));
 }

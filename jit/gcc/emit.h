@@ -150,6 +150,8 @@ static inline const struct job_instruction *operand_of(const struct emitter *e, 
 /* May add statements, so use it before branching to a slow path. */
 rvalue use_value(struct emitter *e, uint32_t value);
 rvalue use_operand(struct emitter *e, const struct job_instruction *user, uint32_t position);
+/* A JOB_INT, such as a class or a method, as a U64. */
+rvalue use_unsigned(struct emitter *e, const struct job_instruction *user, uint32_t position);
 /* Stores what is live across the instruction, and gives its point. */
 uint32_t store_roots(struct emitter *e, const struct job_instruction *instruction);
 /* After a call, nothing is loaded. */

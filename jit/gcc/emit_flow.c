@@ -56,6 +56,13 @@ static void store_member(struct emitter *e, uint32_t member)
     set_add(e->now.stored, member);
 }
 
+static rvalue binding_symbol(struct emitter *e, const struct job_instruction *binding)
+{
+    char name[16];
+    snprintf(name, sizeof name, "binding%u", binding->index);
+    return symbol_address(e, name);
+}
+
 /* A late binding is patched when its word opens, so it is read by a statement that cannot rise above the word. */
 static rvalue binding_value(struct emitter *e, const struct job_instruction *binding)
 {
@@ -67,11 +74,8 @@ static rvalue binding_value(struct emitter *e, const struct job_instruction *bin
             field_at(e, symbol_address(e, "values"), offset, binding->type == JOB_REF ? U32 : type, ALIAS_METASPACE);
         return hold(e, cast(e, type, read_of(place)));
     }
-    if (!(binding->flags & JOB_LATE)) {
-        char name[16];
-        snprintf(name, sizeof name, "binding%u", binding->index);
-        return cast(e, type, symbol_address(e, name));
-    }
+    if (!(binding->flags & JOB_LATE))
+        return cast(e, type, binding_symbol(e, binding));
     bool wide = binding->type == JOB_LONG || binding->type == JOB_DOUBLE;
     lvalue bits = new_local(e, U64);
     struct asm_statement statement = {.is_volatile = true};
@@ -100,6 +104,14 @@ rvalue use_value(struct emitter *e, uint32_t value)
 rvalue use_operand(struct emitter *e, const struct job_instruction *user, uint32_t position)
 {
     return use_value(e, e->job->operands[user->first_operand + position]);
+}
+
+rvalue use_unsigned(struct emitter *e, const struct job_instruction *user, uint32_t position)
+{
+    const struct job_instruction *operand = operand_of(e, user, position);
+    if (operand->operation == JOB_BINDING && (operand->flags & (JOB_IMMEDIATE | JOB_LATE)) == JOB_IMMEDIATE)
+        return binding_symbol(e, operand);
+    return cast(e, U64, cast(e, U32, use_operand(e, user, position)));
 }
 
 static lvalue value_local(struct emitter *e, uint32_t value, char prefix)
@@ -161,8 +173,9 @@ void set_linked(struct emitter *e, bool linked)
         return;
     }
     assign(e, caller, read_of(top));
-    rvalue site = binary_constant(e, GCC_JIT_BINARY_OP_PLUS, symbol_address(e, "body"), FRAME_COMPILED);
-    assign(e, frame_member(e, e->frame_site), cast(e, U32, site));
+    struct asm_statement site = {0};
+    asm_output(&site, "=m", frame_member(e, e->frame_site));
+    asm_emit(e, &site, "movl $body+%d, %%0", FRAME_COMPILED);
     assign(e, top, bitcast(e, U64, gcc_jit_lvalue_get_address(e->frame, NULL)));
 }
 

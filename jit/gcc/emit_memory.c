@@ -47,10 +47,10 @@ static rvalue base_pointer(struct emitter *e, const struct job_instruction *acce
     const struct job_instruction *base = operand_of(e, access, 0);
     if (base->operation == JOB_THREAD)
         return read_of(e->module->thread);
+    if (base->type == JOB_INT)
+        return use_unsigned(e, access, 0);
     rvalue value = use_operand(e, access, 0);
-    if (base->type == JOB_REF)
-        return object_pointer(e, value);
-    return cast(e, U64, base->type == JOB_INT ? cast(e, U32, value) : value);
+    return base->type == JOB_REF ? object_pointer(e, value) : cast(e, U64, value);
 }
 
 static struct address address_of(struct emitter *e, const struct job_instruction *access)

@@ -141,7 +141,7 @@ static rvalue *call_arguments(struct emitter *e, const struct job_instruction *c
     return arguments;
 }
 
-static rvalue low_pointer(struct emitter *e, rvalue low) { return cast(e, U64, cast(e, U32, low)); }
+static rvalue zero_extend(struct emitter *e, rvalue low) { return cast(e, U64, cast(e, U32, low)); }
 
 static rvalue load_low(struct emitter *e, rvalue pointer, size_t offset)
 {
@@ -171,7 +171,7 @@ static bool names_method(const struct job_instruction *call)
 static rvalue called_method(struct emitter *e, const struct job_instruction *call)
 {
     if (names_method(call))
-        return low_pointer(e, use_operand(e, call, 0));
+        return use_unsigned(e, call, 0);
     if (call->operation == JOB_CALL_INTERFACE) {
         lvalue method = new_local(e, U64);
         struct asm_statement statement = {.is_volatile = true};
@@ -212,8 +212,7 @@ static rvalue emit_new_multi_array(struct emitter *e, const struct job_instructi
 {
     for (uint32_t i = 1; i < instruction->operand_count; i++)
         assign(e, frame_element(e, e->frame_spills, i - 1), cast(e, U64, use_operand(e, instruction, i)));
-    rvalue arguments[] = {low_pointer(e, use_operand(e, instruction, 0)),
-                          constant(e, U64, instruction->operand_count - 1),
+    rvalue arguments[] = {use_unsigned(e, instruction, 0), constant(e, U64, instruction->operand_count - 1),
                           bitcast(e, U64, gcc_jit_lvalue_get_address(frame_element(e, e->frame_spills, 0), NULL))};
     begin_call(e, instruction);
     return end_call(e, instruction, call_routine(e, ROUTINE_NEW_MULTI_ARRAY, U64, COUNT_OF(arguments), arguments));
@@ -240,7 +239,7 @@ static void store_word(struct emitter *e, rvalue object, int64_t offset, rvalue 
 static rvalue emit_allocation(struct emitter *e, const struct job_instruction *instruction, rvalue length, rvalue size,
                               int64_t known_bytes)
 {
-    rvalue klass = hold(e, low_pointer(e, use_operand(e, instruction, 0)));
+    rvalue klass = hold(e, use_unsigned(e, instruction, 0));
     lvalue result = new_local(e, U64);
     rvalue object = hold(e, read_of(THREAD_FIELD(e, tlab.top, U64)));
     rvalue end = hold(e, binary(e, GCC_JIT_BINARY_OP_PLUS, object, size));
@@ -262,7 +261,7 @@ static rvalue emit_allocation(struct emitter *e, const struct job_instruction *i
     }
     store_word(e, object, 0, klass);
     if (length)
-        store_word(e, object, ARRAY_LENGTH_OFFSET, low_pointer(e, length));
+        store_word(e, object, ARRAY_LENGTH_OFFSET, zero_extend(e, length));
     struct asm_statement prefetch = {.is_volatile = true, .clobbers_memory = true};
     asm_input(&prefetch, "r", end);
     asm_emit(e, &prefetch, "prefetcht0 %d(%%0)", PREFETCH_DISTANCE_BYTES);
@@ -276,7 +275,7 @@ static rvalue emit_new_array(struct emitter *e, const struct job_instruction *in
 {
     const struct job_instruction *count = operand_of(e, instruction, 1);
     rvalue length = use_operand(e, instruction, 1);
-    rvalue data = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, low_pointer(e, length), instruction->shift);
+    rvalue data = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, zero_extend(e, length), instruction->shift);
     rvalue padded = binary_constant(e, GCC_JIT_BINARY_OP_PLUS, data, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1);
     rvalue size = hold(e, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, padded, -OBJECT_ALIGNMENT));
     size_t known_bytes =
@@ -330,7 +329,7 @@ static void emit_poll(struct emitter *e, const struct job_instruction *instructi
 
 static void emit_initialize(struct emitter *e, const struct job_instruction *instruction)
 {
-    rvalue klass = hold(e, low_pointer(e, use_operand(e, instruction, 0)));
+    rvalue klass = hold(e, use_unsigned(e, instruction, 0));
     rvalue state = read_of(field_at(e, klass, offsetof(struct klass, state), U8, ALIAS_METASPACE));
     gcc_jit_block *after =
         begin_if(e, compare(e, GCC_JIT_COMPARISON_NE, state, constant(e, U8, CLASS_INITIALIZED)), NEVER);
@@ -343,8 +342,8 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
 {
     switch (instruction->operation) {
     case JOB_IS_SUBTYPE: {
-        rvalue klass = low_pointer(e, use_operand(e, instruction, 0));
-        return call_preserving(e, ROUTINE_IS_SUBTYPE, klass, low_pointer(e, use_operand(e, instruction, 1)));
+        rvalue klass = use_unsigned(e, instruction, 0);
+        return call_preserving(e, ROUTINE_IS_SUBTYPE, klass, use_unsigned(e, instruction, 1));
     }
     case JOB_CALL:
     case JOB_CALL_VIRTUAL:
