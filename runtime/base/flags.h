@@ -69,6 +69,7 @@ typedef const char *flag_string;
     X(size,   ReservedCodeCacheSize, 240 * MB, "Budget of the code cache") \
     X(bool,   UsePersistentCache, true, "Keep compiled code and profiles between runs") \
     X(bool,   UseShippedCode, true, "Use the compiled JDK methods that the build made") \
+    X(bool,   TrainShippedCode, false, "For the build: at exit, compile the hot JDK methods for any program") \
     X(string, CacheDirectory, NULL, "Where they are kept, if not in $XDG_CACHE_HOME/dewar") \
     X(size,   MaxCacheSize, GB, "Largest cache; the programs that ran longest ago go first") \
     X(int,    LingerSeconds, 120, "Longest that the compiler runs on after exit; 0 ends it with the VM") \
