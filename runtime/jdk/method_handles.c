@@ -182,8 +182,6 @@ static bool resolve_member(struct thread *self, jobject member_name, struct klas
     struct klass *named = mirror_class(mirror);
     AUTO_FREE char *name = string_to_utf8(name_string);
     AUTO_FREE char *descriptor = descriptor_of(type);
-    if (caller && !class_can_access(caller, named))
-        return throw_new(self, EXC_ILLEGAL_ACCESS, "%s", named->name->text);
     if (strlen(name) > SYMBOL_MAX_LENGTH || strlen(descriptor) > SYMBOL_MAX_LENGTH)
         return throw_new(self, *descriptor == '(' ? EXC_NO_SUCH_METHOD : EXC_NO_SUCH_FIELD, "the name is too long");
     if (!class_link(self, named))

@@ -87,6 +87,8 @@ bool class_check_package_access(struct thread *self, const struct klass *from, c
     ref_t domain = field_ref(from->mirror, offsets.Class_protection_domain);
     if (loader == boot_loader || !domain || !security_manager_is_installed())
         return true;
+    if (domain == field_ref(innermost_element(target)->mirror, offsets.Class_protection_domain))
+        return true;
     if (!self)
         return false;
     struct method *check = class_declared_method(classes.ClassLoader, SYMBOL("checkPackageAccess"),
