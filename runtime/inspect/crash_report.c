@@ -16,6 +16,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -159,11 +160,13 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 
     struct crash crash = {signal_number, info, ((ucontext_t *)context)->uc_mcontext.gregs};
     char *path = os_expand_pattern(flags.ErrorFile ?: "hs_err_pid%p.log");
-    FILE *file = fopen(path, "we");
+    /* The default name is easy to guess, so nothing that already has it is written to. */
+    FILE *file = fopen(path, flags.ErrorFile ? "we" : "wxe");
     print_report(file ?: stderr, &crash);
     if (sigsetjmp(next_section, true) != 0)
         die(0);
-    if (file)
+    struct stat status;
+    if (file && lstat(path, &status) == 0 && S_ISREG(status.st_mode))
         fprintf(stderr, "%s\n# This report is saved as %s\n", text_read_file(path) ?: "", path);
 
     alarm(0);
@@ -178,6 +181,10 @@ void crash_report_init(void)
 {
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
-    for (size_t i = 0; i < COUNT_OF(signals); i++)
-        sigaction(signals[i], &action, NULL);
+    for (size_t i = 0; i < COUNT_OF(signals); i++) {
+        /* The VM needs none of these to run, so a program that embeds it keeps its own handlers. */
+        struct sigaction earlier;
+        if (sigaction(signals[i], &action, &earlier) == 0 && earlier.sa_handler != SIG_DFL)
+            sigaction(signals[i], &earlier, NULL);
+    }
 }

@@ -69,6 +69,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(version_2_takes_the_tightest_ancestor, enter_empty_folder, remove_folder),
-        cmocka_unit_test_setup_teardown(version_1_finds_a_group_mounted_as_the_root, enter_empty_folder, remove_folder)};
+        cmocka_unit_test_setup_teardown(version_1_finds_a_group_mounted_as_the_root, enter_empty_folder,
+                                        remove_folder)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

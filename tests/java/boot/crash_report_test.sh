@@ -7,3 +7,6 @@ for report in stderr crash.log; do
     expect_line $report 'MaxHeapSize=41943040'
 done
 expect_line crash.log "pid=$(cat ran),"
+
+expect_status 134 java -XX:ErrorFile=/dev/stdout boot.Crash
+expect_line stdout 'boot.Crash.main'

@@ -1,6 +1,6 @@
 # shellcheck source=tests/java/inspect/subject.sh
 source "$HERE/subject.sh"
-start_subject
+start_subject -Xmx80m
 tool jcmd "$subject" GC.heap_dump "$PWD/packed.hprof.gz" -gz=1
 tool jmap -dump:live,file=plain.hprof "$subject"
 expect_line stdout "Heap dump file created \[$(stat -c %s plain.hprof) bytes"
