@@ -1,9 +1,9 @@
 /* The generations share MaxHeapSize with no fixed line between them.
  *
  * The young generation starts small enough to stay in the processor's cache and doubles while collecting takes too much
- * of the time. What is too much rises with its size, since each doubling costs twice the memory of the last, except
- * within -Xms, which the user has already given. It keeps to half of what the old generation leaves, so that all of it
- * could be promoted.
+ * of the time. Within -Xms, which the user has already given, that is soon. Beyond it the memory must be earned: most
+ * of what a starting program copies lives for good, and a larger Eden would have copied it all the same. The young
+ * generation keeps to half of what the old one leaves, so that all of it could be promoted.
  *
  * The old generation may grow, between full collections, by enough to keep their share of the time small. */
 #include "gc/sizing.h"
@@ -17,18 +17,22 @@
 
 #define HEAP_LIMIT_BYTES (29 * GB)
 #define FIRST_YOUNG_BYTES (5 * MB)
+#define UNRELATED_YOUNG_BYTES (80 * MB) /* beyond this, it stays in proportion to the old generation */
 #define LEAST_OLD_GROWTH_BYTES (24 * MB)
 
 /* Shares of the elapsed time. */
-#define LEAST_YOUNG_OVERHEAD 0.01
+#define GRANTED_YOUNG_OVERHEAD 0.01
+#define LEAST_YOUNG_OVERHEAD 0.03
 #define MOST_YOUNG_OVERHEAD 0.10
-#define YOUNG_OVERHEAD_PER_MB 0.002
+#define YOUNG_OVERHEAD_PER_MB 0.001
 #define FULL_OVERHEAD 0.04
 #define HOPELESS_OVERHEAD 0.98
 
 /* The weight that an average keeps at each collection. */
 #define DECAY 0.6
+
 #define SHRINK_AFTER_NANOS 2e9
+#define EARNING_NANOS_PER_MB 4e6
 
 enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256 };
 
@@ -49,6 +53,7 @@ static struct {
     unsigned tenuring_threshold;
     unsigned hopeless_collections;
     struct time_share recent, sustained; /* since the young generation was last resized */
+    int64_t nanos_at_this_size;          /* of collecting, while it took too much of the time */
     int64_t last_end_nanos;
 } state;
 
@@ -179,10 +184,21 @@ bool sizing_allows_young(void)
 
 bool sizing_promotion_failed(void) { return space_used_bytes(&spaces.old) > room_beside(young_capacity_bytes()); }
 
+static bool doubling_is_granted(size_t young_bytes)
+{
+    return MIN(2 * young_bytes, limits.most_young_bytes) + space_used_bytes(&spaces.old) <= limits.granted_bytes;
+}
+
+static bool doubling_is_earned(size_t young_bytes)
+{
+    return (double)state.nanos_at_this_size >= EARNING_NANOS_PER_MB * (double)young_bytes / MB &&
+           2 * young_bytes <= UNRELATED_YOUNG_BYTES + 2 * space_used_bytes(&spaces.old);
+}
+
 static double allowed_overhead(size_t young_bytes)
 {
-    if (2 * young_bytes + space_used_bytes(&spaces.old) <= limits.granted_bytes)
-        return LEAST_YOUNG_OVERHEAD;
+    if (doubling_is_granted(young_bytes))
+        return GRANTED_YOUNG_OVERHEAD;
     double overhead = YOUNG_OVERHEAD_PER_MB * (double)young_bytes / MB;
     return MIN(MAX(overhead, LEAST_YOUNG_OVERHEAD), MOST_YOUNG_OVERHEAD);
 }
@@ -205,7 +221,9 @@ static void adapt_young(const struct collection *collection)
 
     size_t young_bytes = state.wanted_young_bytes;
     if (overhead > allowed_overhead(young_bytes)) {
-        young_bytes = MIN(2 * young_bytes, limits.most_young_bytes);
+        state.nanos_at_this_size += pause_nanos;
+        if (doubling_is_granted(young_bytes) || doubling_is_earned(young_bytes))
+            young_bytes = MIN(2 * young_bytes, limits.most_young_bytes);
     } else if (state.sustained.elapsed_nanos > SHRINK_AFTER_NANOS) {
         if (sustained_overhead < allowed_overhead(young_bytes / 2) / 4)
             young_bytes = MAX(young_bytes / 2, limits.least_young_bytes);
@@ -216,6 +234,7 @@ static void adapt_young(const struct collection *collection)
     log_debug(LOG_GC_ERGO, "GC(%" PRIu64 ") Collecting takes %.1f%% of the time; young generation %zuK->%zuK",
               collection->id, 100 * overhead, state.wanted_young_bytes / KB, young_bytes / KB);
     state.wanted_young_bytes = young_bytes;
+    state.nanos_at_this_size = 0;
     state.recent = state.sustained = (struct time_share){0};
 }
 

@@ -9,7 +9,7 @@ struct spaces spaces;
 
 /* A huge page costs as much to touch as a few dozen small ones, and is resident as a whole. So the front of each space,
  * which is all that a short program uses, has small pages. */
-enum { EDEN_SMALL_BYTES = 256 << 10, SURVIVOR_SMALL_BYTES = 512 << 10, OLD_SMALL_BYTES = HUGE_PAGE_BYTES };
+enum { EDEN_SMALL_BYTES = 256 << 10, SURVIVOR_SMALL_BYTES = 1 << 20, OLD_SMALL_BYTES = HUGE_PAGE_BYTES };
 
 /* Promotion wastes the ends of its buffers: an eighth of what it copies at worst, and the last of each thread. */
 static size_t old_reserved_bytes(size_t heap_bytes, size_t young_bytes)
