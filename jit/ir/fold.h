@@ -1,0 +1,56 @@
+/* jit/ir/fold.h: what can be told about a node from its inputs: its range, its type, and a simpler form. */
+#pragma once
+
+#include "jit/ir/graph.h"
+
+struct range range_of_type(enum job_type type);
+struct range range_of_memory(enum job_memory memory);
+static inline bool range_within(struct range inner, struct range outer)
+{
+    return inner.low >= outer.low && inner.high <= outer.high;
+}
+static inline struct range range_meet(struct range one, struct range other)
+{
+    return (struct range){one.low > other.low ? one.low : other.low, one.high < other.high ? one.high : other.high};
+}
+static inline struct range range_join(struct range one, struct range other)
+{
+    return (struct range){one.low < other.low ? one.low : other.low, one.high > other.high ? one.high : other.high};
+}
+/* Of an int or a long node other than a phi, from its inputs' ranges. */
+struct range range_compute(const struct node *node);
+
+/* A node with the same value: this one, perhaps rewritten and with a better range or type, or another, which may be
+ * added at the cursor. */
+struct node *node_fold(struct graph *graph, struct node *node);
+
+/* The best class known for an object, or NULL. exact may be NULL. */
+struct klass *node_class(struct graph *graph, struct node *object, bool *exact);
+/* Whether no class but itself is a subtype of it. */
+bool class_is_final(struct graph *graph, const struct klass *klass);
+/* The descriptor letter of a known array's elements, or 0. */
+char node_element_type(struct graph *graph, struct node *array);
+
+/* The same object, of which more is known. With a NULL guard that holds only from the cursor on. */
+struct node *graph_refine(struct graph *graph, struct node *object, struct ref_type more, struct node *guard);
+
+struct test {
+    enum job_condition condition;
+    struct node *left, *right;
+    bool unordered; /* a NaN makes it true */
+};
+
+enum truth { ALWAYS_FALSE, ALWAYS_TRUE, UNDECIDED };
+
+struct test test_negate(struct test test);
+struct test test_swap(struct test test);
+/* Of a COMPARE, a SELECT, a GUARD or a BRANCH. */
+struct test test_of(const struct node *node);
+void test_store(struct node *node, struct test test);
+/* Looks through comparisons of comparisons, and puts a constant on the right. */
+struct test test_normalize(struct graph *graph, struct test test);
+enum truth test_decide(struct test test);
+enum truth ranges_decide(enum job_condition condition, struct range left, struct range right);
+/* 1 if it holds, otherwise 0. */
+struct node *graph_compare(struct graph *graph, struct test test);
+struct node *graph_select(struct graph *graph, struct test test, struct node *if_true, struct node *if_false);

@@ -1,0 +1,160 @@
+#include "jit/ir/memory.h"
+
+#include "jit/ir/fold.h"
+
+static uint64_t alias_bit(uint64_t alias)
+{
+    return 1ULL << (alias < ALIAS_FIRST_FIELD ? alias : ALIAS_FIRST_FIELD + alias % (64 - ALIAS_FIRST_FIELD));
+}
+
+void writes_add(struct writes *writes, const struct node *node)
+{
+    writes->collects |= node_effects(node) & JOB_COLLECTS;
+    switch (node->operation) {
+    /* What another thread wrote becomes visible at an acquire. */
+    case JOB_LOAD: writes->anything |= node->flags & JOB_VOLATILE; break;
+    case JOB_FENCE: writes->anything |= !(node->flags & NODE_STORES_ONLY); break;
+    case JOB_STORE:
+        writes->aliases |= alias_bit(node->index);
+        writes->anything |= node->index == ALIAS_ANY || node->flags & JOB_VOLATILE;
+        break;
+    case JOB_CALL_LEAF:
+        if (node->flags & NODE_WRITES_ALIAS)
+            writes->aliases |= alias_bit((uint64_t)node->number);
+        else
+            writes->anything |= !node_is_pure(node) && !(node->flags & NODE_NO_WRITES);
+        break;
+    case JOB_COMPARE_EXCHANGE:
+    case JOB_EXCHANGE:
+    case JOB_FETCH_ADD: writes->anything = true; break;
+    case JOB_NEW:
+    case JOB_NEW_ARRAY:
+    case JOB_NEW_MULTI_ARRAY:
+    case JOB_POLL:
+    case IR_BOX: break;
+    default: writes->anything |= node_effects(node) & JOB_COLLECTS;
+    }
+}
+
+bool writes_affect(struct writes writes, const struct node *access)
+{
+    if (access->index == ALIAS_IMMUTABLE)
+        return false;
+    if (access->index == ALIAS_ANY)
+        return writes.anything || writes.aliases;
+    return writes.aliases & alias_bit(access->index) || (writes.anything && !(access->flags & NODE_TRUSTED));
+}
+
+static bool same_element(const struct node *one, const struct node *other)
+{
+    return node_current(one->inputs[1]) == node_current(other->inputs[1]) && one->shift == other->shift;
+}
+
+static bool same_place(const struct node *one, const struct node *other)
+{
+    return one->index == other->index && one->number == other->number && one->detail == other->detail &&
+           same_element(one, other) && node_origin(one->inputs[0]) == node_origin(other->inputs[0]);
+}
+
+static bool may_overlap(const struct node *store, const struct node *access)
+{
+    if (store->index != access->index)
+        return access->index == ALIAS_ANY;
+    bool apart = store->number + (1 << memory_shift(store->detail)) <= access->number ||
+                 access->number + (1 << memory_shift(access->detail)) <= store->number;
+    if (store->inputs[0]->type != JOB_REF || access->inputs[0]->type != JOB_REF)
+        return true;
+    struct test same_object = {JOB_EQ, node_current(store->inputs[0]), node_current(access->inputs[0]), false};
+    return !(apart && same_element(store, access)) && test_decide(same_object) != ALWAYS_FALSE;
+}
+
+static const struct memory_entry *find(const struct memory *memory, const struct node *access)
+{
+    for (uint32_t index = memory->count; index--;)
+        if (same_place(memory->entries[index].access, access))
+            return &memory->entries[index];
+    return NULL;
+}
+
+struct node *value_as_stored(struct graph *graph, struct node *value, enum job_memory memory)
+{
+    return memory < JOB_I32 ? ADD_NODE(graph, JOB_NARROW, JOB_INT, INPUTS(value), .detail = memory) : value;
+}
+
+struct node *memory_lookup(struct graph *graph, const struct memory *memory, struct node *load)
+{
+    const struct memory_entry *entry = load->flags & JOB_VOLATILE ? NULL : find(memory, load);
+    if (!entry)
+        return NULL;
+    struct node *value = node_current(entry->value);
+    if (!entry->stale)
+        return value_as_stored(graph, value, load->detail);
+    if (load->type == JOB_REF)
+        load->ref.hint = value;
+    return NULL;
+}
+
+static void remove_entry(struct memory *memory, uint32_t index)
+{
+    memmove(&memory->entries[index], &memory->entries[index + 1], (--memory->count - index) * sizeof *memory->entries);
+}
+
+/* A reference of known class stays as a hint, since most fields keep their first value's class. */
+static void spoil(struct memory *memory, uint32_t index)
+{
+    struct memory_entry *entry = &memory->entries[index];
+    struct node *value = node_current(entry->value);
+    if (value->type == JOB_REF && (value->ref.exact || value->ref.hint || node_as_object(value)))
+        entry->stale = true;
+    else
+        remove_entry(memory, index);
+}
+
+void memory_forget(struct memory *memory, struct writes writes)
+{
+    memory->valid &= !writes.collects;
+    if (!writes.anything && !writes.aliases)
+        return;
+    for (uint32_t index = memory->count; index--;)
+        if (writes_affect(writes, memory->entries[index].access))
+            spoil(memory, index);
+}
+
+static void remember(struct memory *memory, struct node *access, struct node *value)
+{
+    const struct memory_entry *older = find(memory, access);
+    if (older || memory->count == MEMORY_ENTRIES)
+        remove_entry(memory, older ? (uint32_t)(older - memory->entries) : 0);
+    memory->entries[memory->count++] = (struct memory_entry){access, value, false};
+}
+
+void memory_update(struct memory *memory, struct node *node)
+{
+    bool is_plain = !(node->flags & JOB_VOLATILE) && node->index != ALIAS_ANY;
+    if (node->operation == JOB_LOAD && is_plain) {
+        if (node->index != ALIAS_IMMUTABLE)
+            remember(memory, node, node);
+    } else if (node->operation == JOB_STORE && is_plain) {
+        for (uint32_t index = memory->count; index--;)
+            if (may_overlap(node, memory->entries[index].access))
+                spoil(memory, index);
+        remember(memory, node, node->inputs[2]);
+    } else {
+        struct writes writes = {0};
+        writes_add(&writes, node);
+        memory_forget(memory, writes);
+    }
+}
+
+void memory_intersect(struct memory *memory, const struct memory *other)
+{
+    memory->valid &= other->valid;
+    for (uint32_t index = memory->count; index--;) {
+        struct memory_entry *entry = &memory->entries[index];
+        const struct memory_entry *twin = find(other, entry->access);
+        if (twin && node_current(twin->value) == node_current(entry->value))
+            entry->stale |= twin->stale;
+        else
+            spoil(memory, index);
+    }
+}
