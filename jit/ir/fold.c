@@ -48,6 +48,8 @@ struct node *graph_refine(struct graph *graph, struct node *object, struct ref_t
 static struct node *fold_refine(struct graph *graph, struct node *node)
 {
     struct node *object = node->inputs[0];
+    if (node->flags & NODE_KEPT && node_origin(object)->block)
+        return node;
     if (!node_origin(object)->block)
         return node_is(node_origin(object), 0) && node->ref.non_null ? node : object;
     struct ref_type more = node->ref, type = object->ref;
@@ -108,33 +110,54 @@ static void infer_phi(struct node *phi)
         phi->ref = type;
 }
 
+/* The last refinement that both share, or NULL if they are different objects. */
+static struct node *common_refinement(struct node *one, struct node *other)
+{
+    for (;; one = node_current(one->inputs[0])) {
+        struct node *twin = other;
+        while (twin != one && twin->operation == IR_REFINE)
+            twin = node_current(twin->inputs[0]);
+        if (twin == one)
+            return one;
+        if (one->operation != IR_REFINE)
+            return NULL;
+    }
+}
+
+/* The phi has one object on every path, and each path proved something about it that its users may rest on. */
+static void turn_into_refinement(struct node *phi, struct node *object)
+{
+    struct block *block = phi->block;
+    node_remove(phi);
+    struct node *after_phis = block->first;
+    while (after_phis && after_phis->operation == JOB_PHI)
+        after_phis = after_phis->next;
+    node_insert(block, after_phis, phi);
+    phi->operation = IR_REFINE;
+    phi->flags |= NODE_KEPT;
+    phi->inputs[0] = object;
+    phi->input_count = 1;
+}
+
 static struct node *fold_phi(struct node *phi)
 {
-    struct node *only = NULL;
-    bool same = true, same_origin = true;
+    struct node *common = NULL;
     for (uint32_t index = 0; index < phi->input_count; index++) {
         struct node *input = phi->inputs[index];
-        if (node_origin(input) == phi)
-            continue;
-        only = only ? only : input;
-        same &= input == only;
-        same_origin &= node_origin(input) == node_origin(only);
+        if (node_origin(input) != phi && !(common = common ? common_refinement(common, input) : input))
+            break;
     }
-    if (only && same)
-        return only;
+    if (common && phi->type != JOB_REF)
+        return common;
     infer_phi(phi);
-    /* What each path proved about the object is kept by the place of the refinement. */
-    if (only && same_origin && phi->type == JOB_REF) {
-        struct block *block = phi->block;
-        node_remove(phi);
-        struct node *after_phis = block->first;
-        while (after_phis && after_phis->operation == JOB_PHI)
-            after_phis = after_phis->next;
-        node_insert(block, after_phis, phi);
-        phi->operation = IR_REFINE;
-        phi->inputs[0] = node_origin(only);
-        phi->input_count = 1;
-    }
+    if (!common)
+        return phi;
+    bool all_know_more = true;
+    for (uint32_t index = 0; index < phi->input_count; index++)
+        all_know_more &= phi->inputs[index] != common;
+    if (!all_know_more)
+        return common;
+    turn_into_refinement(phi, common);
     return phi;
 }
 

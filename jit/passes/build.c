@@ -1,0 +1,363 @@
+/* Walks a method's blocks, the root's and inlined ones alike: entries, junctions, loops and returns. */
+#include "jit/passes/builder.h"
+
+#include "runtime/model/descriptor.h"
+
+enum {
+    /* A path that runs this many times less often than the start of its group of facts gets a group of its own. */
+    RARE_PATH_RATIO = 16,
+    /* The longest end of a block that is parsed again for each kind of value that a call gave. */
+    MAX_COPIED_BYTES = 10,
+};
+
+struct map_entry {
+    struct code *key;
+    struct block_map *value;
+};
+
+struct block_map *builder_map(struct builder *builder, struct code *code)
+{
+    struct block_map *map = hmget(builder->maps, code);
+    if (!map) {
+        map = block_map_new(&builder->graph->arena, code, 0);
+        hmput(builder->maps, code, map);
+    }
+    return map;
+}
+
+uint64_t site_key(const struct scope *scope, uint32_t bci)
+{
+    return digest_add(scope->caller ? site_key(scope->caller, scope->caller_bci) : 0, (uintptr_t)scope->code << 16 | bci);
+}
+
+static void begin_bytecode(struct builder *builder, uint32_t bci)
+{
+    struct parse *parse = builder->parse;
+    parse->bci = builder->graph->bci = bci;
+    parse->next_bci = bci + bytecode_length(parse->code->bytes, bci);
+    parse->top_before = parse->top;
+    builder->graph->scope = parse->scope;
+    builder->state = NULL;
+}
+
+static void build_rest_of_block(struct builder *builder, uint32_t bci)
+{
+    struct parse *parse = builder->parse;
+    for (; !builder->dead && bci < parse->block->end; bci = parse->next_bci) {
+        begin_bytecode(builder, bci);
+        build_bytecode(builder, bytecode_opcode(parse->code->bytes, bci));
+    }
+    if (!builder->dead)
+        build_goto(builder, block_successor(parse->block, bci, NULL));
+}
+
+/* Whether the block goes on only to move values about, and then branches or returns. */
+static bool soon_tests_value(const struct parse *parse)
+{
+    const uint8_t *bytes = parse->code->bytes;
+    if (parse->block->end - parse->next_bci > MAX_COPIED_BYTES)
+        return false;
+    for (uint32_t bci = parse->next_bci; bci < parse->block->end; bci += bytecode_length(bytes, bci)) {
+        enum opcode opcode = bytecode_opcode(bytes, bci);
+        if (opcode_has(opcode, BC_RETURNS))
+            return parse->caller && !parse->lock;
+        if (opcode_has(opcode, BC_BRANCHES))
+            return true;
+        if (!opcode_has(opcode, BC_LOADS | BC_STORES | BC_SHUFFLES))
+            return false;
+    }
+    return false;
+}
+
+void build_continuation(struct builder *builder, struct path *paths)
+{
+    if (!paths || !paths->next || !paths->value || !soon_tests_value(builder->parse)) {
+        struct node *value = paths_join(builder, paths);
+        if (value)
+            push(builder, value);
+        return;
+    }
+    /* A test of the result then costs nothing on the paths that know it, and each arm keeps what its path proved. */
+    struct path *by_outcome[UNDECIDED + 1] = {0};
+    for (struct path *path = paths, *next; path; path = next) {
+        next = path->next;
+        struct test is_zero = {JOB_EQ, path->value, graph_constant(builder->graph, path->value->type, 0), false};
+        struct path **list = &by_outcome[test_decide(is_zero)];
+        path->next = *list;
+        *list = path;
+    }
+    uint32_t next_bci = builder->parse->next_bci;
+    for (size_t outcome = 0; outcome < COUNT_OF(by_outcome); outcome++) {
+        if (by_outcome[outcome]) {
+            push(builder, paths_join(builder, by_outcome[outcome]));
+            build_rest_of_block(builder, next_bci);
+        }
+    }
+}
+
+void build_goto(struct builder *builder, struct bytecode_block *target)
+{
+    struct parse *parse = builder->parse;
+    if (builder->dead)
+        return;
+    struct junction *junction = &parse->junctions[target->block.index];
+    enum opcode first = parse->code->bytes[target->start];
+    if (opcode_has(first, BC_RETURNS) && first != OP_RETURN && parse->caller && !parse->lock) {
+        build_return(builder, pop(builder));
+        return;
+    }
+    struct slot_map map;
+    if (target->block.predecessor_count > 1 && slot_flow_at(parse->map->flow, target->start, &map))
+        for (uint32_t local = 0; local < parse->code->max_locals; local++)
+            parse->slots[local] = map.types[local] == SLOT_DEAD ? NULL : parse->slots[local];
+    path_suspend(builder, junction->header ? &junction->returning : &junction->arriving, NULL);
+}
+
+void build_return(struct builder *builder, struct node *value)
+{
+    struct parse *parse = builder->parse;
+    struct graph *graph = builder->graph;
+    char type = parse->code->method->result_type;
+    if (type == 'Z')
+        value = graph_binary(graph, JOB_AND, value, graph_int(graph, 1));
+    else if (value)
+        value = value_as_stored(graph, value, memory_of_letter(type));
+    if (parse->initialized && parse->caller)
+        BUILD(builder, JOB_FENCE, JOB_VOID, INPUTS(parse->initialized), .flags = NODE_STORES_ONLY);
+    build_method_unlock(builder);
+    if (parse->caller) {
+        path_suspend(builder, &parse->returns, value);
+        return;
+    }
+    graph_place(graph, &(struct node){.operation = JOB_RETURN, .inputs = &value, .input_count = value != NULL});
+    path_end(builder);
+}
+
+static void open_loop(struct builder *builder, struct junction *junction)
+{
+    struct parse *parse = builder->parse;
+    struct graph *graph = builder->graph;
+    graph_place(graph, &(struct node){.operation = IR_LOOP_ENTRY, .state = state_now(builder)});
+    junction->header = graph_new_block(graph, graph->block->frequency * parse->block->trips, graph->block->group);
+    graph_jump(graph, junction->header);
+    graph->block = junction->header;
+    junction->phis = ARENA_NEW(&graph->arena, struct node *, parse->top);
+    for (uint32_t slot = 0; slot < parse->top; slot++) {
+        if (!parse->slots[slot] || (slot < parse->code->max_locals && !parse->block->assigned[slot]))
+            continue;
+        struct node *phi = junction->phis[slot] = graph_new_phi(graph, graph->block, parse->slots[slot]->type);
+        phi->inputs[0] = parse->slots[slot];
+        parse->slots[slot] = phi;
+    }
+    bool writes_finals = parse->code->method->name->text[0] == '<';
+    memory_forget(&builder->memory, (struct writes){writes_finals ? UINT64_MAX : 0, true, true});
+}
+
+static void close_loop(struct builder *builder, struct junction *junction)
+{
+    struct parse *parse = builder->parse;
+    paths_join(builder, junction->returning);
+    begin_bytecode(builder, parse->block->start);
+    build_throwing(builder, (struct node){.operation = JOB_POLL});
+    for (uint32_t slot = 0; slot < parse->top; slot++) {
+        struct node *phi = junction->phis[slot];
+        if (phi)
+            phi->inputs[phi->input_count++] = parse->slots[slot];
+    }
+    graph_jump(builder->graph, junction->header);
+    path_end(builder);
+}
+
+/* So that a body can run before the classes on its rare paths are loaded. */
+static void start_group_if_rare(struct builder *builder)
+{
+    struct block *block = builder->graph->block;
+    if (block->frequency * RARE_PATH_RATIO >= builder->group_frequencies[block->group] ||
+        block->predecessor_count != 1 || block->predecessors[0]->successor_count < 2)
+        return;
+    unsigned group = query_new_group(builder->query, block->group);
+    if (group == block->group)
+        return;
+    builder->group_frequencies[group] = block->frequency;
+    graph_place(builder->graph,
+                &(struct node){.operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
+    struct block *guarded = graph_new_block(builder->graph, block->frequency, group);
+    graph_jump(builder->graph, guarded);
+    builder->graph->block = guarded;
+    builder->query->group = group;
+}
+
+static void build_blocks(struct builder *builder)
+{
+    struct parse *parse = builder->parse;
+    const struct cfg *cfg = &parse->map->cfg;
+    builder->build->bytecodes += parse->map->live_bytes;
+    path_suspend(builder, &parse->junctions[1].arriving, NULL);
+    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
+        struct junction *junction = &parse->junctions[block->index];
+        if (!junction->arriving)
+            continue;
+        parse->block = as_bytecode_block(block);
+        builder->graph->scope = parse->scope;
+        builder->graph->bci = parse->block->start;
+        paths_join(builder, junction->arriving);
+        begin_bytecode(builder, parse->block->start);
+        start_group_if_rare(builder);
+        if (block_is_header(block))
+            open_loop(builder, junction);
+        build_rest_of_block(builder, parse->block->start);
+    }
+    for (uint32_t index = 0; index < cfg->loop_count; index++) {
+        parse->block = as_bytecode_block(cfg->loops[index]->header);
+        if (parse->junctions[parse->block->block.index].returning)
+            close_loop(builder, &parse->junctions[parse->block->block.index]);
+    }
+}
+
+static struct parse *parse_new(struct builder *builder, struct block_map *map)
+{
+    struct obstack *arena = &builder->graph->arena;
+    struct parse *parse = ARENA_NEW(arena, struct parse, 1), *caller = builder->parse;
+    *parse = (struct parse){.caller = caller,
+                            .scope = ARENA_NEW(arena, struct scope, 1),
+                            .code = map->code,
+                            .map = map,
+                            .junctions = ARENA_NEW(arena, struct junction, map->cfg.block_count),
+                            .slots = ARENA_NEW(arena, struct node *, map->code->max_locals + map->code->max_stack + 2U),
+                            .top = map->code->max_locals};
+    *parse->scope = (struct scope){caller ? caller->scope : NULL, map->code, caller ? caller->bci : 0, 0};
+    return parse;
+}
+
+static void enter_method(struct builder *builder, struct parse *parse, struct node *const *arguments)
+{
+    struct method *method = parse->code->method;
+    builder->parse = parse;
+    parse->receiver = method_is_static(method) ? NULL : arguments[0];
+    parse->top = 0;
+    for (unsigned index = 0; index < method->argument_count; index++)
+        push(builder, arguments[index]);
+    parse->top = parse->code->max_locals;
+    begin_bytecode(builder, 0);
+    if (!(method->access & ACC_SYNCHRONIZED))
+        return;
+    parse->lock = method_is_static(method)
+                      ? graph_object(builder->graph, query_mirror(builder->query, query_holder(builder->query, method)))
+                      : arguments[0];
+    build_monitor_enter(builder, parse->lock);
+}
+
+static void hand_to_caller(struct path *paths, const struct parse *caller, struct node **slots)
+{
+    for (struct path *path = paths; path; path = path->next) {
+        path->slots = slots;
+        path->top = caller->top;
+    }
+}
+
+void build_inlined(struct builder *builder, struct block_map *map, const struct call *call, bool by_choice)
+{
+    struct parse *caller = builder->parse, *parse = parse_new(builder, map);
+    parse->caller_state = state_at(builder, caller->bci, caller->top);
+    parse->caller_protected = builder_is_protected(builder);
+    parse->depth = caller->depth + by_choice;
+    enter_method(builder, parse, call->arguments);
+    build_blocks(builder);
+
+    builder->parse = caller;
+    builder->graph->scope = caller->scope;
+    builder->graph->bci = caller->bci;
+    size_t slot_bytes = (caller->code->max_locals + (size_t)caller->code->max_stack) * sizeof(struct node *);
+    struct node **slots = obstack_copy(&builder->graph->arena, caller->slots, (int)slot_bytes);
+    hand_to_caller(parse->returns, caller, slots);
+    hand_to_caller(parse->throws, caller, slots);
+    struct path **end = call->results;
+    while (*end)
+        end = &(*end)->next;
+    *end = parse->returns;
+    if (parse->throws)
+        build_throw(builder, paths_join(builder, parse->throws));
+}
+
+static struct node *parameter(struct builder *builder, char type, uint32_t index)
+{
+    return graph_place(builder->graph, &(struct node){.operation = JOB_PARAMETER,
+                                                      .type = type_of_letter(type),
+                                                      .index = index,
+                                                      .flags = NODE_PREEXISTS});
+}
+
+/* Gives what the descriptor says to those arguments that are in the array, which is indexed by slot. */
+static void type_parameters(struct builder *builder, struct code *code, struct node **by_slot)
+{
+    const struct method *method = code->method;
+    if (!method_is_static(method) && *by_slot++)
+        by_slot[-1]->ref = (struct ref_type){.klass = query_holder(builder->query, method), .non_null = true};
+    const char *text = method->descriptor->text;
+    for (const char *at = text + 1; *at != ')'; by_slot += type_slots(*at), at = descriptor_skip(at))
+        if (*by_slot && descriptor_type(at) == 'L')
+            (*by_slot)->ref.declared = (struct declared_type){code, 0, (uint16_t)(at - text)};
+}
+
+static void enter_root_method(struct builder *builder, struct parse *parse)
+{
+    const struct method *method = parse->code->method;
+    struct node *arguments[UINT8_MAX + 1], *by_slot[UINT8_MAX + 1];
+    uint32_t count = 0, slot = 0;
+    if (!method_is_static(method))
+        arguments[count++] = by_slot[slot++] = parameter(builder, 'L', 0);
+    for (const char *at = method->descriptor->text + 1; *at != ')'; slot += type_slots(*at), at = descriptor_skip(at)) {
+        arguments[count] = by_slot[slot] = parameter(builder, descriptor_type(at), count);
+        count++;
+    }
+    type_parameters(builder, parse->code, by_slot);
+    enter_method(builder, parse, arguments);
+}
+
+static const char *enter_root_loop(struct builder *builder, struct parse *parse, uint32_t bci)
+{
+    struct code *code = parse->code;
+    struct obstack *arena = &builder->graph->arena;
+    struct slot_map map;
+    if (!slot_flow_at(parse->map->flow, bci, &map) || map.stack_slots)
+        return "its loop starts with operands on the stack";
+    builder->parse = parse;
+    begin_bytecode(builder, bci);
+    for (uint32_t local = 0; local < code->max_locals; local++)
+        if (map.types[local] != SLOT_DEAD && map.types[local] != SLOT_SECOND_HALF)
+            parse->slots[local] = parameter(builder, map.types[local], local);
+    for (uint32_t count = map.monitors + !!(code->method->access & ACC_SYNCHRONIZED); count; count--)
+        builder->locks = obstack_copy(arena, &((struct held_lock){builder->locks, NULL}), sizeof(struct held_lock));
+
+    struct node **unchanged = obstack_copy(arena, parse->slots, (int)(code->max_locals * sizeof(struct node *)));
+    for (uint32_t at = 0; at < code->length; at += bytecode_length(code->bytes, at))
+        if (opcode_has(bytecode_opcode(code->bytes, at), BC_STORES))
+            unchanged[bytecode_local(code->bytes, at)] = NULL;
+    type_parameters(builder, code, unchanged);
+    return NULL;
+}
+
+const char *graph_build(struct graph *graph, struct build *build)
+{
+    struct builder builder = {.graph = graph, .query = graph->query, .build = build, .group_frequencies = {1}};
+    struct block_map *map = block_map_new(&graph->arena, build->code, build->loop_bci < 0 ? 0 : build->loop_bci);
+    const char *refusal = map->refusal;
+    if (!refusal) {
+        struct parse *parse = parse_new(&builder, map);
+        graph->scope = parse->scope;
+        builder.peak_frequency = map->peak_frequency;
+        if (build->loop_bci < 0)
+            enter_root_method(&builder, parse);
+        else
+            refusal = enter_root_loop(&builder, parse, (uint32_t)build->loop_bci);
+    }
+    if (!refusal) {
+        build_blocks(&builder);
+        cfg_analyze(&graph->cfg);
+    }
+    block_map_free(map);
+    for (ptrdiff_t index = 0; index < hmlen(builder.maps); index++)
+        block_map_free(builder.maps[index].value);
+    hmfree(builder.maps);
+    return refusal;
+}

@@ -1,0 +1,184 @@
+/* jit/passes/builder.h: bytecode to SSA, by abstract interpretation of the blocks that ran. Calls are inlined, and
+ * nodes folded, as they are met, so a callee is parsed knowing its arguments' types and constants.
+ *
+ * The builder is always on one path. When that ends it is dead, and nodes that are still added go into a block that
+ * nothing reaches; so whoever translates a bytecode need not test after each guard. Every guard of a bytecode comes
+ * before its first effect and its first push, since an exit has the interpreter do the whole bytecode again. */
+#pragma once
+
+#include "jit/ir/block_map.h"
+#include "jit/ir/fold.h"
+#include "jit/ir/memory.h"
+#include "jit/passes/passes.h"
+#include "runtime/model/bytecode.h"
+
+struct held_lock {
+    struct held_lock *outer;
+    struct node *enter; /* NULL if it was taken before a loop body was entered */
+};
+
+/* A way through the code that is waiting to be joined with others. Its block has no terminator yet. */
+struct path {
+    struct path *next;
+    struct block *block;
+    struct node **slots;
+    uint32_t top;
+    struct held_lock *locks;
+    struct node *value; /* a result, or an exception */
+    struct memory memory;
+};
+
+/* What meets at one bytecode block. */
+struct junction {
+    struct path *arriving, *returning; /* by forward edges, and by back edges */
+    struct block *header;              /* of a loop, once it is built */
+    struct node **phis;                /* of a loop, by slot */
+};
+
+/* One activation that is being parsed. */
+struct parse {
+    struct parse *caller;
+    struct scope *scope;
+    struct code *code;
+    struct block_map *map;
+    struct junction *junctions; /* by block index */
+    struct bytecode_block *block;
+    uint32_t bci, next_bci;
+
+    struct node **slots; /* a long's or a double's second slot is NULL */
+    uint32_t top;
+    uint32_t top_before; /* when this bytecode began */
+    struct state *caller_state;
+    bool caller_protected;
+    struct node *receiver;
+    struct node *lock;       /* of a synchronized method */
+    struct node *initialized; /* the object whose final field this constructor wrote */
+    unsigned depth;          /* of inlining by choice */
+
+    struct path *returns, *throws;
+};
+
+struct builder {
+    struct graph *graph;
+    struct query *query;
+    struct build *build;
+    struct parse *parse;
+    bool dead;
+    struct held_lock *locks;
+    struct memory memory;
+    struct state *state; /* at the start of this bytecode, once asked for */
+    double peak_frequency;
+    double group_frequencies[FACT_GROUPS];
+    struct map_entry *maps;
+};
+
+/* One invoke instruction, or one way of carrying it out. */
+struct call {
+    struct node **arguments;
+    uint32_t count;
+    char result_type;
+    struct declared_type declared_result;
+    struct klass *receiver_interface; /* or NULL; see struct call_target */
+    struct path **results; /* each way adds its path here */
+};
+
+/* paths.c */
+
+/* Ends the current path by adding it to a list. */
+void path_suspend(struct builder *builder, struct path **list, struct node *value);
+/* Continues where all of them meet, and gives their value. With none, the builder is dead. */
+struct node *paths_join(struct builder *builder, struct path *paths);
+/* Continues where the test holds, and returns the path where it fails, or NULL. */
+struct path *path_split(struct builder *builder, struct test test, double probability);
+/* Starts a new block after the current one, whose terminator has been added. */
+struct path *path_fork(struct builder *builder, double probability);
+void path_end(struct builder *builder);
+
+struct node *build_node(struct builder *builder, const struct node *model);
+#define BUILD(builder, operation_, type_, ...) \
+    build_node(builder, &(struct node){.operation = (operation_), .type = (type_), __VA_ARGS__})
+
+/* The frame's first top slots, with the locals that are live at bci. */
+struct state *state_at(struct builder *builder, uint32_t bci, uint32_t top);
+struct state *state_now(struct builder *builder);
+void build_exit(struct builder *builder, enum exit_reason reason, struct state *state);
+/* Exits unless the test holds, and tells the frame what that proves. NULL if no check was needed. */
+struct node *build_guard(struct builder *builder, struct test test, enum exit_reason reason);
+/* Guards a fact that may break. receiver is the object whose class is in doubt, or NULL. */
+struct node *build_fresh_word(struct builder *builder, struct node *receiver);
+/* Gives the frame's copies of the object a better type. */
+struct node *build_refine(struct builder *builder, struct node *object, struct ref_type more, struct node *guard);
+struct node *build_null_check(struct builder *builder, struct node *object);
+/* Whether this guess has not yet failed here, nor often in this method. */
+bool may_speculate(struct builder *builder, enum exit_reason reason);
+
+void push(struct builder *builder, struct node *value);
+struct node *pop(struct builder *builder);
+
+/* build.c */
+
+struct block_map *builder_map(struct builder *builder, struct code *code);
+/* Parses a method in place, and leaves the builder dead. The paths that return are added to the call's results. */
+void build_inlined(struct builder *builder, struct block_map *map, const struct call *call, bool by_choice);
+/* Ends the path at a block of the current method. */
+void build_goto(struct builder *builder, struct bytecode_block *target);
+void build_return(struct builder *builder, struct node *value);
+/* Goes on to the next bytecode with each path's value, if it has one, pushed. */
+void build_continuation(struct builder *builder, struct path *paths);
+
+/* build_bytecodes.c */
+
+void build_bytecode(struct builder *builder, enum opcode opcode);
+
+/* build_objects.c */
+
+void build_field_access(struct builder *builder, enum opcode opcode);
+void build_array_load(struct builder *builder, enum opcode opcode);
+void build_array_store(struct builder *builder, enum opcode opcode);
+void build_allocation(struct builder *builder, enum opcode opcode);
+void build_checkcast(struct builder *builder);
+void build_instanceof(struct builder *builder);
+void build_ldc(struct builder *builder);
+void build_initialization(struct builder *builder, struct klass *klass);
+struct node *build_new(struct builder *builder, struct klass *klass);
+struct node *build_new_array(struct builder *builder, struct klass *klass, struct node *length);
+struct node *build_length(struct builder *builder, struct node *array);
+struct node *build_class_of(struct builder *builder, struct node *object);
+struct node *build_is_subtype(struct builder *builder, struct node *klass, struct node *super);
+/* Adds to results the paths on which the object is, or is not, an instance of the class. */
+void build_instance_test(struct builder *builder, struct node *object, struct node *klass, struct path **results);
+/* The field's value if the object is a constant and the field cannot change; otherwise NULL. */
+struct node *build_constant_field(struct builder *builder, struct node *object, const struct field *field);
+
+/* build_calls.c */
+
+void build_invoke(struct builder *builder, enum opcode opcode);
+/* Ends the path with the call's result. */
+void call_finish(struct builder *builder, const struct call *call, struct node *result);
+/* For a method that has a C function or no bytecode, or that is not to be inlined. */
+struct node *build_plain_call(struct builder *builder, const struct call *call, struct method *method);
+
+/* inlining.c */
+
+/* The map to inline, or NULL. frequency is that of the call. */
+struct block_map *inlining_choose(struct builder *builder, const struct call *call, struct method *method,
+                                  double frequency, const char **reason);
+bool inlining_is_forced(const struct method *method);
+void inlining_log(struct builder *builder, const struct method *method, const char *outcome);
+
+/* build_intrinsics.c and build_unsafe.c. If they return true, they have finished the call. */
+
+bool build_intrinsic(struct builder *builder, const struct call *call, struct method *method);
+bool build_unsafe_intrinsic(struct builder *builder, const struct call *call, const struct method *method);
+
+/* build_exceptions.c */
+
+bool builder_is_protected(const struct builder *builder);
+/* Adds an operation that may throw, with what becomes of its exception. */
+struct node *build_throwing(struct builder *builder, struct node model);
+/* Ends the path with the exception, which is not pending, thrown at the current bytecode. */
+void build_throw(struct builder *builder, struct node *exception);
+void build_monitor_enter(struct builder *builder, struct node *object);
+void build_monitor_exit(struct builder *builder, struct node *object);
+/* Releases a synchronized method's monitor. */
+void build_method_unlock(struct builder *builder);

@@ -1,0 +1,112 @@
+/* Which calls are inlined. Sizes count only bytecode that has run. GCC's time grows with the job, so a callee must be
+ * smaller the less often it is called, and inlining stops when the graph is heavy. */
+#include "jit/passes/builder.h"
+
+#include "jit/ir/observed.h"
+#include "runtime/model/intrinsics.h"
+
+struct inlining_limits {
+    uint32_t hot_bytes, warm_bytes, cold_bytes;
+    uint32_t graph_weight;
+    unsigned depth, recursion;
+};
+
+static const struct inlining_limits LIMITS[] = {
+    [TIER_WARM] = {.hot_bytes = 50, .warm_bytes = 24, .cold_bytes = 10, .graph_weight = 500, .depth = 5},
+    [TIER_HOT] = {.hot_bytes = 280, .warm_bytes = 70, .cold_bytes = 16, .graph_weight = 1600, .depth = 14, .recursion = 1},
+};
+
+enum {
+    ACCESSOR_BYTES = 10, /* no more code than the call would be */
+    MAX_CODE_BYTES = 1500,
+    MAX_FORCED_WEIGHT = 8000,
+    MAX_NESTING = 48,
+    /* A call that runs this many times less often than the root's hottest block is no longer hot. */
+    HOT_SPREAD = 8,
+};
+
+static const double HOT = 0.25, WARM = 0.04;
+
+bool inlining_is_forced(const struct method *method) { return method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM); }
+
+/* Such arguments are what lets a callee fold: an object may stop escaping, and a function may become known. */
+static bool has_telling_argument(const struct call *call)
+{
+    for (uint32_t index = 0; index < call->count; index++) {
+        const struct node *origin = node_origin(call->arguments[index]);
+        if (origin->operation == JOB_NEW || origin->operation == IR_BOX ||
+            (node_as_object(call->arguments[index]) && object_class(node_as_object(call->arguments[index]))->hidden))
+            return true;
+    }
+    return false;
+}
+
+static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
+{
+    const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
+    double heat = builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
+    uint32_t limit = heat >= HOT ? limits->hot_bytes : heat >= WARM ? limits->warm_bytes : limits->cold_bytes;
+    if (heat >= WARM && has_telling_argument(call))
+        limit += limit / 2;
+    /* The last of the budget is kept for small callees, and for those in loops. */
+    uint32_t budget = heat >= 2 ? limits->graph_weight * 3 / 2 : limits->graph_weight, weight = builder->graph->weight;
+    uint32_t left = weight < budget ? (budget - weight) / 2 : 0;
+    limit = limit < left ? limit : left;
+    return limit > ACCESSOR_BYTES ? limit : ACCESSOR_BYTES;
+}
+
+static const char *objection(const struct builder *builder, const struct method *method)
+{
+    const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
+    if (!method->code || method->access & ACC_NATIVE)
+        return "not inlined: it has no bytecode";
+    if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT)
+        return "not inlined: the VM implements it";
+    if (method->traits & (METHOD_DONT_INLINE | METHOD_RESERVED_STACK) && !(method->traits & METHOD_FORCE_INLINE))
+        return "not inlined: its annotation says so";
+    unsigned nesting = 0, recursion = 0;
+    for (const struct parse *parse = builder->parse; parse; parse = parse->caller, nesting++)
+        recursion += parse->code->method == method;
+    if (nesting >= MAX_NESTING || builder->graph->weight > MAX_FORCED_WEIGHT)
+        return "not inlined: the body is too large already";
+    if (inlining_is_forced(method))
+        return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM) ? "not inlined: recursive" : NULL;
+    if (recursion > limits->recursion)
+        return "not inlined: recursive";
+    if (method->code->length <= ACCESSOR_BYTES)
+        return NULL;
+    if (builder->parse->depth >= limits->depth)
+        return "not inlined: too deep";
+    if (!observed_running(method->code))
+        return "not inlined: it has not run";
+    return method->code->length > MAX_CODE_BYTES ? "not inlined: too large" : NULL;
+}
+
+struct block_map *inlining_choose(struct builder *builder, const struct call *call, struct method *method,
+                                  double frequency, const char **reason)
+{
+    *reason = objection(builder, method);
+    if (*reason)
+        return NULL;
+    struct block_map *map = builder_map(builder, method->code);
+    if (map->refusal)
+        *reason = "not inlined: it cannot be compiled";
+    else if (!inlining_is_forced(method) && map->live_bytes > size_limit(builder, call, frequency))
+        *reason = "not inlined: too large for how often it is called here";
+    if (*reason)
+        return NULL;
+    *reason = "inlined";
+    return map;
+}
+
+void inlining_log(struct builder *builder, const struct method *method, const char *outcome)
+{
+    FILE *log = builder->build->inlining_log;
+    if (!log)
+        return;
+    for (const struct parse *parse = builder->parse->caller; parse; parse = parse->caller)
+        fputs("  ", log);
+    AUTO_FREE char *holder = class_external_name(method->holder);
+    fprintf(log, "@%u %s.%s (%u bytes) %s\n", builder->parse->bci, holder, method->name->text,
+            method->code ? method->code->length : 0, outcome);
+}

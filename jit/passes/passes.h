@@ -1,0 +1,38 @@
+/* jit/passes/passes.h: the compiler's passes, in the order in which compile.c runs them. */
+#pragma once
+
+#include "jit/ir/graph.h"
+
+#include <stdio.h>
+
+struct build {
+    struct code *code;
+    int32_t loop_bci;
+    FILE *inlining_log;     /* or NULL */
+    const uint64_t *real_boxes; /* an stb_ds array of the site_key()s whose boxes are to be allocated in line */
+    uint32_t bytecodes;     /* set by the builder */
+};
+
+/* Bytecode and profile to SSA, with inlining. Returns NULL, or why it cannot be done. */
+const char *graph_build(struct graph *graph, struct build *build);
+
+/* The same for one place in the inlining tree, in each build of one method. */
+uint64_t site_key(const struct scope *scope, uint32_t bci);
+
+/* Folds again, numbers values, and removes loads and checks that earlier ones make needless. */
+void graph_simplify(struct graph *graph);
+
+/* Removes values that nothing needs, and joins blocks that always follow each other. */
+void graph_sweep(struct graph *graph);
+
+/* Keeps objects in registers until they escape, and drops their locks. Returns whether anything changed. */
+bool graph_replace_objects(struct graph *graph);
+
+/* Moves invariant values and checks, and the range checks of counted loops, in front of their loops. */
+void graph_optimize_loops(struct graph *graph);
+
+/* Drops the zeroing and the card marks that new objects do not need. */
+void graph_trim_initialization(struct graph *graph);
+
+/* Fills in all of the job but its tier and how it is entered. */
+void graph_lower(struct graph *graph, struct job *job);
