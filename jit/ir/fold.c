@@ -54,15 +54,14 @@ static struct node *fold_refine(struct graph *graph, struct node *node)
         return node_is(node_origin(object), 0) && node->ref.non_null ? node : object;
     struct ref_type more = node->ref, type = object->ref;
     type.non_null |= more.non_null;
-    if (more.klass && !type.exact) {
-        bool keeps_known = type.klass && !more.exact &&
-                           (query_subtype(graph->query, type.klass, more.klass) ||
-                            (class_is_interface(more.klass) && !class_is_interface(type.klass) && type.klass->super));
-        type.klass = keeps_known ? type.klass : more.klass;
+    bool implied = !more.klass ||
+                   (type.klass && more.exact <= type.exact && query_subtype(graph->query, type.klass, more.klass));
+    bool class_says_more = more.klass && class_is_interface(more.klass) && type.klass &&
+                           !class_is_interface(type.klass) && type.klass->super;
+    if (!implied && !class_says_more) {
+        type.klass = more.klass;
         type.exact = more.exact;
     }
-    /* Even with nothing new in its type, it may be all that ties a load to the check of a class. */
-    bool implied = !more.klass || (more.klass == object->ref.klass && more.exact <= object->ref.exact);
     node->ref = type;
     return implied && type.non_null == object->ref.non_null ? object : node;
 }

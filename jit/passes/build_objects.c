@@ -151,12 +151,10 @@ static struct node *build_range_check(struct builder *builder, struct node *arra
     return build_guard(builder, (struct test){JOB_BELOW, index, build_length(builder, array), false}, EXIT_RANGE_CHECK);
 }
 
-static struct ref_type element_type(struct builder *builder, const struct node *array)
+static struct ref_type element_type(struct builder *builder, struct node *array)
 {
     struct ref_type type = {0};
-    const struct klass *klass = node_as_object((struct node *)array)
-                                    ? query_class_of(builder->query, node_as_object((struct node *)array))
-                                    : array->ref.klass;
+    const struct klass *klass = node_as_object(array) ? node_class(builder->graph, array, NULL) : array->ref.klass;
     if (klass && klass->kind == KIND_REF_ARRAY)
         type.klass = query_element(builder->query, klass);
     if (array->ref.declared.code && *declared_text(array->ref.declared) == '[') {
@@ -172,7 +170,7 @@ static struct node *constant_element(struct builder *builder, struct node *array
     uint8_t dimensions = node_origin(array)->ref.stable_dimensions;
     if (!dimensions || !node_is_constant(index) || !range_within(index->range, (struct range){0, UINT16_MAX}))
         return NULL;
-    return constant_from(builder, node_as_object(array), ARRAY_DATA_OFFSET + (uint32_t)index->number * sizeof(ref_t), 'L',
+    return constant_from(builder, node_as_object(array), (uint32_t)(ARRAY_DATA_OFFSET + index->number * sizeof(ref_t)), 'L',
                          true, dimensions - 1U);
 }
 
@@ -224,7 +222,7 @@ static struct path *split_off_null(struct builder *builder, struct node **object
         guard = build_guard(builder, not_null, EXIT_SAW_NULL);
     else
         null_path = path_split(builder, not_null, 0.85);
-    *object = guard ? guard->next : build_refine(builder, *object, (struct ref_type){.non_null = true}, NULL);
+    *object = build_refine(builder, *object, (struct ref_type){.non_null = true}, guard);
     return null_path;
 }
 
@@ -247,7 +245,7 @@ static struct node *guess_exact_class(struct builder *builder, struct node *obje
         return object;
     struct node *seen = graph_class(builder->graph, query_adopt(builder->query, profile.classes[0]));
     struct node *guard = build_guard(builder, (struct test){JOB_EQ, build_class_of(builder, object), seen, false}, EXIT_TYPE);
-    return guard && guard->next ? guard->next : object;
+    return build_refine(builder, object, (struct ref_type){.klass = node_as_class(seen), .exact = true}, guard);
 }
 
 /* Exits unless the object is null or an instance of the class, and gives it with what that proves. */
@@ -261,7 +259,7 @@ static struct node *build_cast(struct builder *builder, struct node *object, str
     struct node *fits = build_is_subtype(builder, build_class_of(builder, checked), klass);
     struct node *guard = build_guard(builder, (struct test){JOB_NE, fits, graph_int(builder->graph, 0), false}, EXIT_CAST);
     if (!paths)
-        return guard && guard->next ? guard->next : checked;
+        return guard ? build_refine(builder, checked, (struct ref_type){.klass = node_as_class(klass)}, guard) : checked;
     path_suspend(builder, &paths, NULL);
     /* Joined with the operands still on the stack, in case another guard follows. */
     uint32_t top = builder->parse->top;

@@ -21,6 +21,8 @@ uint64_t site_key(const struct scope *scope, uint32_t bci);
 
 /* Folds again, numbers values, and removes loads and checks that earlier ones make needless. */
 void graph_simplify(struct graph *graph);
+/* The same, and also lets one test of the body's validity serve for later ones. Nothing may move afterwards. */
+void graph_simplify_finally(struct graph *graph);
 
 /* Removes values that nothing needs, and joins blocks that always follow each other. */
 void graph_sweep(struct graph *graph);

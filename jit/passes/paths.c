@@ -264,7 +264,7 @@ struct node *build_null_check(struct builder *builder, struct node *object)
 {
     struct node *guard =
         build_guard(builder, (struct test){JOB_NE, object, graph_null(builder->graph), false}, EXIT_NULL_CHECK);
-    return guard ? guard->next : object;
+    return guard ? build_refine(builder, object, (struct ref_type){.non_null = true}, guard) : object;
 }
 
 bool may_speculate(struct builder *builder, enum exit_reason reason)

@@ -1,0 +1,228 @@
+/* Methods that become an operation or a few, instead of a call or their own bytecode. */
+#include "jit/passes/builder.h"
+
+#include "runtime/model/intrinsics.h"
+#include "runtime/model/thread.h"
+#include "runtime/model/well_known.h"
+
+/* clang-format off */
+#define MATH_ROWS(Type) \
+    [INTRINSIC_math_min##Type] = JOB_MIN, [INTRINSIC_math_max##Type] = JOB_MAX, [INTRINSIC_math_abs##Type] = JOB_ABS,
+#define BIT_ROWS(id) \
+    [INTRINSIC_##id##_bitCount] = JOB_BIT_COUNT, [INTRINSIC_##id##_leadingZeros] = JOB_LEADING_ZEROS, \
+    [INTRINSIC_##id##_trailingZeros] = JOB_TRAILING_ZEROS, [INTRINSIC_##id##_reverseBytes] = JOB_REVERSE_BYTES, \
+    [INTRINSIC_##id##_rotateLeft] = JOB_ROTATE_LEFT,
+
+/* The operation that takes the method's arguments as they are. */
+static const uint8_t OPERATIONS[INTRINSIC_COUNT] = {
+    MATH_ROWS(Int) MATH_ROWS(Long) MATH_ROWS(Float) MATH_ROWS(Double) BIT_ROWS(integer) BIT_ROWS(long)
+    [INTRINSIC_math_multiplyHigh] = JOB_MUL_HIGH,
+    [INTRINSIC_math_sqrt] = JOB_SQRT, [INTRINSIC_strictMath_sqrt] = JOB_SQRT,
+    [INTRINSIC_math_floor] = JOB_FLOOR, [INTRINSIC_math_ceil] = JOB_CEIL, [INTRINSIC_math_rint] = JOB_RINT,
+    [INTRINSIC_math_fmaDouble] = JOB_FMA, [INTRINSIC_math_fmaFloat] = JOB_FMA,
+    [INTRINSIC_float_toRawBits] = JOB_BITS, [INTRINSIC_float_fromBits] = JOB_BITS,
+    [INTRINSIC_double_toRawBits] = JOB_BITS, [INTRINSIC_double_fromBits] = JOB_BITS,
+    [INTRINSIC_reference_reachabilityFence] = JOB_KEEP_ALIVE,
+};
+/* clang-format on */
+
+static bool only_reads(enum intrinsic intrinsic)
+{
+    switch (intrinsic) {
+    case INTRINSIC_latin1_equals ... INTRINSIC_latin1_hashCode:
+    case INTRINSIC_latin1_indexOfChar:
+    case INTRINSIC_latin1_lastIndexOfChar:
+    case INTRINSIC_utf16_equals ... INTRINSIC_utf16_hashCode:
+    case INTRINSIC_utf16_indexOfChar:
+    case INTRINSIC_arrays_mismatch:
+    case INTRINSIC_class_isArray ... INTRINSIC_class_getModifiers:
+    case INTRINSIC_reflection_getClassAccessFlags: return intrinsic_effect(intrinsic) == INTRINSIC_LEAF;
+    default: return false;
+    }
+}
+
+static struct node *call_reading_leaf(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct memory before = builder->memory;
+    struct node *result = build_plain_call(builder, call, method);
+    result->flags |= NODE_NO_WRITES;
+    builder->memory = before;
+    return result;
+}
+
+static struct node *class_in(struct builder *builder, struct node *mirror)
+{
+    return graph_load_immutable(builder->graph, JOB_I32, mirror, offsets.Class_klass);
+}
+
+static struct klass *constant_class_in(struct builder *builder, struct node *mirror)
+{
+    struct node *origin = node_origin(mirror);
+    return node_as_object(origin) ? query_mirrored(builder->query, node_as_object(origin)) : NULL;
+}
+
+static struct node *mirror_of(struct builder *builder, struct node *klass)
+{
+    struct ref_type type = {.klass = query_well_known(builder->query, &classes.Class), .exact = true, .non_null = true};
+    return ADD_NODE(builder->graph, IR_MIRROR_OF, JOB_REF, INPUTS(klass), .ref = type);
+}
+
+static struct node *ask_constant_class(struct builder *builder, enum intrinsic intrinsic, struct node *mirror)
+{
+    struct graph *graph = builder->graph;
+    const struct klass *klass = constant_class_in(builder, mirror);
+    if (!klass)
+        return NULL;
+    switch (intrinsic) {
+    case INTRINSIC_class_isArray: return graph_int(graph, class_is_array(klass));
+    case INTRINSIC_class_isPrimitive: return graph_int(graph, class_is_primitive(klass));
+    case INTRINSIC_class_isInterface: return graph_int(graph, class_is_interface(klass));
+    default: return NULL;
+    }
+}
+
+static void build_identity_hash(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct graph *graph = builder->graph;
+    struct node *object = call->arguments[0];
+    struct path *null_path = path_split(builder, (struct test){JOB_NE, object, graph_null(graph), false}, 0.99);
+    struct node *state = BUILD(builder, JOB_LOAD, JOB_INT, INPUTS(object, NULL), .detail = JOB_I32,
+                               .number = offsetof(union object_header, state));
+    struct node *hash = graph_binary(graph, JOB_USHR, state, graph_int(graph, HASH_SHIFT));
+    struct path *unhashed = path_split(builder, (struct test){JOB_NE, hash, graph_int(graph, 0), false}, 0.95);
+    call_finish(builder, call, hash);
+    paths_join(builder, unhashed);
+    call_finish(builder, call, call_reading_leaf(builder, call, method));
+    paths_join(builder, null_path);
+    call_finish(builder, call, graph_int(graph, 0));
+}
+
+static struct node *build_box(struct builder *builder, const struct call *call, struct method *method)
+{
+    const uint64_t *real_boxes = builder->build->real_boxes;
+    for (ptrdiff_t index = 0; index < arrlen(real_boxes); index++)
+        if (real_boxes[index] == site_key(builder->parse->scope, builder->parse->bci))
+            return NULL;
+    char type = method->descriptor->text[1];
+    struct klass *klass = query_holder(builder->query, method);
+    if (!query_field_at(builder->query, klass, OBJECT_FIELDS_OFFSET) ||
+        (type != 'J' && !range_within(call->arguments[0]->range, range_of_memory(memory_of_letter(type)))))
+        return NULL;
+    return build_throwing(builder, (struct node){.operation = IR_BOX,
+                                                 .type = JOB_REF,
+                                                 INPUTS(graph_method(builder->graph, method), call->arguments[0]),
+                                                 .detail = (uint8_t)type,
+                                                 .number = OBJECT_FIELDS_OFFSET,
+                                                 .ref = {.klass = klass, .exact = true, .non_null = true}});
+}
+
+static struct node *build_index_check(struct builder *builder, struct node *index, struct node *length)
+{
+    if (!may_speculate(builder, EXIT_INTRINSIC))
+        return NULL;
+    build_guard(builder, (struct test){JOB_GE, length, graph_int(builder->graph, 0), false}, EXIT_INTRINSIC);
+    build_guard(builder, (struct test){JOB_BELOW, index, length, false}, EXIT_INTRINSIC);
+    return index;
+}
+
+/* Its callers have checked the index, which is what the JDK asks of them. value is NULL to load. */
+static struct node *build_char_access(struct builder *builder, struct node *bytes, struct node *index, struct node *value)
+{
+    bytes = build_null_check(builder, bytes);
+    struct node *inputs[] = {bytes, index, value};
+    return BUILD(builder, value ? JOB_STORE : JOB_LOAD, value ? JOB_VOID : JOB_INT, .inputs = inputs,
+                 .input_count = value ? 3 : 2, .detail = JOB_U16, .shift = 1, .number = ARRAY_DATA_OFFSET,
+                 .index = ALIAS_FIRST_ARRAY + JOB_I8, .flags = NODE_MISMATCHED,
+                 .guard = BUILD(builder, IR_ANCHOR, JOB_VOID));
+}
+
+/* The caller of the current method, if that is inlined, and is not a frame that reflection skips. */
+static struct node *known_caller(struct builder *builder)
+{
+    const struct parse *parse = builder->parse, *caller = parse->caller;
+    if (!caller || !(parse->code->method->traits & METHOD_CALLER_SENSITIVE) ||
+        caller->code->method->traits & (METHOD_LAMBDA_FORM | METHOD_CALLER_SENSITIVE))
+        return NULL;
+    struct klass *holder = query_holder(builder->query, caller->code->method);
+    if (holder->magic_accessor || strncmp(holder->name->text, "jdk/internal/reflect/", strlen("jdk/internal/reflect/")) == 0)
+        return NULL;
+    return graph_object(builder->graph, query_mirror(builder->query, holder));
+}
+
+static struct node *build_new_instance(struct builder *builder, struct node *mirror)
+{
+    struct klass *klass = constant_class_in(builder, mirror);
+    bool is_plain = klass && klass->kind == KIND_INSTANCE && !(klass->access & (ACC_ABSTRACT | ACC_INTERFACE));
+    return is_plain && query_initialized(builder->query, klass) ? build_new(builder, klass) : NULL;
+}
+
+static struct node *build_reflective_array(struct builder *builder, struct node *mirror, struct node *length)
+{
+    const struct klass *element = constant_class_in(builder, mirror);
+    struct klass *klass = element ? query_array(builder->query, element) : NULL;
+    return klass ? build_new_array(builder, klass, length) : NULL;
+}
+
+static struct node *load_current_thread(struct builder *builder)
+{
+    struct node *thread = BUILD(builder, JOB_THREAD, JOB_LONG);
+    return BUILD(builder, JOB_LOAD, JOB_REF, INPUTS(thread, NULL), .detail = JOB_REF32, .index = ALIAS_IMMUTABLE,
+                 .number = offsetof(struct thread, object),
+                 .ref = {.klass = query_well_known(builder->query, &classes.Thread), .non_null = true});
+}
+
+/* NULL if the method is to be called or inlined after all. */
+static struct node *expand(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct graph *graph = builder->graph;
+    struct node **arguments = call->arguments;
+    switch (method->intrinsic) {
+    case INTRINSIC_object_getClass: return mirror_of(builder, build_class_of(builder, arguments[0]));
+    case INTRINSIC_thread_currentThread: return load_current_thread(builder);
+    case INTRINSIC_class_isAssignableFrom:
+        return build_is_subtype(builder, class_in(builder, build_null_check(builder, arguments[1])),
+                                class_in(builder, arguments[0]));
+    case INTRINSIC_class_isArray:
+    case INTRINSIC_class_isPrimitive:
+    case INTRINSIC_class_isInterface: return ask_constant_class(builder, method->intrinsic, arguments[0]);
+    case INTRINSIC_array_newArray: return build_reflective_array(builder, arguments[0], arguments[1]);
+    case INTRINSIC_array_getLength:
+        return node_element_type(graph, arguments[0]) ? build_length(builder, build_null_check(builder, arguments[0])) : NULL;
+    case INTRINSIC_unsafe_allocateInstance: return build_new_instance(builder, arguments[1]);
+    case INTRINSIC_reflection_getCallerClass: return known_caller(builder);
+    case INTRINSIC_reference_refersTo: {
+        struct node *referent = BUILD(builder, JOB_LOAD, JOB_REF, INPUTS(arguments[0], NULL), .detail = JOB_REF32,
+                                      .number = offsets.Reference_referent);
+        return graph_compare(graph, (struct test){JOB_EQ, referent, arguments[1], false});
+    }
+    case INTRINSIC_integer_valueOf ... INTRINSIC_character_valueOf: return build_box(builder, call, method);
+    case INTRINSIC_preconditions_checkIndex: return build_index_check(builder, arguments[0], arguments[1]);
+    case INTRINSIC_utf16_getChar: return build_char_access(builder, arguments[0], arguments[1], NULL);
+    case INTRINSIC_utf16_putChar: return build_char_access(builder, arguments[0], arguments[1], arguments[2]);
+    case INTRINSIC_handles_isCompileConstant: return graph_int(graph, node_as_object(arguments[0]) != 0);
+    case INTRINSIC_handles_profileBoolean: return arguments[0];
+    default:
+        if (!OPERATIONS[method->intrinsic])
+            return NULL;
+        return BUILD(builder, OPERATIONS[method->intrinsic], type_of_letter(method->result_type), .inputs = arguments,
+                     .input_count = call->count);
+    }
+}
+
+bool build_intrinsic(struct builder *builder, const struct call *call, struct method *method)
+{
+    if (method->intrinsic == INTRINSIC_class_isInstance) {
+        build_instance_test(builder, call->arguments[1], class_in(builder, call->arguments[0]), call->results);
+        return true;
+    }
+    if (method->intrinsic == INTRINSIC_object_hashCode || method->intrinsic == INTRINSIC_system_identityHashCode) {
+        build_identity_hash(builder, call, method);
+        return true;
+    }
+    struct node *result = expand(builder, call, method);
+    if (!result && only_reads(method->intrinsic))
+        result = call_reading_leaf(builder, call, method);
+    if (result)
+        call_finish(builder, call, result);
+    return result || build_unsafe_intrinsic(builder, call, method);
+}

@@ -1,0 +1,129 @@
+/* The pipeline:
+ *
+ *   build       bytecode and profile to SSA, inlining and folding on the way
+ *   simplify    value numbering, load elimination, checks that follow from others
+ *   escape      objects that do not escape become values
+ *   loops       invariant work and range checks move in front
+ *   initialise  new objects lose needless zeroing and card marks
+ *   lower       the job
+ */
+#include "jit/passes/compile.h"
+
+#include "jit/passes/passes.h"
+#include "runtime/model/intrinsics.h"
+
+enum { MAX_ESCAPE_ROUNDS = 4, MAX_WEIGHT = 20000 };
+/* A box that is made this often for each call, and escapes, is worth allocating in line. */
+static const double HOT_BOX_FREQUENCY = 0.05;
+
+static void tidy(struct graph *graph)
+{
+    graph_simplify(graph);
+    graph_sweep(graph);
+}
+
+static void remove_allocations(struct graph *graph)
+{
+    tidy(graph);
+    for (int round = 0; round < MAX_ESCAPE_ROUNDS && graph_replace_objects(graph); round++)
+        tidy(graph);
+}
+
+static uint64_t *find_real_boxes(const struct graph *graph)
+{
+    uint64_t *sites = NULL;
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == IR_BOX && block->frequency >= HOT_BOX_FREQUENCY)
+                arrput(sites, site_key(node->scope, node->bci));
+    return sites;
+}
+
+static void remove_scaffolding(struct graph *graph)
+{
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(node, block) {
+            bool guards_nothing = node->operation == JOB_GUARD_WORD && !(graph->query->used_groups >> node->index & 1);
+            if (guards_nothing || node->operation == IR_LOOP_ENTRY)
+                node_remove(node);
+        }
+        block->group = 0;
+    }
+    graph_sweep(graph);
+}
+
+static void finish(struct graph *graph, const struct compile_request *request, struct compilation *result)
+{
+    if (graph->cfg.loop_count) {
+        graph_simplify(graph);
+        graph_optimize_loops(graph);
+    }
+    graph_simplify_finally(graph);
+    remove_scaffolding(graph);
+    graph_trim_initialization(graph);
+
+    result->has_hot_loop = graph->has_hot_loop;
+    result->job = checked_calloc(1, sizeof *result->job);
+    *result->job = (struct job){.tier = request->tier,
+                                .loop_bci = request->loop_bci < 0 ? JOB_NONE : (uint32_t)request->loop_bci,
+                                .parameter_count = request->code->method->argument_count};
+    graph_lower(graph, result->job);
+    query_export(graph->query, &result->facts, &result->bindings);
+    if (request->explain)
+        result->ir_text = graph_to_text(graph);
+}
+
+/* Boxes are first built as opaque values, which can vanish. If some do not, it returns their sites and no result. */
+static uint64_t *attempt(const struct compile_request *request, const uint64_t *real_boxes, struct compilation *result)
+{
+    struct query query;
+    struct graph graph;
+    size_t log_length;
+    *result = (struct compilation){0};
+    struct build build = {.code = request->code, .loop_bci = request->loop_bci, .real_boxes = real_boxes};
+    build.inlining_log = request->explain ? open_memstream(&result->inlining_text, &log_length) : NULL;
+    graph_init(&graph, &query, request->tier);
+    result->refusal = query_start(&query, request->code) ? graph_build(&graph, &build) : "its class was redefined";
+    if (!result->refusal && graph.weight > MAX_WEIGHT)
+        result->refusal = "it is too large";
+    uint64_t *surviving = NULL;
+    if (!result->refusal) {
+        remove_allocations(&graph);
+        surviving = real_boxes || request->tier != TIER_HOT ? NULL : find_real_boxes(&graph);
+    }
+    if (!result->refusal && !surviving)
+        finish(&graph, request, result);
+    result->bytecodes = build.bytecodes;
+    if (build.inlining_log)
+        fclose(build.inlining_log);
+    graph_free(&graph);
+    query_end(&query);
+    return surviving;
+}
+
+void compile_method(const struct compile_request *request, struct compilation *result)
+{
+    const struct method *method = request->code->method;
+    if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT && request->loop_bci < 0) {
+        *result = (struct compilation){.refusal = "the VM implements it"};
+        return;
+    }
+    uint64_t *real_boxes = attempt(request, NULL, result);
+    if (real_boxes) {
+        compilation_free(result);
+        attempt(request, real_boxes, result);
+    }
+    arrfree(real_boxes);
+}
+
+void compilation_free(struct compilation *result)
+{
+    if (result->job)
+        job_free(result->job);
+    free(result->job);
+    free((void *)result->facts.facts);
+    free((void *)result->facts.binding_kinds);
+    free(result->bindings);
+    free(result->ir_text);
+    free(result->inlining_text);
+}

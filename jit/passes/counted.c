@@ -1,0 +1,71 @@
+#include "jit/passes/counted.h"
+
+enum { MAX_STEP = 1 << 16 };
+
+int32_t loop_step(struct node *phi)
+{
+    if (phi->operation != JOB_PHI || phi->type != JOB_INT || phi->input_count != 2)
+        return 0;
+    struct node *next = node_current(phi->inputs[1]);
+    if (next->operation != JOB_ADD || node_current(next->inputs[0]) != phi)
+        return 0;
+    const struct node *step = node_current(next->inputs[1]);
+    return node_is_constant(step) && range_within(step->range, (struct range){-MAX_STEP, MAX_STEP}) ? (int32_t)step->number : 0;
+}
+
+/* staying is what holds while the loop goes on. */
+static bool match_counter(const struct loop *loop, struct test staying, bool any_limit, struct counted_loop *counted)
+{
+    struct node *tested = node_current(staying.left), *limit = node_current(staying.right);
+    struct node *counter = tested->operation == JOB_ADD ? node_current(tested->inputs[0]) : tested;
+    int32_t step = counter->block == loop->header ? loop_step(counter) : 0;
+    if (!step || (tested != counter && tested != node_current(counter->inputs[1])) ||
+        (!any_limit && loop_defines(loop, limit)))
+        return false;
+    enum job_condition strict = step > 0 ? JOB_LT : JOB_GT, inclusive = step > 0 ? JOB_LE : JOB_GE;
+    *counted = (struct counted_loop){.counter = counter,
+                                     .next = node_current(counter->inputs[1]),
+                                     .start = node_current(counter->inputs[0]),
+                                     .limit = limit,
+                                     .step = step,
+                                     .inclusive = staying.condition == inclusive,
+                                     .tests_next = tested != counter};
+    return staying.condition == strict || staying.condition == inclusive;
+}
+
+bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_loop *counted)
+{
+    if (!loop_is_whole(loop))
+        return false;
+    bool found = false;
+    /* The test that is nearest the header covers most of the loop. */
+    for (struct block *past = loop_latch(loop); past != loop->header; past = past->dominator) {
+        struct block *block = past->dominator;
+        if (block->loop != loop || block->last->operation != JOB_BRANCH || past->predecessor_count != 1)
+            continue;
+        bool stays_if_true = block->successors[0] == past;
+        if (loop_contains(loop, block->successors[stays_if_true]))
+            continue;
+        struct test staying = stays_if_true ? test_of(block->last) : test_negate(test_of(block->last));
+        struct counted_loop candidate;
+        if (match_counter(loop, staying, any_limit, &candidate) ||
+            match_counter(loop, test_swap(staying), any_limit, &candidate)) {
+            *counted = candidate;
+            counted->test = block->last;
+            counted->past = past;
+            found = true;
+        }
+    }
+    return found;
+}
+
+bool counter_cannot_wrap(const struct counted_loop *counted)
+{
+    struct range last = counted->limit->range;
+    int64_t beyond = counted->step - (counted->inclusive ? 0 : counted->step > 0 ? 1 : -1);
+    struct range all = range_of_type(JOB_INT), start = counted->start->range;
+    /* Where only the next value is tested, the first one is stepped unseen. */
+    if (counted->tests_next && !range_within((struct range){start.low + counted->step, start.high + counted->step}, all))
+        return false;
+    return range_within((struct range){last.low + beyond, last.high + beyond}, all);
+}

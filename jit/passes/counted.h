@@ -1,0 +1,31 @@
+/* jit/passes/counted.h: loops that step an int by a constant towards a limit that does not change. */
+#pragma once
+
+#include "jit/ir/fold.h"
+
+struct counted_loop {
+    struct node *counter, *next; /* the header's phi, and what the latch gives it */
+    struct node *start, *limit;
+    int32_t step;
+    bool inclusive;     /* it goes on while the tested value equals the limit */
+    bool tests_next;    /* the test is of next, and not of the counter */
+    struct node *test;  /* a BRANCH that every iteration passes */
+    struct block *past; /* its successor within the loop */
+};
+
+static inline bool loop_is_whole(const struct loop *loop) { return loop->header->predecessor_count == 2; }
+static inline struct block *loop_preheader(const struct loop *loop) { return loop->header->predecessors[0]; }
+static inline struct block *loop_latch(const struct loop *loop) { return loop->header->predecessors[1]; }
+static inline bool loop_defines(const struct loop *loop, const struct node *node)
+{
+    return node && node->block && loop_contains(loop, node->block);
+}
+
+/* The constant that the loop adds to this phi of its header in each iteration, or 0. */
+int32_t loop_step(struct node *phi);
+
+/* With any_limit, the limit may also change within the loop. */
+bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_loop *counted);
+
+/* Whether the limit's range alone shows that the counter never wraps. */
+bool counter_cannot_wrap(const struct counted_loop *counted);
