@@ -27,7 +27,7 @@ struct class_rows class_table_rows(const struct op *op, bool is_call, struct cla
 
 static void insert(struct class_table *table, struct class_row new_row)
 {
-    struct class_row *row = class_table_probe(table, new_row.klass);
+    struct class_row *row = class_table_find(table, new_row.klass, true);
     if (row->klass)
         return;
     row->callee = new_row.callee;

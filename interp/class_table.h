@@ -21,26 +21,31 @@ struct class_table {
     struct class_row rows[];
 };
 
-static inline struct class_table *class_table_from(low_t tagged) { return low_address(tagged - CLASS_TABLE_TAG); }
+static inline struct class_table *class_table_from(low_t tagged)
+{
+    return (struct class_table *)((char *)low_address(tagged) - CLASS_TABLE_TAG);
+}
 
-/* The class's row, or the free one where it belongs. */
-static ALWAYS_INLINE struct class_row *class_table_probe(struct class_table *table, low_t klass)
+/* The class's row. If it has none: NULL or, with or_free, the row where it belongs. */
+static ALWAYS_INLINE struct class_row *class_table_find(struct class_table *table, low_t klass, bool or_free)
 {
     for (uint32_t probe = klass * 0x9E3779B1U >> 16;; probe++) {
         struct class_row *row = &table->rows[probe & table->mask];
         low_t found = load_acquire(&row->klass);
-        if (likely(found == klass) || !found)
+        if (likely(found == klass))
             return row;
+        /* Keeps the usual case to one comparison. */
+        __asm__ volatile("");
+        if (!found)
+            return or_free ? row : NULL;
     }
 }
 
 /* NULL if the operation has not met the class. Counts the visit. */
 static ALWAYS_INLINE struct class_row *class_table_visit(low_t tagged, low_t klass)
 {
-    struct class_row *row = class_table_probe(class_table_from(tagged), klass);
-    if (unlikely(load_acquire(&row->klass) != klass))
-        return NULL;
-    if (unlikely(row->count < COUNT_FULL))
+    struct class_row *row = class_table_find(class_table_from(tagged), klass, false);
+    if (row && unlikely(row->count < COUNT_FULL))
         row->count++;
     return row;
 }

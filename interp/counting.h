@@ -6,6 +6,9 @@
 /* For a new COUNTED_CALL or COUNTED_LOOP. */
 void countdown_start(struct op *op);
 
+/* Makes it run out at its next turn. */
+void countdown_shorten(struct op *op);
+
 /* Adds a countdown that has run out to the method's totals, and starts it again. True each time that they have grown
  * by another CompileThreshold. */
 bool countdown_report(struct translation *translation, struct op *op, bool is_loop);

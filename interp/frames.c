@@ -12,7 +12,12 @@
 #include "runtime/thread/attention.h"
 
 struct interp_hooks interp_hooks;
-low_t boundary_site SAVED;
+
+/* Keeps visible the arguments of a method that has no frame yet. */
+struct boundary {
+    struct frame frame; /* data is the method */
+    union value *arguments;
+};
 
 /* What the rest of the VM sees. */
 
@@ -36,8 +41,6 @@ static void visit_interpreted(struct frame *frame, struct ref_visitor *visitor)
 static void visit_boundary(struct frame *frame, struct ref_visitor *visitor)
 {
     const struct method *method = low_address(frame->data);
-    if (!method)
-        return;
     union value *argument = ((struct boundary *)frame)->arguments;
     if (!method_is_static(method))
         visitor->visit(visitor, &argument++->ref);
@@ -50,9 +53,6 @@ void frames_init(void)
 {
     frame_operations[FRAME_INTERPRETED] = (struct frame_operations){interpreted_activation, visit_interpreted};
     frame_operations[FRAME_BOUNDARY] = (struct frame_operations){.visit_roots = visit_boundary};
-    /* Zeroed memory is already what this must be: a call with register 0 for its result, then LEAVE. */
-    if (!boundary_site)
-        boundary_site = low_from(meta_alloc(meta_arena_permanent(), 2 * sizeof(struct op))) | FRAME_BOUNDARY;
 }
 
 /* Calls. */
@@ -60,7 +60,7 @@ void frames_init(void)
 static void hold_arguments(struct thread *thread, struct boundary *holder, const struct method *method,
                            union value *arguments)
 {
-    *holder = (struct boundary){{thread->top_frame, boundary_site, low_from(method)}, .arguments = arguments};
+    *holder = (struct boundary){{thread->top_frame, FRAME_BOUNDARY, low_from(method)}, arguments};
     thread->top_frame = &holder->frame;
     thread->interp_top = arguments + method->argument_count;
 }
@@ -118,15 +118,20 @@ struct translation *prepare_call(struct thread *thread, struct method **method, 
     return translation;
 }
 
-void report_calls(struct thread *thread, struct op *op, union value *registers)
+bool report_calls(struct thread *thread, struct op *op, union value *registers)
 {
     struct translation *translation = frame_translation(registers_frame(registers));
-    if (op->turns_left > 0 || !countdown_report(translation, op, false) || !interp_hooks.hot_call)
-        return;
-    struct boundary holder;
-    hold_arguments(thread, &holder, translation_code(translation)->method, registers);
-    interp_hooks.hot_call(thread, translation_code(translation));
-    frame_pop(thread, &holder.frame);
+    struct code *code = translation_code(translation);
+    if (is_interpreted(code->method) && countdown_report(translation, op, false) && interp_hooks.hot_call) {
+        struct boundary holder;
+        hold_arguments(thread, &holder, code->method, registers);
+        interp_hooks.hot_call(thread, code);
+        frame_pop(thread, &holder.frame);
+    }
+    if (is_interpreted(code->method))
+        return false;
+    countdown_shorten(op);
+    return true;
 }
 
 /* To and from compiled code. */

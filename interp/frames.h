@@ -4,18 +4,6 @@
 #include "interp/interp.h"
 #include "interp/operation.h"
 
-/* On the C stack, beneath the interpreted frames that one caller started. Its site is an operation like any call's,
- * so a return needs no test: the result lands in register 0, and the next operation is LEAVE. */
-struct boundary {
-    struct frame frame; /* data is a method that has no frame yet, or 0 */
-    union {
-        union value result;
-        union value *arguments; /* of that method */
-    };
-};
-
-extern low_t boundary_site;
-
 void frames_init(void);
 
 /* For a call whose arguments are in the registers of a frame yet to start. Follows *method through any linker, and
@@ -23,8 +11,9 @@ void frames_init(void);
  * interpret asks for the translation even of a compiled method. May collect. */
 struct translation *prepare_call(struct thread *thread, struct method **method, union value *arguments, bool interpret);
 
-/* For a COUNTED_CALL that gave up, in a frame that is not linked yet. May collect. */
-void report_calls(struct thread *thread, struct op *op, union value *registers);
+/* For a COUNTED_CALL that ran out, in a frame that is not linked yet. Returns whether the method is now compiled, in
+ * which case the next call comes here too. May collect. */
+bool report_calls(struct thread *thread, struct op *op, union value *registers);
 
 /* For a COUNTED_LOOP that ran out, in the top frame. May collect. If the loop then ran compiled, returns true: that
  * frame is gone, and either the method has thrown, or has left its result in register 0, or it has left frames by

@@ -9,6 +9,7 @@
 #define COUNT_UP(member)                    \
     if (unlikely((int16_t)ip->member >= 0)) \
     ip->member++
+#define NESTS false
 #define TO_ENTRY false
 #define GO(call) return call
 #define JUMP()                    \
@@ -17,16 +18,16 @@
         return dispatch();        \
     } while (false)
 
-#define OP(name, size, ...)   \
-    void handler_##name(void) \
-    {                         \
-        __VA_ARGS__;          \
-        ip = op_at(ip, size); \
-        dispatch();           \
+#define OP(name, size, ...)       \
+    uint64_t handler_##name(void) \
+    {                             \
+        __VA_ARGS__;              \
+        ip = op_at(ip, size);     \
+        return dispatch();        \
     }
 #include "interp/operations.def"
 
-void (*const operation_handlers[OPERATION_COUNT])(void) = {
+uint64_t (*const operation_handlers[OPERATION_COUNT])(void) = {
 #define OP(name, ...) handler_##name,
 #include "interp/operations.def"
 };

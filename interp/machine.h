@@ -1,8 +1,9 @@
 /* interp/machine.h: the interpreter's state, in machine registers, and the steps that operations are made of.
  *
- * Handlers and transfers take no stack: each ends by jumping to another, until LEAVE returns. C has no way to insist
- * on that, so these files are always optimised, nothing in them takes a local's address, and a test looks at the code.
- * The registers are callee-saved in C, so they survive calls to the rest of the VM, which knows nothing of them. */
+ * Handlers and transfers take no stack: each ends by jumping to another, until a nested frame returns its result. C has
+ * no way to insist on that, so these files are always optimised, nothing in them takes a local's address, and a test
+ * looks at the code. The registers are callee-saved in C, so they survive calls to the rest of the VM, which knows
+ * nothing of them. */
 #pragma once
 
 #include "interp/class_table.h"
@@ -22,56 +23,64 @@ MACHINE_REGISTER(struct thread *self, "r15");
 
 #pragma GCC visibility push(hidden)
 
-#define OP(name, ...) void handler_##name(void);
+#define OP(name, ...) uint64_t handler_##name(void);
 #include "interp/operations.def"
 
 /* In transfer.c. The calls are those of the operation at ip. */
-void transfer_call(low_t callee);
-void transfer_call_with_arguments_placed(struct method *method);
-void transfer_missed_receiver(void);
-void transfer_counted_call(void);
-void transfer_counted_loop(void);
-void transfer_unwind(void);
+uint64_t transfer_call(low_t callee);
+uint64_t transfer_call_with_arguments_placed(struct method *method);
+uint64_t transfer_missed_receiver(void);
+uint64_t transfer_counted_call(void);
+uint64_t transfer_counted_loop(void);
+uint64_t transfer_unwind(void);
 /* Stops at ip and runs the routine, then the operation that it names, on the same operands. */
-void transfer_slow_path(enum operation (*routine)(struct thread *thread, struct op *op, union value *registers));
+uint64_t transfer_slow_path(enum operation (*routine)(struct thread *thread, struct op *op, union value *registers));
 
 #pragma GCC visibility pop
 
-static ALWAYS_INLINE void dispatch(void) { ((void (*)(void))(handler_base + ip->handler))(); }
+static ALWAYS_INLINE uint64_t dispatch(void) { return ((uint64_t(*)(void))(handler_base + ip->handler))(); }
 
-static ALWAYS_INLINE bool frame_fits(const union value *registers, const struct translation *translation)
+/* These also fail while the thread's attention is wanted. */
+static ALWAYS_INLINE bool stack_has_room(const union value *registers)
 {
-    return (uintptr_t)registers + translation->frame_bytes < load_relaxed(&self->interp_limit);
+    bool is_below; // NOLINT(cppcoreguidelines-init-variables)
+    __asm__ volatile("cmp %2, %1" : "=@ccb"(is_below) : "r"(registers), "m"(self->interp_limit));
+    return likely(is_below);
+}
+
+static ALWAYS_INLINE bool c_stack_has_room(void)
+{
+    bool is_above; // NOLINT(cppcoreguidelines-init-variables)
+    __asm__ volatile("cmp %1, %%rsp" : "=@cca"(is_above) : "m"(self->stack_limit));
+    return likely(is_above);
 }
 
 /* Starts a callee whose arguments are in place. */
-static ALWAYS_INLINE void enter_frame(const struct op *call, union value *registers, low_t translation)
+static ALWAYS_INLINE uint64_t enter_frame(const struct op *call, union value *registers, uintptr_t translation,
+                                          unsigned flags)
 {
     struct frame *caller = registers_frame(fp), *frame = registers_frame(registers);
     caller->site = low_from(call);
     frame->caller = caller;
-    frame->data = translation;
+    frame->data = (low_t)translation + flags;
     fp = registers;
-    ip = translation_op(low_address(translation), 0);
-    dispatch();
+    ip = translation_op((const struct translation *)translation, 0);
+    return dispatch();
 }
 
-static ALWAYS_INLINE void return_to(struct frame *caller, uint64_t result)
+static ALWAYS_INLINE uint64_t return_to(struct frame *caller, uint64_t result)
 {
     struct op *call = low_address(caller->site);
     fp = frame_registers(caller);
     fp[call->a].bits = result;
     ip = op_at(call, CALL_BYTES);
-    dispatch();
+    return dispatch();
 }
-
-static ALWAYS_INLINE void leave_frame(uint64_t result) { return_to(registers_frame(fp)->caller, result); }
 
 /* Calls through an entry check the stack too, which keeps resumed frames within its reserve. */
 static ALWAYS_INLINE bool may_call_entry(low_t entry, const union value *arguments)
 {
-    return likely(entry != STUB_ENTRY(STUB_INTERPRETER)) &&
-           likely((uintptr_t)arguments < load_relaxed(&self->interp_limit));
+    return likely(entry != STUB_ENTRY(STUB_INTERPRETER)) && stack_has_room(arguments);
 }
 
 static ALWAYS_INLINE void stop_in_call(const struct op *call, union value *arguments)

@@ -75,11 +75,11 @@ struct switch_case {
 /* Counts of 32 bits stop here. */
 enum { COUNT_FULL = 1 << 20 };
 
-extern void (*const operation_handlers[OPERATION_COUNT])(void);
+extern uint64_t (*const operation_handlers[OPERATION_COUNT])(void);
 extern const uint8_t operation_sizes[OPERATION_COUNT];
 
-void handler_LEAVE(void);
-#define HANDLER_BASE ((const char *)handler_LEAVE)
+uint64_t handler_DISPATCH(void);
+#define HANDLER_BASE ((const char *)handler_DISPATCH)
 
 static inline int32_t handler_of(enum operation operation)
 {
@@ -158,13 +158,23 @@ struct notes *translation_notes(struct translation *translation);
 struct op *translation_site(const struct translation *translation, uint32_t bci); /* NULL if there is none */
 struct op *translation_landing(const struct translation *translation, uint32_t bci);
 
-/* A frame's data is its translation. Its site is a call whose arguments have gone to the callee or, with this bit, any
+/* A frame's data is its translation, with these bits. */
+enum {
+    FRAME_IS_NESTED = 1,  /* was started by a machine call, and ends with a machine return */
+    FRAME_FROM_ENTRY = 2, /* its caller asked for the interpreter, so must not be sent back to compiled code */
+    FRAME_FLAGS = 3,
+};
+
+/* A frame's site is a call whose arguments have gone to the callee or, with this bit, any
  * operation that has yet to consume its operands. */
 #define SITE_HOLDS_OPERANDS 0x80000000U
 
 static inline union value *frame_registers(const struct frame *frame) { return (union value *)(frame + 1); }
 static inline struct frame *registers_frame(const union value *registers) { return (struct frame *)registers - 1; }
-static inline struct translation *frame_translation(const struct frame *frame) { return low_address(frame->data); }
+static inline struct translation *frame_translation(const struct frame *frame)
+{
+    return low_address(frame->data & ~(low_t)FRAME_FLAGS);
+}
 static inline struct op *frame_op(const struct frame *frame) { return low_address(frame->site & ~SITE_HOLDS_OPERANDS); }
 static inline bool frame_is_interpreted(const struct frame *frame)
 {
@@ -174,11 +184,15 @@ static inline bool frame_is_interpreted(const struct frame *frame)
 /* A callee, as call sites cache it, is a translation to enter or, with this bit, a method to call through its entry. */
 enum { CALLEE_IS_METHOD = 1 };
 
+/* A call checks only where the callee's frame begins, and counts on the stack's reserve for this much. */
+enum { LARGEST_CACHED_FRAME_BYTES = 16 * KB };
+
 static inline low_t callee_of(const struct method *method)
 {
     if (load_acquire(&method->entry) == STUB_ENTRY(STUB_INTERPRETER) && method->code) {
         low_t translation = load_acquire(&method->code->translation);
-        if (translation)
+        if (translation &&
+            ((const struct translation *)low_address(translation))->frame_bytes <= LARGEST_CACHED_FRAME_BYTES)
             return translation;
     }
     return low_from(method) | CALLEE_IS_METHOD;

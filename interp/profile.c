@@ -18,10 +18,12 @@ static uint64_t hot_interval(void) { return (uint64_t)MAX(flags.CompileThreshold
 static void set_countdown(struct op *op, uint64_t wanted, uint64_t until_hot)
 {
     op->b = (uint16_t)MIN(MIN(MAX(wanted, SHORTEST_COUNTDOWN), LONGEST_COUNTDOWN), until_hot);
-    op->turns_left = op->b;
+    op->turns_left = op->b - 1;
 }
 
 void countdown_start(struct op *op) { set_countdown(op, 0, hot_interval()); }
+
+void countdown_shorten(struct op *op) { set_countdown(op, 0, 1); }
 
 bool countdown_report(struct translation *translation, struct op *op, bool is_loop)
 {
@@ -89,7 +91,7 @@ uint64_t profile_calls(const struct code *code)
     if (!translated(code) || !flags.UseCompiler)
         return 0;
     const struct op *counter = translation_op(translated(code), 0);
-    return notes_of(code).calls + (uint64_t)MAX(counter->b - counter->turns_left, 0);
+    return notes_of(code).calls + (uint64_t)MAX(counter->b - 1 - counter->turns_left, 0);
 }
 
 uint64_t profile_loop_iterations(const struct code *code) { return notes_of(code).loop_iterations; }

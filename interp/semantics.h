@@ -7,6 +7,7 @@
  *     FIXED(member)     a member that never changes once the handler is set
  *     SIGNED(member)    the same, for 16 bits with a sign
  *     COUNT_EDGE(edge), COUNT_UP(member)   add one to a count of the profile
+ *     NESTS             whether a call uses the machine's call and return, whose target is then always predicted
  *     TO_ENTRY          whether a call expects a callee that is not interpreted
  *     JUMP()            go to the operation at distance jump
  *     GO(call)          leave by a tail call that expects ip to be this operation */
@@ -120,12 +121,12 @@ static ALWAYS_INLINE struct switch_case *find_case(const struct op *op, int32_t 
     return found->key == key ? found : cases + op->y;
 }
 
-static ALWAYS_INLINE void take_case(const struct op *op, struct switch_case *chosen)
+static ALWAYS_INLINE uint64_t take_case(const struct op *op, struct switch_case *chosen)
 {
     if (unlikely(chosen->count < COUNT_FULL))
         chosen->count++;
     ip = op_at(op, chosen->jump);
-    dispatch();
+    return dispatch();
 }
 
 /* Whatever a machine register happens to hold. */
@@ -159,24 +160,34 @@ static ALWAYS_INLINE uint64_t unspecified(void)
                           ARGUMENT_UNLESS_ABSENT(count, 2, D), ARGUMENT_UNLESS_ABSENT(count, 3, E),         \
                           ARGUMENT_UNLESS_ABSENT(count, 3, (&REGISTER(base))[CALL_OPERANDS]))
 
-#define CALL(target, count)                                              \
-    low_t callee = target;                                               \
-    if (unlikely((callee & CALLEE_IS_METHOD) != TO_ENTRY))               \
-        GO(transfer_call(callee));                                       \
-    if (!TO_ENTRY) {                                                     \
-        if (unlikely(!frame_fits(&REGISTER(base), low_address(callee)))) \
-            GO(transfer_call(callee));                                   \
-        return enter_frame(THIS, PLACE_ARGUMENTS(count), callee);        \
-    }                                                                    \
-    struct method *called = low_address(callee - CALLEE_IS_METHOD);      \
-    low_t entry = load_acquire(&called->entry);                          \
-    if (unlikely(!may_call_entry(entry, &REGISTER(base))))               \
-        GO(transfer_call(callee));                                       \
-    stop_in_call(THIS, &REGISTER(base));                                 \
-    uint64_t returned = CALL_ENTRY(entry, called, count);                \
-    if (unlikely(self->exception))                                       \
-        return transfer_unwind();                                        \
+#define CALL(target, count)                                                                    \
+    low_t callee = target;                                                                     \
+    if (unlikely((callee & CALLEE_IS_METHOD) != TO_ENTRY) || !stack_has_room(&REGISTER(base))) \
+        GO(transfer_call(callee));                                                             \
+    uint64_t returned = 0;                                                                     \
+    if (TO_ENTRY) {                                                                            \
+        struct method *called = low_address(callee - CALLEE_IS_METHOD);                        \
+        low_t entry = load_acquire(&called->entry);                                            \
+        if (unlikely(entry == STUB_ENTRY(STUB_INTERPRETER)))                                   \
+            GO(transfer_call(callee));                                                         \
+        stop_in_call(THIS, &REGISTER(base));                                                   \
+        returned = CALL_ENTRY(entry, called, count);                                           \
+    } else if (NESTS) {                                                                        \
+        if (!c_stack_has_room())                                                               \
+            GO(transfer_call(callee));                                                         \
+        returned = enter_frame(THIS, PLACE_ARGUMENTS(count), callee, FRAME_IS_NESTED);         \
+        fp = (union value *)((char *)fp - ((char *)&REGISTER(base) - (char *)fp));             \
+    } else {                                                                                   \
+        return enter_frame(THIS, PLACE_ARGUMENTS(count), callee, 0);                           \
+    }                                                                                          \
+    if (unlikely(self->exception))                                                             \
+        return transfer_unwind();                                                              \
     RESULT(bits, returned)
+
+#define LEAVE_FRAME(result)                                 \
+    if (!(registers_frame(fp)->data & FRAME_IS_NESTED))     \
+        GO(return_to(registers_frame(fp)->caller, result)); \
+    return result
 
 /* The receiver, if it is of the one class that this call has met. */
 #define USUAL_RECEIVER()                                                     \

@@ -159,13 +159,14 @@ static void release_monitors(struct thread *thread, const struct translation *tr
         throw_plain(thread, EXC_ILLEGAL_MONITOR_STATE);
 }
 
-struct op *unwind_frames(struct thread *thread)
+struct unwound unwind_frames(struct thread *thread)
 {
-    for (; frame_is_interpreted(thread->top_frame); thread->top_frame = thread->top_frame->caller) {
-        struct translation *translation = frame_translation(thread->top_frame);
+    for (;;) {
+        struct frame *frame = thread->top_frame;
+        struct translation *translation = frame_translation(frame);
         const struct code *code = translation_code(translation);
-        union value *registers = frame_registers(thread->top_frame);
-        uint32_t bci = frame_op(thread->top_frame)->bci;
+        union value *registers = frame_registers(frame);
+        uint32_t bci = frame_op(frame)->bci;
         thread->interp_top = registers + translation->frame_bytes / sizeof(union value);
 
         int target = code->handler_count ? exception_find_handler(thread, code, bci) : -1;
@@ -175,9 +176,11 @@ struct op *unwind_frames(struct thread *thread)
             if ((uint32_t)target <= bci)
                 safepoint_poll(thread);
             registers[translation->stack_register].bits = exception_take(thread);
-            return translation_landing(translation, (uint32_t)target);
+            return (struct unwound){frame, translation_landing(translation, (uint32_t)target)};
         }
         release_monitors(thread, translation, registers);
+        frame_pop(thread, frame);
+        if (frame->data & FRAME_IS_NESTED)
+            return (struct unwound){frame, NULL};
     }
-    return NULL;
 }

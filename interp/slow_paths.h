@@ -15,9 +15,13 @@ slow_path slow_allocate, slow_new_multi_array, slow_register_finalizer;
 slow_path slow_monitor_enter, slow_monitor_exit, slow_lock_method, slow_unlock_method, slow_unbalanced_return;
 slow_path slow_attend, slow_new_type;
 
-/* Throws the pending exception in thread->top_frame, an interpreted frame or a boundary, popping frames until one
- * catches it. Returns where the new top frame goes on, or NULL if that is a boundary. */
-struct op *unwind_frames(struct thread *thread);
+/* Throws the pending exception in thread->top_frame, which is interpreted, and pops frames until one catches it or a
+ * nested one has been popped. */
+struct unwound {
+    struct frame *frame; /* that one */
+    struct op *handler;  /* NULL if it was popped */
+};
+struct unwound unwind_frames(struct thread *thread);
 
 /* In linking.c. These resolve, and make op do the job directly from now on, unless a class is still initialising. */
 slow_path slow_link_field, slow_link_class, slow_link_constant, slow_link_call;

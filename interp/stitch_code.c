@@ -3,7 +3,7 @@
 #include "runtime/base/containers.h"
 #include "runtime/model/well_known.h"
 
-void transfer_unwind(void);
+uint64_t transfer_unwind(void);
 
 /* Usual paths go end to end, and everything else after them. A label may also be an address in libjvm. */
 enum section { SECTION_USUAL, SECTION_RARE, SECTION_LIBRARY, SECTION_NONE };

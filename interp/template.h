@@ -4,12 +4,13 @@
 #include "runtime/base/base.h"
 
 /* What a template leaves open, and the undefined symbol that stands for it. The first kinds are numbers. */
-#define NUMBER_HOLES(X)                                                                                           \
-    X(hole_register_a)                                                                                            \
-    X(hole_register_b)                                                                                            \
-    X(hole_register_c)                                                                                            \
-    X(hole_register_d) X(hole_register_e) X(hole_register_base) X(hole_fixed_c) X(hole_fixed_e) X(hole_fixed_x)   \
-        X(hole_fixed_y) X(hole_fixed_immediate) X(hole_fixed_wide) X(hole_signed_b) X(hole_signed_c) X(hole_this) \
+#define NUMBER_HOLES(X)                                                                                      \
+    X(hole_register_a)                                                                                       \
+    X(hole_register_b)                                                                                       \
+    X(hole_register_c)                                                                                       \
+    X(hole_register_d)                                                                                       \
+    X(hole_register_e) X(hole_register_base) X(hole_fixed_c) X(hole_fixed_e) X(hole_fixed_x) X(hole_fixed_y) \
+        X(hole_fixed_immediate) X(hole_fixed_wide) X(hole_signed_b) X(hole_signed_c) X(hole_this)            \
             X(hole_tally) /* the operation again, in an instruction that only counts */
 
 /* These are reached by a distance from the instruction. hole_exit has the interpreter redo the operation. */
@@ -30,7 +31,7 @@ struct patch {
     int16_t addend;
 };
 
-enum piece_kind { PIECE_PLAIN, PIECE_CALL, PIECE_BRANCH, PIECE_JUMP, PIECE_INDIRECT_JUMP };
+enum piece_kind { PIECE_PLAIN, PIECE_CALL, PIECE_BRANCH, PIECE_JUMP, PIECE_LEAVE /* an indirect jump, or a return */ };
 
 /* One instruction. A branch or a jump has a distance of four bytes, in its first patch. */
 struct piece {

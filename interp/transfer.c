@@ -19,20 +19,19 @@ static ALWAYS_INLINE void stop_holding_operands(void)
     self->interp_top = fp + frame_translation(frame)->frame_bytes / sizeof(union value);
 }
 
-void transfer_slow_path(slow_path routine)
+uint64_t transfer_slow_path(slow_path routine)
 {
     stop_holding_operands();
-    operation_handlers[routine(self, ip, fp)]();
+    return operation_handlers[routine(self, ip, fp)]();
 }
 
-/* The top frame is up to date, and may be a boundary. */
-void transfer_unwind(void)
+/* The top frame is up to date. */
+uint64_t transfer_unwind(void)
 {
-    ip = unwind_frames(self);
-    if (!ip)
-        return handler_LEAVE();
-    fp = frame_registers(self->top_frame);
-    dispatch();
+    struct unwound unwound = unwind_frames(self);
+    fp = frame_registers(unwound.frame);
+    ip = unwound.handler;
+    return ip ? dispatch() : 0;
 }
 
 /* Calls out. */
@@ -42,13 +41,13 @@ static ALWAYS_INLINE uint64_t call_entry(struct method *method, const union valu
     return call_with_words(low_address(load_acquire(&method->entry)), method, &arguments->bits, method->argument_count);
 }
 
-static ALWAYS_INLINE void finish_call(uint64_t result)
+static ALWAYS_INLINE uint64_t finish_call(uint64_t result)
 {
     if (unlikely(self->exception))
         return transfer_unwind();
     fp[ip->a].bits = result;
     ip = op_at(ip, CALL_BYTES);
-    dispatch();
+    return dispatch();
 }
 
 /* NULL means that the call is over, with its result in the first argument's place. */
@@ -60,7 +59,7 @@ static NOINLINE struct translation *prepare_or_call(struct method *method, union
     return translation;
 }
 
-static NOINLINE void transfer_unprepared_call(struct method *method)
+static NOINLINE uint64_t transfer_unprepared_call(struct method *method)
 {
     bool is_stale = load_acquire(&method->entry) == STUB_ENTRY(STUB_INTERPRETER) && load_relaxed(&self->interp_limit);
     stop_in_call(ip, fp + ip->base);
@@ -69,22 +68,22 @@ static NOINLINE void transfer_unprepared_call(struct method *method)
         return finish_call(fp[ip->base].bits);
     if (is_stale)
         class_table_retarget(ip, method);
-    enter_frame(ip, fp + ip->base, low_from(translation));
+    return enter_frame(ip, fp + ip->base, low_from(translation), 0);
 }
 
-void transfer_call_with_arguments_placed(struct method *method)
+uint64_t transfer_call_with_arguments_placed(struct method *method)
 {
     union value *arguments = fp + ip->base;
     low_t callee = callee_of(method);
-    if (!(callee & CALLEE_IS_METHOD) && frame_fits(arguments, low_address(callee)))
-        return enter_frame(ip, arguments, callee);
+    if (!(callee & CALLEE_IS_METHOD) && stack_has_room(arguments))
+        return enter_frame(ip, arguments, callee, 0);
     if (!may_call_entry(load_acquire(&method->entry), arguments))
         return transfer_unprepared_call(method);
     stop_in_call(ip, fp + ip->base);
-    finish_call(call_entry(method, arguments));
+    return finish_call(call_entry(method, arguments));
 }
 
-void transfer_call(low_t callee)
+uint64_t transfer_call(low_t callee)
 {
     struct method *method = callee_method(callee);
     low_t entry = load_acquire(&method->entry);
@@ -100,10 +99,10 @@ void transfer_call(low_t callee)
     arguments[3].bits = fourth;
     if (entry == STUB_ENTRY(STUB_INTERPRETER))
         return transfer_unprepared_call(method);
-    transfer_call_with_arguments_placed(method);
+    return transfer_call_with_arguments_placed(method);
 }
 
-void transfer_missed_receiver(void)
+uint64_t transfer_missed_receiver(void)
 {
     low_t met = load_acquire(&ip->x);
     const struct class_row *row =
@@ -120,99 +119,99 @@ void transfer_missed_receiver(void)
     arguments[1] = fp[ip->c];
     arguments[2] = fp[ip->d];
     arguments[3] = fp[ip->e];
-    transfer_call_with_arguments_placed(method);
+    return transfer_call_with_arguments_placed(method);
 }
 
 /* Handing a frame over to compiled code. */
 
-static ALWAYS_INLINE void finish_frame(struct frame *caller, uint64_t result)
+/* The frame is no longer linked, and may have been overwritten. */
+static ALWAYS_INLINE uint64_t finish_frame(unsigned flags, uint64_t result)
 {
-    if (self->exception)
-        return transfer_unwind();
-    return_to(caller, result);
+    if (flags & FRAME_IS_NESTED)
+        return result;
+    return self->exception ? transfer_unwind() : return_to(self->top_frame, result);
 }
 
-void transfer_counted_call(void)
+uint64_t transfer_counted_call(void)
 {
-    struct frame *caller = self->top_frame = registers_frame(fp)->caller;
-    struct method *method = low_address(ip->x);
-    report_calls(self, ip, fp);
-    /* Whoever came through a boundary has chosen to have it interpreted. */
-    if (load_acquire(&method->entry) == STUB_ENTRY(STUB_INTERPRETER) || !frame_is_interpreted(caller)) {
+    struct frame *frame = registers_frame(fp);
+    struct method *method = registers_code(fp)->method;
+    unsigned flags = frame->data & FRAME_FLAGS;
+    frame_pop(self, frame);
+    if (!report_calls(self, ip, fp) || flags & FRAME_FROM_ENTRY) {
         ip = op_at(ip, operation_sizes[DO_COUNTED_CALL]);
         return dispatch();
     }
-    class_table_retarget(frame_op(caller), method);
+    class_table_retarget(frame_op(frame->caller), method);
     self->interp_top = fp;
-    finish_frame(caller, call_entry(method, fp));
+    return finish_frame(flags, call_entry(method, fp));
 }
 
-static ALWAYS_INLINE void start_pushed_frames(void)
+static ALWAYS_INLINE uint64_t start_pushed_frames(void)
 {
     ip = pushed_frames_start();
     fp = frame_registers(self->top_frame);
     if (!ip)
         return transfer_unwind();
-    dispatch();
+    return dispatch();
 }
 
-void transfer_counted_loop(void)
+uint64_t transfer_counted_loop(void)
 {
     struct frame *caller = registers_frame(fp)->caller;
+    unsigned flags = registers_frame(fp)->data & FRAME_FLAGS;
     stop_holding_operands();
     if (!report_loop(self, ip, fp))
         return handler_LOOP();
-    if (self->top_frame != caller)
-        return start_pushed_frames();
-    finish_frame(caller, fp->bits);
+    if (self->top_frame == caller)
+        return finish_frame(flags, fp->bits);
+    outermost_pushed_frame()->data |= flags;
+    return start_pushed_frames();
 }
 
 /* Coming in. Each entrance keeps the machine registers for its caller, which may be an outer interpreter. */
 
 struct outside {
     union value *fp, *interp_top;
+    struct frame *top_frame;
     const char *handler_base;
     struct op *ip;
     struct thread *self;
 };
 
-static ALWAYS_INLINE struct outside come_in(struct thread *thread, union value *interp_top)
+static ALWAYS_INLINE struct outside come_in(struct thread *thread, union value *interp_top, struct frame *top_frame)
 {
-    struct outside outside = {fp, interp_top, handler_base, ip, self};
+    struct outside outside = {fp, interp_top, top_frame, handler_base, ip, self};
     self = thread;
     handler_base = HANDLER_BASE;
     return outside;
 }
 
-static ALWAYS_INLINE void go_out(struct outside outside)
+static ALWAYS_INLINE uint64_t go_out(struct outside outside, uint64_t result)
 {
     self->interp_top = outside.interp_top;
+    self->top_frame = outside.top_frame;
     fp = outside.fp;
     handler_base = outside.handler_base;
     ip = outside.ip;
     self = outside.self;
+    return result;
 }
 
 /* The arguments are just past a frame's room at interp_top. */
 static ALWAYS_INLINE uint64_t interpret(struct thread *thread, struct method *method)
 {
-    struct outside outside = come_in(thread, thread->interp_top);
-    struct boundary boundary = {.frame = {self->top_frame, boundary_site, 0}};
+    struct outside outside = come_in(thread, thread->interp_top, thread->top_frame);
     fp = self->interp_top + FRAME_SLOTS;
     const struct translation *translation = method->code ? low_address(load_acquire(&method->code->translation)) : NULL;
-    if (unlikely(!translation || !frame_fits(fp, translation) ||
-                 (uintptr_t)&boundary <= load_relaxed(&self->stack_limit)))
+    if (unlikely(!translation || !stack_has_room(fp + translation->frame_bytes / sizeof *fp) || !c_stack_has_room()))
         translation = prepare_or_call(method, fp, true);
-    if (likely(translation)) {
-        *registers_frame(fp) = (struct frame){&boundary.frame, 0, low_from(translation)};
-        ip = translation_op(translation, 0);
-        dispatch();
-        frame_pop(self, &boundary.frame);
-    } else {
-        boundary.result = *fp;
-    }
-    go_out(outside);
-    return boundary.result.bits;
+    if (unlikely(!translation))
+        return go_out(outside, fp->bits);
+    registers_frame(fp)->caller = outside.top_frame;
+    registers_frame(fp)->data = low_from(translation) | FRAME_IS_NESTED | FRAME_FROM_ENTRY;
+    ip = translation_op(translation, 0);
+    return go_out(outside, dispatch());
 }
 
 static uint64_t interpreter_entry(struct method *method, uint64_t first, uint64_t second, uint64_t third,
@@ -247,13 +246,9 @@ static union value call_from_c(struct thread *thread, struct method *method, con
 uint64_t interp_resume(struct thread *thread)
 {
     struct frame *outermost = outermost_pushed_frame();
-    struct outside outside = come_in(thread, (union value *)outermost);
-    struct boundary boundary = {.frame = {outermost->caller, boundary_site, 0}};
-    outermost->caller = &boundary.frame;
-    start_pushed_frames();
-    frame_pop(self, &boundary.frame);
-    go_out(outside);
-    return boundary.result.bits;
+    struct outside outside = come_in(thread, (union value *)outermost, outermost->caller);
+    outermost->data |= FRAME_IS_NESTED;
+    return go_out(outside, start_pushed_frames());
 }
 
 void interp_init(void)

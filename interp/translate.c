@@ -283,11 +283,8 @@ static void lay_out_frame(struct translator *t, bool has_monitors)
 static void emit_prologue(struct translator *t)
 {
     const struct method *method = t->code->method;
-    if (t->profiles) {
-        struct op *op = emit(t, DO_COUNTED_CALL);
-        op->x = low_from(method);
-        countdown_start(op);
-    }
+    if (t->profiles)
+        countdown_start(emit(t, DO_COUNTED_CALL));
     if (t->header.has_subroutines)
         emit_reference_registers(t);
     if (t->header.monitors_register != NO_REGISTER)

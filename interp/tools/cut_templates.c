@@ -131,8 +131,9 @@ static bool widen_jump(const cs_insn *instructions, size_t count, const cs_insn 
     while (target < count && instructions[target].address != (uint64_t)jump->detail->x86.operands[0].imm)
         target++;
     uint8_t condition = (jump->bytes[0] == 0x0F ? jump->bytes[1] : jump->bytes[0]) & 0xF;
-    *piece = piece->kind == PIECE_JUMP ? (struct piece){.bytes = {0xE9}, .length = 5, .kind = PIECE_JUMP}
-                                       : (struct piece){.bytes = {0x0F, 0x80 | condition}, .length = 6, .kind = PIECE_BRANCH};
+    *piece = piece->kind == PIECE_JUMP
+                 ? (struct piece){.bytes = {0xE9}, .length = 5, .kind = PIECE_JUMP}
+                 : (struct piece){.bytes = {0x0F, 0x80 | condition}, .length = 6, .kind = PIECE_BRANCH};
     piece->patches[0] = (struct patch){HOLE_PIECE, (uint8_t)(piece->length - 4), (int16_t)target};
     return target < count;
 }
@@ -142,21 +143,23 @@ static bool cut(const struct object *object, const Elf64_Sym *function, struct c
     cs_insn *instructions = NULL;
     size_t count = cs_disasm(object->disassembler, object->text + function->st_value, function->st_size,
                              function->st_value, 0, &instructions);
-    bool usable = count && count <= MOST_PIECES &&
-                  instructions[count - 1].address + instructions[count - 1].size == function->st_value + function->st_size;
+    bool usable =
+        count && count <= MOST_PIECES &&
+        instructions[count - 1].address + instructions[count - 1].size == function->st_value + function->st_size;
     for (const cs_insn *instruction = instructions; usable && instruction < instructions + count; instruction++) {
         struct piece *piece = &cutting->pieces[cutting->count++];
         bool is_direct = instruction->detail->x86.operands[0].type == X86_OP_IMM;
         piece->length = (uint8_t)instruction->size;
         memcpy(piece->bytes, instruction->bytes, piece->length);
         if (instruction->id == X86_INS_JMP)
-            piece->kind = is_direct ? PIECE_JUMP : PIECE_INDIRECT_JUMP;
+            piece->kind = is_direct ? PIECE_JUMP : PIECE_LEAVE;
+        else if (instruction->id == X86_INS_RET)
+            piece->kind = PIECE_LEAVE;
         else if (instruction->id == X86_INS_CALL)
             piece->kind = PIECE_CALL;
         else if (cs_insn_group(object->disassembler, instruction, CS_GRP_JUMP))
             piece->kind = PIECE_BRANCH;
-        usable = instruction->id != X86_INS_RET && !(piece->kind == PIECE_CALL && is_direct) &&
-                 find_patches(object, instruction, piece);
+        usable = !(piece->kind == PIECE_CALL && is_direct) && find_patches(object, instruction, piece);
         if (usable && (piece->kind == PIECE_JUMP || piece->kind == PIECE_BRANCH) && !piece->patches[0].hole)
             usable = widen_jump(instructions, count, instruction, piece);
     }
@@ -190,7 +193,7 @@ static void mark_needed(struct cutting *cutting, unsigned index)
 static bool can_finish(const struct cutting *cutting)
 {
     for (const struct piece *piece = cutting->pieces; piece < cutting->pieces + cutting->count; piece++)
-        if (piece->kind == PIECE_INDIRECT_JUMP || piece->patches[0].hole == HOLE_hole_next ||
+        if (piece->kind == PIECE_LEAVE || piece->patches[0].hole == HOLE_hole_next ||
             piece->patches[0].hole == HOLE_hole_jump)
             return true;
     return false;

@@ -5,7 +5,7 @@
 
 #define AS_DECLARATION(symbol) extern char symbol;
 NUMBER_HOLES(AS_DECLARATION)
-void hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold));
+uint64_t hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold));
 
 #define THIS ((struct op *)(uintptr_t)&hole_this)
 #define REGISTER(member) (*(union value *)((char *)fp + (uintptr_t)&hole_register_##member))
@@ -22,6 +22,7 @@ void hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold));
         __asm__("movabs $hole_fixed_wide, %0" : "=r"(wide)); \
         wide;                                                \
     })
+#define NESTS true
 #define GO(call) return hole_exit()
 #define JUMP() return hole_jump()
 
@@ -30,11 +31,11 @@ void hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold));
 #define COUNT_UP(member) __asm__ volatile("incw hole_tally + %c0" : : "i"(offsetof(struct op, member)) : "cc")
 
 #define TEMPLATE(function, ...) \
-    void function(void);        \
-    void function(void)         \
+    uint64_t function(void);    \
+    uint64_t function(void)     \
     {                           \
         __VA_ARGS__;            \
-        hole_next();            \
+        return hole_next();     \
     }
 
 #define TO_ENTRY false

@@ -3,6 +3,9 @@ objdump -d --no-show-raw-insn "$JAVA_HOME/lib/server/libjvm.so" |
     awk '/^[0-9a-f]+ <.*>:$/ { name = $2; next } name ~ /^<(handler_[A-Z]|transfer_)/ { print name, $0 }' >operations
 
 (($(cut -d' ' -f1 operations | sort -u | wc -l) > 200)) || fail "the operations were not found"
-grep -v '^<handler_LEAVE>' operations >others
+# Only what ends a frame may return.
+grep -Ev '^<(handler_RETURN|transfer_unwind|transfer_counted)' operations >others
 expect_no_line others '\sret'
-expect_no_line others '\scall .*<(handler_[A-Z]|transfer_)'
+grep -E '^<(handler_RETURN|transfer_unwind|transfer_counted)' operations >endings
+expect_no_line endings '\scall +\*'
+expect_no_line operations '\scall .*<(handler_[A-Z]|transfer_)'
