@@ -8,6 +8,7 @@
 #include "runtime/boot/options.h"
 #include "runtime/boot/properties.h"
 #include "runtime/inspect/stack_text.h"
+#include "runtime/thread/mapping_fault.h"
 
 #include <dlfcn.h>
 #include <execinfo.h>
@@ -146,6 +147,8 @@ static _Noreturn void die(UNUSED int cause)
 
 static void on_crash(int signal_number, siginfo_t *info, void *context)
 {
+    if (mapping_fault_absorb(info))
+        return;
     if (!compare_and_swap(&reporter, 0, gettid())) {
         if (reporter == gettid())
             siglongjmp(next_section, 1);

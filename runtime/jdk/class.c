@@ -7,10 +7,7 @@
 
 static bool class_is_hidden(const struct klass *klass) { return klass->hidden && !class_is_array(klass); }
 
-static int32_t class_access_flags(const struct klass *klass)
-{
-    return klass->pool ? klass->access : class_modifiers(klass);
-}
+static int32_t class_access_flags(struct klass *klass) { return klass->pool ? klass->access : class_modifiers(klass); }
 
 /* A question that is both an intrinsic and an entry point of libjava's. */
 #define CLASS_QUERY(result, entry_point, answer)             \

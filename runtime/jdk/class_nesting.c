@@ -41,7 +41,7 @@ static struct inner_class own_row(const struct klass *klass)
     return (struct inner_class){0};
 }
 
-uint16_t class_modifiers(const struct klass *klass)
+static uint16_t compute_modifiers(const struct klass *klass)
 {
     enum {
         VISIBILITY = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED,
@@ -55,6 +55,15 @@ uint16_t class_modifiers(const struct klass *klass)
     struct inner_class row = own_row(klass);
     uint16_t modifiers = (row.inner ? row.access : klass->access) & MODIFIERS;
     return modifiers & ACC_INTERFACE ? modifiers | ACC_ABSTRACT : modifiers;
+}
+
+uint16_t class_modifiers(struct klass *klass)
+{
+    /* No class has this flag, so it can mark the answer as known. */
+    enum { KNOWN = ACC_MODULE };
+    if (unlikely(!klass->modifiers))
+        klass->modifiers = compute_modifiers(klass) | KNOWN;
+    return klass->modifiers & (uint16_t)~KNOWN;
 }
 
 /* Both classes must say that inner is a member of outer. */

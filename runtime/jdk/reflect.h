@@ -12,7 +12,7 @@ struct method *reflected_method(ref_t method_or_constructor);
 struct field *reflected_field(ref_t field);
 
 /* What Class.getModifiers() gives: a member class's come from its InnerClasses attribute. Never collects. */
-uint16_t class_modifiers(const struct klass *klass);
+uint16_t class_modifiers(struct klass *klass);
 
 bool class_is_record(const struct klass *klass);
 

@@ -88,6 +88,7 @@ struct klass {
     uint16_t interface_count, field_count, method_count;
     uint16_t major_version, minor_version;
     uint16_t this_index; /* in the pool */
+    uint16_t modifiers;  /* belongs to class_modifiers() */
 
     char primitive_type; /* of a primitive class */
     bool hidden, has_finalizer, cloneable;

@@ -18,6 +18,7 @@ enum attention {
     ATTENTION_STRESS = 1 << 2, /* never cleared; see safepoint_stress_hook */
     ATTENTION_SUSPEND = 1 << 3,
     ATTENTION_STOP = 1 << 4, /* stop_exception is to be thrown */
+    ATTENTION_MAPPING_FAULT = 1 << 5,
 };
 
 /* How often a thread has been held up in one way and, while contention is monitored, for how long. */

@@ -4,6 +4,7 @@
 #include "runtime/model/frame.h"
 #include "runtime/model/safepoint.h"
 #include "runtime/thread/event.h"
+#include "runtime/thread/mapping_fault.h"
 #include "runtime/thread/park.h"
 #include "runtime/thread/status.h"
 
@@ -21,6 +22,8 @@ bool thread_attend(struct thread *self)
 {
     safepoint_poll(self);
     thread_await_resumption(self);
+    if (load_acquire(&self->poll) & ATTENTION_MAPPING_FAULT)
+        return mapping_fault_throw(self);
     if (!(load_acquire(&self->poll) & ATTENTION_STOP))
         return true;
     thread_clear_attention(self, ATTENTION_STOP);

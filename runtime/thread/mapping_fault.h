@@ -1,0 +1,13 @@
+/* runtime/thread/mapping_fault.h: Java code touching a mapped file that has been cut short, or whose disk has failed.
+ * The access goes on over a page of zeros, and the thread throws InternalError when it next attends. */
+#pragma once
+
+#include "runtime/model/thread.h"
+
+#include <signal.h>
+
+/* From a signal handler. False if the signal is anything else. */
+bool mapping_fault_absorb(const siginfo_t *info);
+
+/* Puts the file's own pages back and throws. May collect. */
+bool mapping_fault_throw(struct thread *self);
