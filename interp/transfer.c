@@ -26,7 +26,7 @@ uint64_t transfer_slow_path(slow_path routine)
 }
 
 /* The top frame is up to date. */
-uint64_t transfer_unwind(void)
+NOINLINE uint64_t transfer_unwind(void)
 {
     struct unwound unwound = unwind_frames(self);
     fp = frame_registers(unwound.frame);
