@@ -8,7 +8,6 @@
 
 #include <pthread.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 enum { SOLO_NANOS = 150000, SPIN_NANOS = 100000, KEPT_STACK_TASKS = 1 << 14, HELPER_STACK_BYTES = 512 << 10 };
@@ -103,6 +102,23 @@ static void park(struct worker *worker)
         continue;
 }
 
+bool gc_thread_start(const char *name, void *(*body)(void *argument), void *argument)
+{
+    sigset_t blocked;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setsigmask_np(&attributes, &blocked);
+    pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
+    pthread_t thread;
+    bool started = !pthread_create(&thread, &attributes, body, argument);
+    if (started)
+        pthread_setname_np(thread, name);
+    pthread_attr_destroy(&attributes);
+    return started;
+}
+
 static void *run_helper(void *argument);
 
 static void start_helper(void)
@@ -114,23 +130,14 @@ static void start_helper(void)
         struct worker *worker = &gang.workers[index];
         worker->index = index;
         sem_init(&worker->wake, 0, 0);
-
-        sigset_t blocked;
-        sigfillset(&blocked);
-        sigdelset(&blocked, SIGSEGV);
-        pthread_attr_t attributes;
-        pthread_attr_init(&attributes);
-        pthread_attr_setsigmask_np(&attributes, &blocked);
-        pthread_attr_setstacksize(&attributes, HELPER_STACK_BYTES);
         worker->parked = true;
-        pthread_t thread;
-        if (pthread_create(&thread, &attributes, run_helper, worker)) {
-            store_relaxed(&gang.limit, index);
-        } else {
+        AUTO_FREE char *name = checked_format("GC Thread#%u", index);
+        if (gc_thread_start(name, run_helper, worker)) {
             store_release(&gang.started, index + 1);
             wake(worker);
+        } else {
+            store_relaxed(&gang.limit, index);
         }
-        pthread_attr_destroy(&attributes);
     }
     pthread_mutex_unlock(&start_lock);
 }
@@ -241,9 +248,6 @@ static void help(struct worker *worker)
 static void *run_helper(void *argument)
 {
     struct worker *worker = argument;
-    char name[16];
-    snprintf(name, sizeof name, "GC Thread#%u", (uint8_t)worker->index);
-    pthread_setname_np(pthread_self(), name);
     while (sem_wait(&worker->wake))
         continue;
     for (;;) {

@@ -43,6 +43,9 @@ extern bool gang_is_shared;
 
 void gang_share(struct worker *worker);
 
+/* A thread that never ends, takes no signals and is not in the list of threads. False if the system refuses. */
+bool gc_thread_start(const char *name, void *(*body)(void *argument), void *argument);
+
 /* For a wait that is usually brief: pauses, and says whether to look again rather than sleep. *deadline starts at 0. */
 bool gang_keep_spinning(int64_t *deadline);
 

@@ -5,6 +5,7 @@
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/os.h"
 #include "runtime/model/safepoint.h"
 
 static ref_t pending SAVED;
@@ -102,7 +103,7 @@ void references_publish(void)
 {
     free_bytes_after_collection = heap_max_bytes() - MIN(heap_used_bytes(), heap_max_bytes());
     if (soft_clock_exists())
-        *soft_clock() = monotonic_nanos() / 1000000;
+        *soft_clock() = os_uptime_nanos() / 1000000; /* the clock starts at 0 */
     int wakings = 0;
     sem_getvalue(&pending_added, &wakings);
     if (pending && !wakings)

@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <sys/resource.h>
+#include <time.h>
 
 struct collector_statistics collector_statistics[COLLECTOR_COUNT];
 
@@ -19,6 +20,7 @@ static struct pool_usage peaks[POOL_COUNT];
 static struct collection_listener *listeners;
 static struct rusage usage_at_start;
 static size_t metaspace_committed_at_start;
+static int64_t thread_nanos_at_start;
 
 const char *gc_cause_name(enum gc_cause cause)
 {
@@ -110,6 +112,15 @@ static const char *pause_name(const struct collection *collection)
     return collection->collector == COLLECTOR_YOUNG ? "Young" : "Full";
 }
 
+static int64_t thread_nanos(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+int64_t collection_work_nanos(void) { return thread_nanos() - thread_nanos_at_start; }
+
 void report_start(struct collection *collection, enum heap_collector collector, enum gc_cause cause)
 {
     *collection = (struct collection){
@@ -119,6 +130,7 @@ void report_start(struct collection *collection, enum heap_collector collector, 
         .start_nanos = os_uptime_nanos(),
         .metaspace_before_bytes = metaspace_used_bytes(),
     };
+    thread_nanos_at_start = thread_nanos();
     metaspace_committed_at_start = metaspace_committed_bytes();
     sample_pools(collection->before);
     for (enum heap_pool pool = 0; pool < POOL_COUNT; pool++)

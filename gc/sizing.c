@@ -8,7 +8,8 @@
  * The old generation may grow, between full collections, by enough to keep their share of the time small. */
 #include "gc/sizing.h"
 
-#include "gc/spaces.h"
+#include "gc/prefault.h"
+#include "gc/report.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
@@ -214,7 +215,7 @@ static double add_time(struct time_share *share, double decay, int64_t collectin
 /* Quick to grow and slow to shrink, since one cheap collection says little about the next. */
 static void adapt_young(const struct collection *collection)
 {
-    int64_t now = os_uptime_nanos(), pause_nanos = now - collection->start_nanos;
+    int64_t now = os_uptime_nanos(), pause_nanos = collection_work_nanos();
     double overhead = add_time(&state.recent, DECAY, pause_nanos, now - state.last_end_nanos);
     double sustained_overhead = add_time(&state.sustained, 1, pause_nanos, now - state.last_end_nanos);
     state.last_end_nanos = now;
@@ -250,6 +251,15 @@ static void adapt_tenuring(const struct collection *collection, const struct sur
               collection->id, desired_bytes, age, most);
 }
 
+/* Within -Xms, a program that has been promoting is ready for the most that it could promote next. */
+static void prefault_for_next_cycle(void)
+{
+    size_t eden_bytes = space_capacity_bytes(&spaces.eden), old_bytes = space_used_bytes(&spaces.old);
+    bool granted = old_bytes > eden_bytes / 4 && old_bytes + eden_bytes <= limits.granted_bytes;
+    prefault_ahead(&spaces.eden, eden_bytes);
+    prefault_ahead(&spaces.old, granted ? MAX(eden_bytes / 2, state.promotion_bytes) : state.promotion_bytes);
+}
+
 void sizing_after_young(const struct collection *collection, const struct survival *survival)
 {
     state.promotion_bytes = MAX(survival->promoted_bytes, (size_t)((double)state.promotion_bytes * DECAY));
@@ -257,6 +267,7 @@ void sizing_after_young(const struct collection *collection, const struct surviv
         adapt_young(collection);
     resize_spaces(space_used_bytes(&spaces.old));
     adapt_tenuring(collection, survival);
+    prefault_for_next_cycle();
 }
 
 bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
@@ -283,6 +294,8 @@ bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
     plan_old_growth(old_bytes, MIN(MAX(growth_bytes, old_bytes / 4), old_bytes / 2 * 3) + state.promotion_bytes);
     if (collection->cause == GC_SYSTEM)
         space_release_above(&spaces.old, spaces.old.start + limits.granted_bytes);
+    else if (for_space)
+        prefault_for_next_cycle();
     return fits;
 }
 

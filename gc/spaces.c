@@ -79,10 +79,12 @@ void space_resize(struct space *space, size_t capacity_bytes)
 void space_release_above(struct space *space, uintptr_t address)
 {
     uintptr_t from = align_up(MAX(MAX(address, space->top), space->kept_end), HUGE_PAGE_BYTES);
-    if (from >= space->touched_end)
+    store_relaxed(&space->prefault_end, MIN(space->prefault_end, from));
+    uintptr_t resident_end = align_up(MAX(space->touched_end, load_relaxed(&space->prefault_next)), HUGE_PAGE_BYTES);
+    if (from >= resident_end || madvise((void *)from, resident_end - from, MADV_DONTNEED))
         return;
-    if (!madvise((void *)from, align_up(space->touched_end, HUGE_PAGE_BYTES) - from, MADV_DONTNEED))
-        space->touched_end = from;
+    space->touched_end = MIN(space->touched_end, from);
+    store_relaxed(&space->prefault_next, from);
 }
 
 bool heap_is_young(ref_t object) { return ref_is_young(object); }

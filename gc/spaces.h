@@ -21,10 +21,11 @@ enum { CACHE_LINE_BYTES = 64, CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096, H
 struct space {
     _Alignas(CACHE_LINE_BYTES) AO_t top;
     uintptr_t start;
-    uintptr_t end;          /* of its present capacity */
-    uintptr_t reserved_end; /* of its range of addresses */
-    uintptr_t touched_end;  /* above both this and top, memory is zero and not resident */
-    uintptr_t kept_end;     /* below this it may be a file's, which releasing would not zero */
+    uintptr_t end;                         /* of its present capacity */
+    uintptr_t reserved_end;                /* of its range of addresses */
+    uintptr_t touched_end;                 /* above both this and top, memory is zero */
+    uintptr_t prefault_next, prefault_end; /* above the first as well, it is not resident */
+    uintptr_t kept_end;                    /* below this it may be a file's, which releasing would not zero */
 };
 
 struct spaces {

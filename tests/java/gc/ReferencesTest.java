@@ -1,4 +1,4 @@
-// options: -Xmx32m
+// options: -Xmx32m -XX:SoftRefLRUPolicyMSPerMB=10000
 // modes: int jit stress
 package gc;
 
@@ -68,8 +68,10 @@ public class ReferencesTest {
     }
 
     public static void main(String[] args) throws Exception {
+        Reference<Object> early = new SoftReference<>(new Object());
         weakReferentsAreClearedOrUpdated(Pressure::collectYoung);
         weakReferentsAreClearedOrUpdated(System::gc);
+        check(!early.refersTo(null), "a soft reference made before the first collection is not taken for an old one");
         aRevivedObjectIsFinalizedOnce();
         softReferentsLastUntilMemoryIsShort();
     }

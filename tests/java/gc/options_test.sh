@@ -32,4 +32,4 @@ expect_status 134 java -Xmx8m -XX:+CrashOnOutOfMemoryError gc.Load fill
 expect_line stdout '^Aborting due to java.lang.OutOfMemoryError: Java heap space$'
 
 expect_status 0 java -Xmx8m '-XX:OnOutOfMemoryError=echo %p >>ran; echo second >>ran' gc.Load fill
-[[ $(<ran) =~ ^[0-9]+$'\n'second$ ]] || fail "the commands did not run exactly once: $(<ran)"
+[[ $(paste -s -d ' ' ran) =~ ^[0-9]+\ second$ ]] || fail "the commands did not run exactly once: $(<ran)"
