@@ -39,6 +39,19 @@ static bool is_number(const char *text)
     return (end != text && !*end) || text_to_size(text, &size);
 }
 
+/* MaxRAMFraction and its two relatives are older spellings of the percentages. */
+static bool take_hotspot_number(const char *name, const char *value)
+{
+    if (!words_include("MaxRAMFraction MinRAMFraction InitialRAMFraction", name))
+        return is_number(value);
+    uint64_t divisor;
+    if (!text_to_size(value, &divisor) || !divisor)
+        return false;
+    AUTO_FREE char *setting =
+        checked_format("%.*sPercentage=%f", (int)(strlen(name) - strlen("Fraction")), name, 100.0 / (double)divisor);
+    return flag_option_parse(setting, false);
+}
+
 bool flag_option_parse(const char *text, bool ignore_unknown)
 {
     char sign = *text == '+' || *text == '-' ? *text : '\0';
@@ -65,7 +78,7 @@ bool flag_option_parse(const char *text, bool ignore_unknown)
         AUTO_FREE char *error = flag_set(flag, value ?: sign == '+' ? "true" : "false", ORIGIN_COMMAND_LINE);
         valid = !error || option_error("%s", error);
     } else if (valid && kind == HOTSPOT_NUMBER) {
-        valid = is_number(value);
+        valid = take_hotspot_number(name, value);
     }
     return valid || option_error("Improperly specified VM option '%s'", setting);
 }

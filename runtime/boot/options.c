@@ -20,8 +20,22 @@ static const char *gc_log_path;
 
 static bool add_options_file(const char *path);
 
+/* Each line has flags without their "-XX:", or a comment. */
+static bool add_flags_file(const char *path)
+{
+    AUTO_FREE char *text = text_read_file(path);
+    if (!text)
+        return option_error("Could not open settings file %s", path);
+    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
+        for (char *word; (word = text_next_word(&line)) && *word != '#';)
+            arrput(pending, checked_format("-XX:%s", word));
+    return true;
+}
+
 static bool add_option(char *option, bool in_file)
 {
+    if (text_after(option, "-XX:Flags="))
+        return add_flags_file(text_after(option, "-XX:Flags="));
     const char *path = text_after(option, "-XX:VMOptionsFile=");
     if (path && in_file)
         return option_error("A VM options file may not refer to a VM options file: %s", option);
@@ -338,8 +352,10 @@ static bool apply_log_flags(void)
 
 bool options_parse(const JavaVMInitArgs *arguments)
 {
+    /* An embedding program may try again after a refusal. */
     arrfree(pending);
-    arrfree(options.arguments);
+    arrfree(properties);
+    options = (struct options){0};
     if (!add_environment("JAVA_TOOL_OPTIONS"))
         return false;
     for (jint i = 0; i < arguments->nOptions; i++) {

@@ -17,6 +17,7 @@
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
+#include "runtime/link/members.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
 
@@ -75,6 +76,25 @@ COMMAND(class_histogram)
     census_print_objects(self, file);
     if (file != out && fclose(file) == 0)
         fprintf(out, "Heap inspection file created: %s\n", values[1]);
+    return true;
+}
+
+COMMAND(finalizer_info)
+{
+    struct klass *histogram = class_load_boot(self, "java/lang/ref/FinalizerHistogram");
+    const char *descriptor = "()[Ljava/lang/ref/FinalizerHistogram$Entry;";
+    ref_t entries = histogram ? call_static(self, histogram, "getFinalizerHistogram", descriptor, NULL).ref : 0;
+    if (self->exception)
+        return false;
+    fputs(array_length(entries) ? "Unreachable instances waiting for finalization\n#instances  class name\n"
+                                : "No instances waiting for finalization found\n",
+          out);
+    for (int32_t i = 0; i < array_length(entries); i++) {
+        ref_t entry = ARRAY_DATA(ref_t, entries)[i];
+        const struct klass *type = object_class(entry);
+        AUTO_FREE char *name = string_to_utf8(field_ref(entry, class_field_offset(type, "className")));
+        fprintf(out, "%10d  %s\n", FIELD(int32_t, entry, class_field_offset(type, "instanceCount")), name);
+    }
     return true;
 }
 
@@ -217,6 +237,7 @@ static const struct diagnostic_command commands[] = {
     {"GC.class_histogram", "Provide statistics about the Java heap usage.", HEAVY, class_histogram,
      {SWITCH("-all", "Accepted; only reachable objects are counted"),
       OPTIONAL_ARGUMENT("filename", "File to write instead")}},
+    {"GC.finalizer_info", "Provide information about Java finalization queue.", "Medium", finalizer_info, NO_PARAMETERS},
     {"GC.heap_dump", "Generate a HPROF format dump of the Java heap.", HEAVY, dump_heap,
      {ARGUMENT("filename", "Name of the dump file"),
       SWITCH("-all", "Accepted; only reachable objects are dumped"),

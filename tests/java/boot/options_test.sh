@@ -25,6 +25,11 @@ _JAVA_OPTIONS=-Da=last shows a=last -Da=line
 printf -- '-Xmx64m\n"-Da=in a file"\n' >options
 shows 'a=in a file' -XX:VMOptionsFile=options
 
+printf '# a comment\n+UseSerialGC ActiveProcessorCount=3\n' >flags
+shows processors=3 -XX:Flags=flags
+expect_status 0 java -XX:MaxRAM=1g -XX:MaxRAMFraction=8 -XX:+PrintCommandLineFlags -version
+expect_line stdout '-XX:MaxHeapSize=134217728 '
+
 shows assertions=false,false,false
 shows assertions=true,true,false -ea
 shows assertions=false,false,true -esa

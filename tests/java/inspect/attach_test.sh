@@ -1,6 +1,6 @@
 # shellcheck source=tests/java/inspect/subject.sh
 source "$HERE/subject.sh"
-start_subject -Xmx80m -Dcolour=red
+start_subject -Xmx80m -Dcolour=red -Djava.rmi.server.hostname=127.0.0.1
 
 kill -QUIT "$subject"
 await grep -q '^Heap' subject.out
@@ -33,7 +33,8 @@ expect_line stdout '^-XX:\+HeapDumpOnOutOfMemoryError$'
 expect_status 1 "$SYSTEM_JDK/bin/jinfo" -flag -UseTLAB "$subject"
 expect_line stderr "flag 'UseTLAB' cannot be changed"
 
-printf '%s\n' help 'help GC.heap_dump' VM.version VM.metaspace VM.stringtable GC.heap_info 'VM.log what=gc' GC.run >commands
+printf '%s\n' help 'help GC.heap_dump' VM.version VM.metaspace VM.stringtable GC.heap_info 'VM.log what=gc' GC.run \
+    GC.finalizer_info Compiler.codecache "Compiler.dump $PWD/code" "VM.report $PWD/now.html" >commands
 tool jcmd "$subject" -f commands
 expect_line stdout '^Thread.print$'
 expect_line stdout '^Syntax : GC.heap_dump <filename>'
@@ -42,7 +43,14 @@ expect_line stdout '^Metaspace +used [1-9][0-9]*K'
 expect_line stdout ' [1-9][0-9]{2,} +[0-9]+ +<boot class loader>$'
 expect_line stdout '^Number of entries +: +[1-9]'
 expect_line stdout 'eden space'
+expect_line stdout '^No instances waiting for finalization'
+expect_line stdout '^CodeCache: size='
+expect_line code/index.json '^\['
+expect_line now.html '"name":"two","state":"BLOCKED'
 expect_line subject.out 'Pause Full'
+
+expect_status 0 "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 -cp "$CLASSES" inspect.Console "$subject"
+expect_line stdout '^inspect.Subject an-argument: Dewar .*, 2 deadlocked$'
 
 for bad in NoSuch.command 'Thread.print -l=maybe' GC.heap_dump 'VM.flags extra'; do
     expect_status 1 "$SYSTEM_JDK/bin/jcmd" "$subject" "$bad"
