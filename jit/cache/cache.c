@@ -16,7 +16,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-#define SHIPPED_PROGRAM "jdk"
+#define SHIPPED_PROGRAM "Corpus"
 
 enum { PROGRAM_NAME_LENGTH = 100 };
 

@@ -5,6 +5,8 @@
 #include "jit/ir/exit_history.h"
 #include "jit/ir/facts.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/flags.h"
+#include "runtime/link/module.h"
 #include "runtime/model/bytecode.h"
 
 #include <pthread.h>
@@ -165,9 +167,40 @@ static void add_class(struct type_profile *profile, struct klass *klass, uint32_
     }
 }
 
+bool class_is_shipped(const struct klass *klass) { return class_module(klass)->name; }
+
+/* Loaded before any class of the program's own. */
+static bool is_loaded_by_all(const struct klass *klass)
+{
+    for (; klass; klass = klass->next_loaded)
+        if (!class_is_shipped(klass))
+            return false;
+    return true;
+}
+
+/* Shipped code serves programs that have other classes, so it expects only a class that every program has loaded, and
+ * always has a path for the rest. */
+static struct type_profile generalized(struct type_profile seen)
+{
+    struct type_profile general = {.others = seen.others, .saw_null = seen.saw_null};
+    for (unsigned i = 0; i < PROFILE_TYPES && seen.classes[i]; i++) {
+        general.others++;
+        if (is_loaded_by_all(seen.classes[i]))
+            add_class(&general, seen.classes[i], seen.counts[i]);
+        else
+            general.others += seen.counts[i];
+    }
+    return general;
+}
+
+static struct type_profile present_types(const struct code *code, uint32_t bci)
+{
+    return flags.TrainShippedCode ? generalized(profile_types(code, bci)) : profile_types(code, bci);
+}
+
 struct type_profile history_types(const struct code *code, uint32_t bci)
 {
-    struct type_profile profile = profile_types(code, bci);
+    struct type_profile profile = present_types(code, bci);
     struct past past = past_of(code);
     for (const struct sighting *at = past.sightings; at && at < past.sightings + past.count && at->bci <= bci; at++) {
         if (at->bci < bci)
@@ -200,7 +233,7 @@ static void add_instruction(struct sighting **sightings, const struct code *code
         add(sightings, bci, SEEN_EDGE, 1, branch.not_taken);
     } else if (opcode == OP_INVOKEVIRTUAL || opcode == OP_INVOKEINTERFACE || opcode == OP_CHECKCAST ||
                opcode == OP_INSTANCEOF || opcode == OP_AASTORE) {
-        struct type_profile types = profile_types(code, bci);
+        struct type_profile types = present_types(code, bci);
         for (int i = 0; i < PROFILE_TYPES && types.classes[i]; i++)
             add(sightings, bci, SEEN_CLASS, class_label(types.classes[i]), types.counts[i] ? types.counts[i] : 1);
         add(sightings, bci, SEEN_OTHER_CLASSES, 0, types.others);

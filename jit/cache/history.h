@@ -15,6 +15,9 @@ struct type_profile history_types(const struct code *code, uint32_t bci);
 bool history_threw(const struct code *code, uint32_t bci);
 bool history_caught(const struct code *code, unsigned handler_index);
 
+/* Whether the class is the JDK's, or one that it generated for itself. */
+bool class_is_shipped(const struct klass *klass);
+
 /* All of that and the code's exit history, as a record for the cache; an stb_ds array. NULL unless it shows a path or
  * a class that the last one did not. */
 uint8_t *history_record(const struct code *code);

@@ -240,11 +240,11 @@ void dump_note_arrival(const struct body *body)
 
 void dump_note_departure(const struct body *body, const char *why)
 {
-    if (!flags.DumpCodeCache && !is_logging())
+    if (!dump_is_planned() && !is_logging())
         return;
     AUTO_FREE char *event = checked_format("made not entrant: %s", why);
     log_event(body->id, body->root, body->image->loop_bci, body->image->tier, event);
-    if (flags.DumpCodeCache) {
+    if (dump_is_planned()) {
         departed = departed ? departed : json_array();
         json_array_append_new(departed, describe(body, event));
     }

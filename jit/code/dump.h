@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jit/code/policy.h"
+#include "runtime/base/flags.h"
 
 #include <stdio.h>
 
@@ -14,9 +15,9 @@
  *     inlined, facts                                     arrays of strings
  *     exits                                              an array of {reason, method, bci, count}
  *     views                                              {bytecode, assembly}, and {ir, inlining, c} for a body that
- *                                                        was compiled in this run under DumpCodeCache
+ *                                                        was compiled in this run while dump_is_planned()
  *
- * Under DumpCodeCache it includes the bodies that have been replaced or broken. The caller releases it. */
+ * If dump_is_planned() it includes the bodies that have been replaced or broken. The caller releases it. */
 json_t *jit_describe(const char *filter);
 
 /* Writes index.txt, index.json and a file for each body. False, with errno set, if it cannot. */
@@ -24,6 +25,9 @@ MUST_CHECK bool jit_dump(const char *folder, const char *filter);
 
 void jit_print_code_cache(FILE *out);
 void jit_print_code_list(FILE *out);
+
+/* Whether something at exit wants every body of the run, with all its views. */
+static inline bool dump_is_planned(void) { return flags.DumpCodeCache || flags.HtmlReport; }
 
 /* The caller holds the JIT's lock. */
 void dump_note_arrival(const struct body *body);

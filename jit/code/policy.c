@@ -3,6 +3,7 @@
 #include "interp/interp.h"
 #include "interp/profile.h"
 #include "jit/cache/cache.h"
+#include "jit/cache/history.h"
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
 #include "jit/ir/exit_history.h"
@@ -222,6 +223,8 @@ static void request(struct target *target)
 {
     if (target->request || target->refusal || target->compilations == MAX_COMPILATIONS)
         return;
+    if (flags.TrainShippedCode && (target->loop_bci != JOB_NONE || !class_is_shipped(target->unit->code->method->holder)))
+        return;
     cache_count(reason_to_compile(target), 1);
     target->compilations++;
     queue_add(target);
@@ -271,7 +274,7 @@ static bool warm_up(struct target *target)
 {
     if (target->body)
         return false;
-    if (target->heat >= HEAT_FOR_HOT_TIER)
+    if (target->heat >= HEAT_FOR_HOT_TIER && !flags.TrainShippedCode)
         target->tier = TIER_HOT;
     queue_heat(target, 1);
     if (target->request)
@@ -382,7 +385,7 @@ static void consider_recompiling(struct body *body, const struct exit_tally *tal
 void policy_note_exit(struct body *body, uint32_t state, unsigned reason)
 {
     enum exit_action action = exit_reason_info[reason].action;
-    if (action == EXIT_ACTION_NOTHING && !flags.DumpCodeCache && body->exit_count > EXITS_TO_RECOMPILE)
+    if (action == EXIT_ACTION_NOTHING && !dump_is_planned() && body->exit_count > EXITS_TO_RECOMPILE)
         return;
     jit_lock();
     struct exit_tally *tally = tally_for(body, state, reason);

@@ -3,6 +3,7 @@
 #include "jit/cache/cache.h"
 #include "jit/cache/history.h"
 #include "jit/channel.h"
+#include "jit/code/dump.h"
 #include "jit/code/listing.h"
 #include "jit/code/worker.h"
 #include "jit/passes/compile.h"
@@ -155,7 +156,7 @@ static bool translate_next(void)
     struct compile_request wanted = {.code = target->unit->code,
                                      .loop_bci = (int32_t)target->loop_bci,
                                      .tier = target->tier,
-                                     .explain = flags.DumpCodeCache};
+                                     .explain = dump_is_planned()};
     struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat,
                                 wanted.explain, cache_counted(CACHE_HIT) >= PATIENT_HITS};
     request->reported_heat = request->translated_heat = target->heat;
@@ -248,6 +249,8 @@ static void run(struct thread *self, UNUSED void *argument)
 
 static bool is_worth_starting(void)
 {
+    if (flags.TrainShippedCode)
+        return closed;
     int64_t wanted_nanos = MIN(MAX(os_uptime_nanos() / START_SHARE, START_LEAST_NANOS), START_MOST_NANOS);
     return !flags.BackgroundCompilation || flags.FinishCompilation ||
            (double)total_heat * (double)flags.CompileThreshold * TURN_NANOS >= (double)wanted_nanos;
@@ -258,11 +261,13 @@ static void ring(void)
     if (!started && is_worth_starting()) {
         started = true;
         doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-        closed |= doorbell < 0 || !thread_start_internal("Compiler", run, NULL);
-        while (closed && hmlen(requests))
-            end_request(&requests[0]);
+        if (doorbell < 0 || !thread_start_internal("Compiler", run, NULL)) {
+            closed = true;
+            while (hmlen(requests))
+                end_request(&requests[0]);
+        }
     }
-    if (started && !closed)
+    if (started)
         eventfd_write(doorbell, 1);
 }
 
@@ -320,7 +325,7 @@ void queue_shutdown(struct thread *self)
     bool waits = flags.FinishCompilation && hmlen(requests);
     if (waits) {
         message_append(&outbox, MESSAGE_HURRY, 0, NULL, 0);
-        eventfd_write(doorbell, 1);
+        ring();
     }
     jit_unlock();
     if (waits)

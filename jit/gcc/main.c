@@ -217,6 +217,13 @@ static void take_job(const struct message *message)
     }
 }
 
+/* The claim lets whoever prepares an image wait, with flock, for the last merge. */
+static void hurry(void)
+{
+    hurried = true;
+    store_claim_lingering();
+}
+
 static void obey(const struct message *message)
 {
     struct task *task = message->kind == MESSAGE_HEAT ? waiting_task(message->id) : NULL;
@@ -227,7 +234,7 @@ static void obey(const struct message *message)
     else if (message->kind == MESSAGE_RECORD)
         store_add(message->id, message->payload, message->size_bytes);
     else if (message->kind == MESSAGE_HURRY)
-        hurried = true;
+        hurry();
 }
 
 static unsigned child_limit(void)

@@ -1,17 +1,19 @@
 #include "jit/ir/observed.h"
 
-bool observed_running(const struct code *code) { return profile_has_run(code); }
+#include "jit/cache/history.h"
 
-struct branch_profile observed_branch(const struct code *code, uint32_t bci) { return profile_branch(code, bci); }
+bool observed_running(const struct code *code) { return history_has_run(code); }
+
+struct branch_profile observed_branch(const struct code *code, uint32_t bci) { return history_branch(code, bci); }
 
 uint32_t observed_switch(const struct code *code, uint32_t bci, uint32_t case_index)
 {
-    return profile_switch(code, bci, case_index);
+    return history_switch(code, bci, case_index);
 }
 
 struct type_profile observed_types(const struct code *code, uint32_t bci)
 {
-    struct type_profile seen = profile_types(code, bci), sorted = {.others = seen.others, .saw_null = seen.saw_null};
+    struct type_profile seen = history_types(code, bci), sorted = {.others = seen.others, .saw_null = seen.saw_null};
     for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
         unsigned best = 0;
         for (unsigned index = 1; index < PROFILE_TYPES; index++)
@@ -24,6 +26,6 @@ struct type_profile observed_types(const struct code *code, uint32_t bci)
     return sorted;
 }
 
-bool observed_throw(const struct code *code, uint32_t bci) { return profile_threw(code, bci); }
+bool observed_throw(const struct code *code, uint32_t bci) { return history_threw(code, bci); }
 
-bool observed_catch(const struct code *code, unsigned handler_index) { return profile_caught(code, handler_index); }
+bool observed_catch(const struct code *code, unsigned handler_index) { return history_caught(code, handler_index); }
