@@ -220,7 +220,7 @@ static unsigned set_up_count SAVED;
 
 static void note_for_snapshot(struct method *method)
 {
-    if (!words_include("registerNatives initIDs initNative", method->name->text))
+    if (!words_include("registerNatives initIDs initNative initialize", method->name->text))
         return;
     if (set_up_count == COUNT_OF(set_up_methods))
         fatal("too many classes with native state for a snapshot");
