@@ -1,5 +1,7 @@
 /* The JVM_* calls that load libraries, and the locks that those use. */
+#include "runtime/base/text.h"
 #include "runtime/jdk/vm_entry.h"
+#include "runtime/link/jdk_image.h"
 #include "runtime/link/throw.h"
 
 #include <dlfcn.h>
@@ -7,6 +9,8 @@
 
 JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean throw_on_failure)
 {
+    if (text_equals(basename(path), "libjimage.so"))
+        jdk_image_open();
     void *library = dlopen(path, RTLD_LAZY);
     if (!library && throw_on_failure) {
         VM_ENTRY(jni_env(current_thread));

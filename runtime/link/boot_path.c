@@ -1,7 +1,7 @@
 #include "runtime/link/boot_path.h"
 
 #include "runtime/base/jdk_library.h"
-#include "runtime/base/os.h"
+#include "runtime/link/jdk_image.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
 #include "runtime/model/safepoint.h"
@@ -22,28 +22,10 @@ static struct path_entry *entries;
 static pthread_mutex_t entries_mutex = PTHREAD_MUTEX_INITIALIZER;
 
 static struct {
-    void *file;
-    int64_t (*find)(void *file, const char *module, const char *version, const char *name, int64_t *size_bytes);
-    int64_t (*read)(void *file, int64_t location, void *buffer, int64_t size_bytes);
-} image;
-
-static struct {
     void *(*open)(const char *path, char **message);
     void *(*find)(void *zip, const char *name, int32_t *size_bytes, int32_t *name_length);
     uint8_t (*read)(void *zip, void *entry, void *buffer, char *name);
 } zip;
-
-static void open_image(void)
-{
-    void *(*open_file)(const char *path, int32_t *error) = jdk_library_function("jimage", "JIMAGE_Open");
-    image.find = jdk_library_function("jimage", "JIMAGE_FindResource");
-    image.read = jdk_library_function("jimage", "JIMAGE_GetResource");
-    AUTO_FREE char *path = checked_format("%s/lib/modules", os_java_home());
-    int32_t error;
-    image.file = open_file(path, &error);
-    if (!image.file)
-        fatal("cannot open the JDK's classes in %s", path);
-}
 
 static void load_zip_library(void)
 {
@@ -90,17 +72,6 @@ static struct boot_class_file kept_if(bool whole, struct boot_class_file file)
         return file;
     free(file.bytes);
     return (struct boot_class_file){0};
-}
-
-static struct boot_class_file read_image(const char *module, const char *file_name)
-{
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, open_image);
-    int64_t size_bytes, location = image.find(image.file, module, "17", file_name, &size_bytes);
-    if (!location)
-        return (struct boot_class_file){0};
-    struct boot_class_file file = file_of_size((size_t)size_bytes);
-    return kept_if(image.read(image.file, location, file.bytes, size_bytes) == size_bytes, file);
 }
 
 static struct boot_class_file read_folder(const char *folder, const char *file_name)
@@ -151,7 +122,7 @@ struct boot_class_file boot_path_read(struct thread *self, const struct symbol *
         }
     AUTO_FREE char *location = NULL;
     if (!file.bytes && module) {
-        file = read_image(module->text, file_name);
+        file.bytes = jdk_image_read(module->text, file_name, &file.size_bytes);
         source = location = checked_format("jrt:/%s", module->text);
     }
     thread_leave_safe(self);

@@ -2,10 +2,12 @@
 #include "gc/barrier.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
+#include "runtime/base/text.h"
 #include "runtime/link/access.h"
 #include "runtime/link/constraints.h"
 #include "runtime/link/describe.h"
 #include "runtime/link/hierarchy.h"
+#include "runtime/link/jdk_image.h"
 #include "runtime/link/layout.h"
 #include "runtime/link/members.h"
 #include "runtime/link/mirror.h"
@@ -259,6 +261,8 @@ struct klass *class_define(struct thread *self, const struct class_definition *o
         klass = publish(self, klass, &definition);
     if (!klass && own_arena)
         meta_arena_free_later(arena);
+    if (definition.source && text_after(definition.source, "jrt:/"))
+        jdk_image_note_copied(original->size_bytes);
     if (klass && log_enabled(LOG_CLASS_LOAD, LEVEL_INFO))
         log_loaded(klass, definition.source);
     return klass;
