@@ -82,8 +82,8 @@ static void add_edge(struct mapper *mapper, struct bytecode_block *from, uint32_
 static void add_branch_edges(struct mapper *mapper, struct bytecode_block *block, uint32_t bci)
 {
     struct branch_profile seen = mapper->has_profile ? observed_branch(mapper->code, bci) : (struct branch_profile){0};
-    bool trusted = (seen.taken || seen.not_taken) &&
-                   !(mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED));
+    bool trusted =
+        (seen.taken || seen.not_taken) && !(mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED));
     double taken = trusted || seen.taken ? seen.taken : 1, not_taken = trusted || seen.not_taken ? seen.not_taken : 1;
     add_edge(mapper, block, block->end, not_taken / (taken + not_taken));
     add_edge(mapper, block, bytecode_target(mapper->code->bytes, bci), taken / (taken + not_taken));
@@ -98,7 +98,8 @@ static void add_switch_edges(struct mapper *mapper, struct bytecode_block *block
     /* A switch that has surprised once tends to go on finding new cases. */
     double extra = total == 0 || (mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED)) ? 0.5 : 0;
     for (uint32_t index = 0; index <= table.count; index++)
-        add_edge(mapper, block, switch_target(&table, index), (counts[index] + extra) / (total + extra * (table.count + 1)));
+        add_edge(mapper, block, switch_target(&table, index),
+                 (counts[index] + extra) / (total + extra * (table.count + 1)));
 }
 
 static void explore(struct mapper *mapper, struct bytecode_block *block)
@@ -183,8 +184,9 @@ static double spread_frequency(struct block **blocks, uint32_t count)
 {
     double returning = 0;
     FOR_EACH_BLOCK(block, blocks, count)
-        block->frequency = block == blocks[0];
-    FOR_EACH_BLOCK(block, blocks, count) {
+    block->frequency = block == blocks[0];
+    FOR_EACH_BLOCK(block, blocks, count)
+    {
         if (block != blocks[0] && block_is_header(block))
             block->frequency *= as_bytecode_block(block)->trips;
         for (uint32_t index = 0; index < block->successor_count; index++) {
@@ -206,7 +208,8 @@ static void describe_loop(struct block_map *map, const struct loop *loop)
     double leaving = 1 - spread_frequency(loop->blocks, loop->block_count);
     header->trips = leaving * MAX_TRIPS < 1 ? MAX_TRIPS : 1 / leaving;
     header->assigned = ARENA_NEW(map->cfg.arena, bool, map->code->max_locals + 1U);
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+    {
         const struct bytecode_block *span = as_bytecode_block(block);
         for (uint32_t bci = span->start; bci < span->end; bci += bytecode_length(bytes, bci))
             if (opcode_has(bytecode_opcode(bytes, bci), BC_STORES))
@@ -256,7 +259,8 @@ struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32
     for (uint32_t index = 0; index < map->cfg.loop_count; index++)
         describe_loop(map, map->cfg.loops[index]);
     spread_frequency(map->cfg.order, map->cfg.block_count);
-    FOR_EACH_BLOCK(block, map->cfg.order, map->cfg.block_count) {
+    FOR_EACH_BLOCK(block, map->cfg.order, map->cfg.block_count)
+    {
         map->live_bytes += as_bytecode_block(block)->end - as_bytecode_block(block)->start;
         map->peak_frequency = block->frequency > map->peak_frequency ? block->frequency : map->peak_frequency;
     }

@@ -54,8 +54,8 @@ static struct node *fold_refine(struct graph *graph, struct node *node)
         return node_is(node_origin(object), 0) && node->ref.non_null ? node : object;
     struct ref_type more = node->ref, type = object->ref;
     type.non_null |= more.non_null;
-    bool implied = !more.klass ||
-                   (type.klass && more.exact <= type.exact && query_subtype(graph->query, type.klass, more.klass));
+    bool implied =
+        !more.klass || (type.klass && more.exact <= type.exact && query_subtype(graph->query, type.klass, more.klass));
     bool class_says_more = more.klass && class_is_interface(more.klass) && type.klass &&
                            !class_is_interface(type.klass) && type.klass->super;
     if (!implied && !class_says_more) {
@@ -346,7 +346,7 @@ static struct node *fold_test(struct graph *graph, struct node *node)
     test_store(node, test);
     enum truth truth = test_decide(test);
     if (node->operation == JOB_SELECT)
-        return truth == ALWAYS_FALSE ? node->inputs[3]
+        return truth == ALWAYS_FALSE                                        ? node->inputs[3]
                : truth == ALWAYS_TRUE || node->inputs[2] == node->inputs[3] ? node->inputs[2]
                                                                             : node;
     if (truth != UNDECIDED)

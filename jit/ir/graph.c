@@ -260,7 +260,8 @@ const char *node_name(const struct node *node)
                                                  : names[node->operation - JOB_OPERATION_COUNT];
 }
 
-void node_visit_state(struct node *node, uint32_t round, void (*visit)(struct node *value, void *context), void *context)
+void node_visit_state(struct node *node, uint32_t round, void (*visit)(struct node *value, void *context),
+                      void *context)
 {
     for (struct state *state = node->state; state && state->visit != round; state = state->caller) {
         state->visit = round;
@@ -276,7 +277,10 @@ void node_visit_state(struct node *node, uint32_t round, void (*visit)(struct no
     }
 }
 
-enum job_type type_of_letter(char letter) { return letter == 'V' ? JOB_VOID : type_of_memory(memory_of_letter(letter)); }
+enum job_type type_of_letter(char letter)
+{
+    return letter == 'V' ? JOB_VOID : type_of_memory(memory_of_letter(letter));
+}
 
 enum job_memory memory_of_letter(char letter)
 {

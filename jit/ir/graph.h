@@ -34,13 +34,14 @@ enum ir_operation {
 /* Beside enum job_flag. */
 enum node_flag {
     NODE_JOB_FLAGS = 0xFFFF,
-    NODE_TRUSTED = 1 << 16,     /* an access to a final field that only its constructor writes */
-    NODE_MISMATCHED = 1 << 17,  /* an access to an array as another type than its elements have */
-    NODE_STORES_ONLY = 1 << 18, /* a fence that only keeps earlier stores early; its input is the object, if it has one */
-    NODE_ENCLOSES = 1 << 19,    /* a MONITOR_ENTER inside which another object is locked */
-    NODE_PROTECTED = 1 << 20,   /* a handler or a lock is in force here */
-    NODE_FRESH_WORD = 1 << 21,  /* a GUARD_WORD against facts breaking; its input is the receiver, if one is in doubt */
-    NODE_PREEXISTS = 1 << 22,   /* an object that existed when the body was last known to be valid */
+    NODE_TRUSTED = 1 << 16,    /* an access to a final field that only its constructor writes */
+    NODE_MISMATCHED = 1 << 17, /* an access to an array as another type than its elements have */
+    NODE_STORES_ONLY =
+        1 << 18,              /* a fence that only keeps earlier stores early; its input is the object, if it has one */
+    NODE_ENCLOSES = 1 << 19,  /* a MONITOR_ENTER inside which another object is locked */
+    NODE_PROTECTED = 1 << 20, /* a handler or a lock is in force here */
+    NODE_FRESH_WORD = 1 << 21, /* a GUARD_WORD against facts breaking; its input is the receiver, if one is in doubt */
+    NODE_PREEXISTS = 1 << 22,  /* an object that existed when the body was last known to be valid */
     NODE_WRITES_ALIAS = 1 << 23, /* a leaf call that writes only alias class .number */
     NODE_NO_WRITES = 1 << 24,    /* a leaf call that writes nothing that the compiler reads */
     NODE_KEPT = 1 << 25,         /* an IR_REFINE that stands for checks which its type does not show */
@@ -109,7 +110,7 @@ struct node {
     uint32_t flags;
     uint32_t id;
     uint32_t index;
-    int64_t number; /* a BINDING's is its value in this run, and its .detail is its kind */
+    int64_t number;       /* a BINDING's is its value in this run, and its .detail is its kind */
     struct node **inputs; /* a load's or a store's index may be NULL */
     uint32_t input_count;
     uint32_t bci;
@@ -156,8 +157,9 @@ struct graph {
 /* The body may remove the node, or add others before it. */
 #define FOR_EACH_NODE(name, block) \
     for (struct node *name = (block)->first, *name##_next; name && (name##_next = name->next, true); name = name##_next)
-#define INPUTS(...) \
-    .inputs = (struct node *[]){__VA_ARGS__}, .input_count = sizeof((struct node *[]){__VA_ARGS__}) / sizeof(struct node *)
+#define INPUTS(...)                           \
+    .inputs = (struct node *[]){__VA_ARGS__}, \
+    .input_count = sizeof((struct node *[]){__VA_ARGS__}) / sizeof(struct node *)
 
 void graph_init(struct graph *graph, struct query *query, enum job_tier tier);
 void graph_free(struct graph *graph);
@@ -187,8 +189,14 @@ void graph_jump(struct graph *graph, struct block *target);
 
 /* An int's bits are sign-extended, and a float's are not. */
 struct node *graph_constant(struct graph *graph, enum job_type type, int64_t bits);
-static inline struct node *graph_int(struct graph *graph, int32_t value) { return graph_constant(graph, JOB_INT, value); }
-static inline struct node *graph_long(struct graph *graph, int64_t value) { return graph_constant(graph, JOB_LONG, value); }
+static inline struct node *graph_int(struct graph *graph, int32_t value)
+{
+    return graph_constant(graph, JOB_INT, value);
+}
+static inline struct node *graph_long(struct graph *graph, int64_t value)
+{
+    return graph_constant(graph, JOB_LONG, value);
+}
 static inline struct node *graph_null(struct graph *graph) { return graph_constant(graph, JOB_REF, 0); }
 /* What a query gave. An object may be null. */
 struct node *graph_class(struct graph *graph, const struct klass *klass);
@@ -216,9 +224,15 @@ static inline struct node *node_origin(struct node *node)
 void node_refresh(struct node *node);
 
 static inline bool node_is_constant(const struct node *node) { return node->operation == JOB_CONSTANT; }
-static inline bool node_is(const struct node *node, int64_t bits) { return node_is_constant(node) && node->number == bits; }
+static inline bool node_is(const struct node *node, int64_t bits)
+{
+    return node_is_constant(node) && node->number == bits;
+}
 static inline bool node_is_integer(const struct node *node) { return node->type == JOB_INT || node->type == JOB_LONG; }
-static inline bool node_is_floating(const struct node *node) { return node->type == JOB_FLOAT || node->type == JOB_DOUBLE; }
+static inline bool node_is_floating(const struct node *node)
+{
+    return node->type == JOB_FLOAT || node->type == JOB_DOUBLE;
+}
 static inline bool node_is_allocation(const struct node *node)
 {
     return node->operation == JOB_NEW || node->operation == JOB_NEW_ARRAY;
@@ -239,7 +253,8 @@ static inline uint32_t state_slot_count(const struct state *state)
 }
 
 /* Calls visit for each value that an exit here would need, but for those of states that were seen in this round. */
-void node_visit_state(struct node *node, uint32_t round, void (*visit)(struct node *value, void *context), void *context);
+void node_visit_state(struct node *node, uint32_t round, void (*visit)(struct node *value, void *context),
+                      void *context);
 
 /* From a descriptor's letter. */
 enum job_type type_of_letter(char letter);

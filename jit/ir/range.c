@@ -106,7 +106,7 @@ struct range range_compute(const struct node *node)
     case JOB_TRAILING_ZEROS: return (struct range){0, node->inputs[0]->type == JOB_INT ? 32 : 64};
     case JOB_CONVERT:
         return node_is_integer(node->inputs[0]) && range_within(node->inputs[0]->range, all) ? node->inputs[0]->range
-                                                                                            : all;
+                                                                                             : all;
     case JOB_NARROW:
     case JOB_LOAD: return range_of_memory(node->detail);
     case JOB_COMPARE:

@@ -65,7 +65,10 @@ struct test test_normalize(struct graph *graph, struct test test)
 }
 
 /* Whether no other node of this sort can give the same object. */
-static bool is_unique(const struct node *origin) { return node_is_allocation(origin) || origin->operation == JOB_BINDING; }
+static bool is_unique(const struct node *origin)
+{
+    return node_is_allocation(origin) || origin->operation == JOB_BINDING;
+}
 
 static bool objects_differ(struct node *one, struct node *other)
 {

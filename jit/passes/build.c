@@ -27,7 +27,8 @@ struct block_map *builder_map(struct builder *builder, struct code *code)
 
 uint64_t site_key(const struct scope *scope, uint32_t bci)
 {
-    return digest_add(scope->caller ? site_key(scope->caller, scope->caller_bci) : 0, (uintptr_t)scope->code << 16 | bci);
+    return digest_add(scope->caller ? site_key(scope->caller, scope->caller_bci) : 0,
+                      (uintptr_t)scope->code << 16 | bci);
 }
 
 static void begin_bytecode(struct builder *builder, uint32_t bci)
@@ -180,7 +181,8 @@ static void start_group_if_rare(struct builder *builder)
         return;
     builder->group_frequencies[group] = block->frequency;
     graph_place(builder->graph,
-                &(struct node){.operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
+                &(struct node){
+                    .operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
     struct block *guarded = graph_new_block(builder->graph, block->frequency, group);
     graph_jump(builder->graph, guarded);
     builder->graph->block = guarded;
@@ -193,7 +195,8 @@ static void build_blocks(struct builder *builder)
     const struct cfg *cfg = &parse->map->cfg;
     builder->build->bytecodes += parse->map->live_bytes;
     path_suspend(builder, &parse->junctions[1].arriving, NULL);
-    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
+    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1)
+    {
         struct junction *junction = &parse->junctions[block->index];
         if (!junction->arriving)
             continue;

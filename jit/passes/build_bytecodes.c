@@ -126,7 +126,8 @@ static void build_branch(struct builder *builder, enum opcode opcode)
     test.right = test.right ? test.right : graph_constant(builder->graph, test.left->type, 0);
 
     double taken_share = 0, other_share = 0;
-    struct bytecode_block *taken = block_successor(parse->block, bytecode_target(parse->code->bytes, parse->bci), &taken_share);
+    struct bytecode_block *taken =
+        block_successor(parse->block, bytecode_target(parse->code->bytes, parse->bci), &taken_share);
     struct bytecode_block *other = block_successor(parse->block, parse->next_bci, &other_share);
     if (taken == other) {
         build_goto(builder, taken);
@@ -189,10 +190,12 @@ static void build_switch(struct builder *builder)
             cases[count++] = (struct switch_case){key, arm_for(&targets, target)};
     }
     if (count == 1 && !targets[0]) {
-        build_guard(builder, (struct test){JOB_EQ, value, graph_int(builder->graph, cases[0].key), false}, EXIT_UNREACHED);
+        build_guard(builder, (struct test){JOB_EQ, value, graph_int(builder->graph, cases[0].key), false},
+                    EXIT_UNREACHED);
         build_goto(builder, targets[1]);
     } else if (count) {
-        graph_place(builder->graph, &(struct node){.operation = JOB_SWITCH, INPUTS(value), .cases = cases, .index = count});
+        graph_place(builder->graph,
+                    &(struct node){.operation = JOB_SWITCH, INPUTS(value), .cases = cases, .index = count});
         build_switch_arms(builder, targets);
     } else if (targets[0]) {
         build_goto(builder, targets[0]);

@@ -27,9 +27,11 @@ static struct node *add_call(struct builder *builder, const struct call *call, s
     memcpy(model.inputs + (first != NULL), call->arguments, call->count * sizeof(struct node *));
     if (model.type == JOB_REF)
         model.ref.declared = call->declared_result;
-    struct node *result = model.operation == JOB_CALL_LEAF ? build_node(builder, &model) : build_throwing(builder, model);
+    struct node *result =
+        model.operation == JOB_CALL_LEAF ? build_node(builder, &model) : build_throwing(builder, model);
     if (result->type == JOB_INT)
-        result->range = call->result_type == 'Z' ? (struct range){0, 1} : range_of_memory(memory_of_letter(call->result_type));
+        result->range =
+            call->result_type == 'Z' ? (struct range){0, 1} : range_of_memory(memory_of_letter(call->result_type));
     return result;
 }
 
@@ -84,7 +86,8 @@ static void call_handle(struct builder *builder, const struct call *call)
                               .number = offsets.MethodHandle_form);
     struct node *member = BUILD(builder, JOB_LOAD, JOB_REF, INPUTS(form, NULL), .detail = JOB_REF32,
                                 .number = offsets.LambdaForm_vmentry);
-    call_finish(builder, call, add_call(builder, call, (struct node){.operation = JOB_CALL}, load_method_of(builder, member)));
+    call_finish(builder, call,
+                add_call(builder, call, (struct node){.operation = JOB_CALL}, load_method_of(builder, member)));
 }
 
 /* The last argument of linkToStatic and its kin is the MemberName to call with the others. */
@@ -134,7 +137,8 @@ static void call_with_receiver(struct builder *builder, const struct call *call,
                                struct ref_type known, struct node *guard)
 {
     struct call narrowed = *call;
-    narrowed.arguments = obstack_copy(&builder->graph->arena, call->arguments, (int)(call->count * sizeof(struct node *)));
+    narrowed.arguments =
+        obstack_copy(&builder->graph->arena, call->arguments, (int)(call->count * sizeof(struct node *)));
     narrowed.arguments[0] = build_refine(builder, call->arguments[0], known, guard);
     call_direct(builder, &narrowed, method);
 }
@@ -153,7 +157,8 @@ static bool call_by_hierarchy(struct builder *builder, const struct call *call, 
         return false;
     struct node *guard = build_fresh_word(builder, call->arguments[0]);
     struct klass *owner = query_holder(query, target);
-    call_with_receiver(builder, call, target, (struct ref_type){.klass = class_is_interface(owner) ? NULL : owner}, guard);
+    call_with_receiver(builder, call, target, (struct ref_type){.klass = class_is_interface(owner) ? NULL : owner},
+                       guard);
     return true;
 }
 
@@ -242,7 +247,8 @@ static void call_by_profile(struct builder *builder, const struct call *call, st
         struct method *target = query_select(query, klass, resolved);
         if (!target || (call->receiver_interface && !query_subtype(query, klass, call->receiver_interface)))
             continue;
-        struct test matches = {JOB_EQ, build_class_of(builder, call->arguments[0]), graph_class(builder->graph, klass), false};
+        struct test matches = {JOB_EQ, build_class_of(builder, call->arguments[0]), graph_class(builder->graph, klass),
+                               false};
         double probability = candidates[rank].share / remaining;
         struct node *guard = NULL;
         struct path *others = NULL;
@@ -265,15 +271,16 @@ static void call_dispatched(struct builder *builder, const struct call *call, st
         return;
     bool exact;
     struct klass *known = node_class(builder->graph, call->arguments[0], &exact);
-    bool is_fixed = resolved->table_index < 0 || (resolved->access & ACC_FINAL && !class_is_interface(resolved->holder));
+    bool is_fixed =
+        resolved->table_index < 0 || (resolved->access & ACC_FINAL && !class_is_interface(resolved->holder));
     struct method *target = is_fixed ? resolved : exact ? query_select(builder->query, known, resolved) : NULL;
     if (target) {
         check_interface(builder, call, NULL);
         call_direct(builder, call, target);
         return;
     }
-    bool implements = !call->receiver_interface ||
-                      (known && query_subtype(builder->query, known, call->receiver_interface));
+    bool implements =
+        !call->receiver_interface || (known && query_subtype(builder->query, known, call->receiver_interface));
     if (!implements || !call_by_hierarchy(builder, call, resolved, known))
         call_by_profile(builder, call, resolved, known);
 }
@@ -287,7 +294,8 @@ void build_invoke(struct builder *builder, enum opcode opcode)
         return;
     }
     unsigned member = bytecode_pool_index(parse->code->bytes, parse->bci);
-    const char *descriptor = pool_member_descriptor(parse->code->pool, member)->text, *result = descriptor_result(descriptor);
+    const char *descriptor = pool_member_descriptor(parse->code->pool, member)->text,
+               *result = descriptor_result(descriptor);
     bool has_receiver = opcode != OP_INVOKESTATIC && opcode != OP_INVOKEDYNAMIC;
     struct path *results = NULL;
     struct call call = {.count = has_receiver,

@@ -82,7 +82,8 @@ void build_throw(struct builder *builder, struct node *exception)
             throw_in_interpreter(builder, exception, EXIT_UNRESOLVED);
             return;
         }
-        struct node *matches = build_is_subtype(builder, build_class_of(builder, exception), graph_class(graph, caught));
+        struct node *matches =
+            build_is_subtype(builder, build_class_of(builder, exception), graph_class(graph, caught));
         struct path *missed = path_split(builder, (struct test){JOB_NE, matches, graph_int(graph, 0), false},
                                          observed_catch(parse->code, index) ? 0.8 : 0.001);
         if (!builder->dead)

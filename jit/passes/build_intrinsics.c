@@ -126,7 +126,8 @@ static struct node *build_index_check(struct builder *builder, struct node *inde
 }
 
 /* Its callers have checked the index, which is what the JDK asks of them. value is NULL to load. */
-static struct node *build_char_access(struct builder *builder, struct node *bytes, struct node *index, struct node *value)
+static struct node *build_char_access(struct builder *builder, struct node *bytes, struct node *index,
+                                      struct node *value)
 {
     bytes = build_null_check(builder, bytes);
     struct node *inputs[] = {bytes, index, value};
@@ -144,7 +145,8 @@ static struct node *known_caller(struct builder *builder)
         caller->code->method->traits & (METHOD_LAMBDA_FORM | METHOD_CALLER_SENSITIVE))
         return NULL;
     struct klass *holder = query_holder(builder->query, caller->code->method);
-    if (holder->magic_accessor || strncmp(holder->name->text, "jdk/internal/reflect/", strlen("jdk/internal/reflect/")) == 0)
+    if (holder->magic_accessor ||
+        strncmp(holder->name->text, "jdk/internal/reflect/", strlen("jdk/internal/reflect/")) == 0)
         return NULL;
     return graph_object(builder->graph, query_mirror(builder->query, holder));
 }
@@ -187,7 +189,8 @@ static struct node *expand(struct builder *builder, const struct call *call, str
     case INTRINSIC_class_isInterface: return ask_constant_class(builder, method->intrinsic, arguments[0]);
     case INTRINSIC_array_newArray: return build_reflective_array(builder, arguments[0], arguments[1]);
     case INTRINSIC_array_getLength:
-        return node_element_type(graph, arguments[0]) ? build_length(builder, build_null_check(builder, arguments[0])) : NULL;
+        return node_element_type(graph, arguments[0]) ? build_length(builder, build_null_check(builder, arguments[0]))
+                                                      : NULL;
     case INTRINSIC_unsafe_allocateInstance: return build_new_instance(builder, arguments[1]);
     case INTRINSIC_reflection_getCallerClass: return known_caller(builder);
     case INTRINSIC_reference_refersTo: {

@@ -170,8 +170,8 @@ static struct node *constant_element(struct builder *builder, struct node *array
     uint8_t dimensions = node_origin(array)->ref.stable_dimensions;
     if (!dimensions || !node_is_constant(index) || !range_within(index->range, (struct range){0, UINT16_MAX}))
         return NULL;
-    return constant_from(builder, node_as_object(array), (uint32_t)(ARRAY_DATA_OFFSET + index->number * sizeof(ref_t)), 'L',
-                         true, dimensions - 1U);
+    return constant_from(builder, node_as_object(array), (uint32_t)(ARRAY_DATA_OFFSET + index->number * sizeof(ref_t)),
+                         'L', true, dimensions - 1U);
 }
 
 static struct node element_access(enum job_operation operation, char letter, struct node *guard)
@@ -244,7 +244,8 @@ static struct node *guess_exact_class(struct builder *builder, struct node *obje
         builder->graph->tier != TIER_HOT || !may_speculate(builder, EXIT_TYPE))
         return object;
     struct node *seen = graph_class(builder->graph, query_adopt(builder->query, profile.classes[0]));
-    struct node *guard = build_guard(builder, (struct test){JOB_EQ, build_class_of(builder, object), seen, false}, EXIT_TYPE);
+    struct node *guard =
+        build_guard(builder, (struct test){JOB_EQ, build_class_of(builder, object), seen, false}, EXIT_TYPE);
     return build_refine(builder, object, (struct ref_type){.klass = node_as_class(seen), .exact = true}, guard);
 }
 
@@ -257,9 +258,11 @@ static struct node *build_cast(struct builder *builder, struct node *object, str
     struct path *paths = split_off_null(builder, &checked);
     checked = guess_exact_class(builder, checked, klass);
     struct node *fits = build_is_subtype(builder, build_class_of(builder, checked), klass);
-    struct node *guard = build_guard(builder, (struct test){JOB_NE, fits, graph_int(builder->graph, 0), false}, EXIT_CAST);
+    struct node *guard =
+        build_guard(builder, (struct test){JOB_NE, fits, graph_int(builder->graph, 0), false}, EXIT_CAST);
     if (!paths)
-        return guard ? build_refine(builder, checked, (struct ref_type){.klass = node_as_class(klass)}, guard) : checked;
+        return guard ? build_refine(builder, checked, (struct ref_type){.klass = node_as_class(klass)}, guard)
+                     : checked;
     path_suspend(builder, &paths, NULL);
     /* Joined with the operands still on the stack, in case another guard follows. */
     uint32_t top = builder->parse->top;
@@ -318,7 +321,8 @@ static struct node *as_byte_or_boolean(struct builder *builder, struct node *arr
 void build_array_store(struct builder *builder, enum opcode opcode)
 {
     struct node *value = pop(builder), *index = pop(builder), *array = build_null_check(builder, pop(builder));
-    struct node store = element_access(JOB_STORE, ELEMENT_LETTERS[opcode - OP_IASTORE], build_range_check(builder, array, index));
+    struct node store =
+        element_access(JOB_STORE, ELEMENT_LETTERS[opcode - OP_IASTORE], build_range_check(builder, array, index));
     if (opcode == OP_AASTORE)
         build_store_check(builder, array, value);
     if (opcode == OP_BASTORE)
@@ -401,9 +405,10 @@ static struct node *build_multi_array(struct builder *builder, struct klass *kla
 void build_allocation(struct builder *builder, enum opcode opcode)
 {
     const struct parse *parse = builder->parse;
-    struct klass *klass = opcode == OP_NEWARRAY
-                              ? query_primitive_array(builder->query, bytecode_array_type(parse->code->bytes, parse->bci))
-                              : pool_class(builder);
+    struct klass *klass =
+        opcode == OP_NEWARRAY
+            ? query_primitive_array(builder->query, bytecode_array_type(parse->code->bytes, parse->bci))
+            : pool_class(builder);
     if (klass && opcode == OP_ANEWARRAY)
         klass = query_array(builder->query, klass);
     if (!klass)

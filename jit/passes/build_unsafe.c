@@ -3,7 +3,18 @@
 
 #include "runtime/model/intrinsics.h"
 
-enum access_kind { NO_ACCESS, GET, GET_VOLATILE, PUT, PUT_VOLATILE, PUT_RELEASE, SET_IF_EQUAL, SWAP_IF_EQUAL, SWAP, ADD };
+enum access_kind {
+    NO_ACCESS,
+    GET,
+    GET_VOLATILE,
+    PUT,
+    PUT_VOLATILE,
+    PUT_RELEASE,
+    SET_IF_EQUAL,
+    SWAP_IF_EQUAL,
+    SWAP,
+    ADD
+};
 
 struct unsafe_access {
     uint8_t kind;
@@ -61,7 +72,7 @@ static struct node *build_access(struct builder *builder, const struct call *cal
     struct node *inputs[4];
     memcpy(inputs, call->arguments + 1, (call->count - 1) * sizeof(struct node *));
     struct node access = {.operation = operations[row.kind],
-                          .type = operations[row.kind] == JOB_STORE ? JOB_VOID : type_of_letter(row.type),
+                          .type = type_of_letter(call->result_type == 'V' ? call->result_type : row.type),
                           .inputs = inputs,
                           .input_count = call->count - 1,
                           .detail = memory_of_letter(row.type)};
@@ -89,7 +100,8 @@ bool build_unsafe_intrinsic(struct builder *builder, const struct call *call, co
     if (method->intrinsic == INTRINSIC_unsafe_storeFence)
         BUILD(builder, JOB_FENCE, JOB_VOID, .flags = NODE_STORES_ONLY);
     else if (method->intrinsic == INTRINSIC_unsafe_loadFence || method->intrinsic == INTRINSIC_unsafe_fullFence)
-        BUILD(builder, JOB_FENCE, JOB_VOID, .flags = method->intrinsic == INTRINSIC_unsafe_fullFence ? JOB_VOLATILE : 0);
+        BUILD(builder, JOB_FENCE, JOB_VOID,
+              .flags = method->intrinsic == INTRINSIC_unsafe_fullFence ? JOB_VOLATILE : 0);
     /* A null base is address 0 only in a heap without a bias. */
     else if (ACCESSES[method->intrinsic].kind != NO_ACCESS && (HEAP_BIAS == 0 || call->arguments[1]->ref.non_null))
         result = build_access(builder, call, ACCESSES[method->intrinsic]);

@@ -51,9 +51,9 @@ struct parse {
     struct state *caller_state;
     bool caller_protected;
     struct node *receiver;
-    struct node *lock;       /* of a synchronized method */
+    struct node *lock;        /* of a synchronized method */
     struct node *initialized; /* the object whose final field this constructor wrote */
-    unsigned depth;          /* of inlining by choice */
+    unsigned depth;           /* of inlining by choice */
 
     struct path *returns, *throws;
 };
@@ -79,7 +79,7 @@ struct call {
     char result_type;
     struct declared_type declared_result;
     struct klass *receiver_interface; /* or NULL; see struct call_target */
-    struct path **results; /* each way adds its path here */
+    struct path **results;            /* each way adds its path here */
 };
 
 /* paths.c */

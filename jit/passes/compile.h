@@ -9,7 +9,7 @@ struct compile_request {
     struct code *code;
     int32_t loop_bci; /* the loop header that a loop_body starts at, or -1 for the method's entry */
     enum job_tier tier;
-    bool explain;     /* fill in the texts */
+    bool explain; /* fill in the texts */
 };
 
 /* All of it is on the C heap and holds no address from the VM. */

@@ -10,7 +10,9 @@ int32_t loop_step(struct node *phi)
     if (next->operation != JOB_ADD || node_current(next->inputs[0]) != phi)
         return 0;
     const struct node *step = node_current(next->inputs[1]);
-    return node_is_constant(step) && range_within(step->range, (struct range){-MAX_STEP, MAX_STEP}) ? (int32_t)step->number : 0;
+    return node_is_constant(step) && range_within(step->range, (struct range){-MAX_STEP, MAX_STEP})
+               ? (int32_t)step->number
+               : 0;
 }
 
 /* staying is what holds while the loop goes on. */
@@ -65,7 +67,8 @@ bool counter_cannot_wrap(const struct counted_loop *counted)
     int64_t beyond = counted->step - (counted->inclusive ? 0 : counted->step > 0 ? 1 : -1);
     struct range all = range_of_type(JOB_INT), start = counted->start->range;
     /* Where only the next value is tested, the first one is stepped unseen. */
-    if (counted->tests_next && !range_within((struct range){start.low + counted->step, start.high + counted->step}, all))
+    if (counted->tests_next &&
+        !range_within((struct range){start.low + counted->step, start.high + counted->step}, all))
         return false;
     return range_within((struct range){last.low + beyond, last.high + beyond}, all);
 }

@@ -13,7 +13,8 @@ struct inlining_limits {
 
 static const struct inlining_limits LIMITS[] = {
     [TIER_WARM] = {.hot_bytes = 50, .warm_bytes = 24, .cold_bytes = 10, .graph_weight = 500, .depth = 5},
-    [TIER_HOT] = {.hot_bytes = 280, .warm_bytes = 70, .cold_bytes = 16, .graph_weight = 1600, .depth = 14, .recursion = 1},
+    [TIER_HOT] =
+        {.hot_bytes = 280, .warm_bytes = 70, .cold_bytes = 16, .graph_weight = 1600, .depth = 14, .recursion = 1},
 };
 
 enum {
@@ -27,7 +28,10 @@ enum {
 
 static const double HOT = 0.25, WARM = 0.04;
 
-bool inlining_is_forced(const struct method *method) { return method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM); }
+bool inlining_is_forced(const struct method *method)
+{
+    return method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
+}
 
 /* Such arguments are what lets a callee fold: an object may stop escaping, and a function may become known. */
 static bool has_telling_argument(const struct call *call)

@@ -6,11 +6,12 @@ static const double COLD_FREQUENCY = 0.005;
 struct lowering {
     struct graph *graph;
     struct job *job;
-    uint32_t *values; /* by node id, plus 1 */
+    uint32_t *values;        /* by node id, plus 1 */
     uint32_t steering_round; /* the visit of nodes that decide an address or a jump */
 };
 
-static uint32_t add(struct lowering *lowering, struct job_instruction instruction, const uint32_t *operands, size_t count)
+static uint32_t add(struct lowering *lowering, struct job_instruction instruction, const uint32_t *operands,
+                    size_t count)
 {
     return job_add(lowering->job, instruction, operands, count);
 }
@@ -68,12 +69,14 @@ static void lower_snapshot(struct lowering *lowering, const struct exit *exit, c
 {
     struct job *job = lowering->job;
     const struct node *object = snapshot->object;
-    struct job_virtual lowered = {.klass = query_binding(lowering->graph->query, BINDING_CLASS, pointer_value(object->ref.klass)),
-                                  .length = object->operation == JOB_NEW_ARRAY ? (uint32_t)object->inputs[1]->number : 0,
-                                  .box = object->operation == IR_BOX ? object->detail : 0,
-                                  .first_entry = (uint32_t)arrlen(job->entries),
-                                  .entry_count = snapshot->field_count};
-    for (const struct virtual_field *field = snapshot->fields; field < snapshot->fields + snapshot->field_count; field++)
+    struct job_virtual lowered = {
+        .klass = query_binding(lowering->graph->query, BINDING_CLASS, pointer_value(object->ref.klass)),
+        .length = object->operation == JOB_NEW_ARRAY ? (uint32_t)object->inputs[1]->number : 0,
+        .box = object->operation == IR_BOX ? object->detail : 0,
+        .first_entry = (uint32_t)arrlen(job->entries),
+        .entry_count = snapshot->field_count};
+    for (const struct virtual_field *field = snapshot->fields; field < snapshot->fields + snapshot->field_count;
+         field++)
         add_entry(lowering, field->offset, source_of(lowering, exit, field->value), field->memory);
     arrput(job->virtuals, lowered);
 }
@@ -132,16 +135,18 @@ static uint32_t load_immutable(struct lowering *lowering, enum job_memory memory
 
 static uint32_t test_display(struct lowering *lowering, const struct node *node, const struct klass *super)
 {
-    uint32_t operands[] = {
-        load_immutable(lowering, JOB_I32, node->inputs[0], offsetof(struct klass, display) + super->depth * sizeof(low_t)),
-        value_of(lowering, node->inputs[1])};
-    return add(lowering, (struct job_instruction){.operation = JOB_COMPARE, .type = JOB_INT, .detail = JOB_EQ}, operands, 2);
+    uint32_t operands[] = {load_immutable(lowering, JOB_I32, node->inputs[0],
+                                          offsetof(struct klass, display) + super->depth * sizeof(low_t)),
+                           value_of(lowering, node->inputs[1])};
+    return add(lowering, (struct job_instruction){.operation = JOB_COMPARE, .type = JOB_INT, .detail = JOB_EQ},
+               operands, 2);
 }
 
 static void exit_if_thrown(struct lowering *lowering, const struct node *node)
 {
-    uint32_t operands[] = {add(lowering, (struct job_instruction){.operation = JOB_EXCEPTION, .type = JOB_REF}, NULL, 0),
-                           value_of(lowering, graph_null(lowering->graph))};
+    uint32_t operands[] = {
+        add(lowering, (struct job_instruction){.operation = JOB_EXCEPTION, .type = JOB_REF}, NULL, 0),
+        value_of(lowering, graph_null(lowering->graph))};
     struct job_instruction guard = {
         .operation = JOB_GUARD, .detail = JOB_EQ, .site = lower_exit(lowering, node), .number = EXIT_EXCEPTION};
     add(lowering, guard, operands, 2);
@@ -163,7 +168,8 @@ static bool may_be_relaxed(const struct lowering *lowering, const struct node *l
     if (load->type == JOB_REF || load->flags & JOB_VOLATILE)
         return false;
     return load->index == ALIAS_IMMUTABLE || node_is_floating(load) ||
-           (load->index >= ALIAS_FIRST_ARRAY && load->index < ALIAS_FIRST_FIELD && load->visit != lowering->steering_round);
+           (load->index >= ALIAS_FIRST_ARRAY && load->index < ALIAS_FIRST_FIELD &&
+            load->visit != lowering->steering_round);
 }
 
 /* For the operations that the job has too. */
@@ -181,7 +187,8 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
     if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
         instruction.flags |= JOB_RELAXED;
     uint32_t *operands = NULL;
-    for (uint32_t index = 0; node->operation != JOB_FENCE && node->operation != JOB_GUARD_WORD && index < node->input_count; index++) {
+    for (uint32_t index = 0;
+         node->operation != JOB_FENCE && node->operation != JOB_GUARD_WORD && index < node->input_count; index++) {
         uint32_t operand = value_of(lowering, node->inputs[index]);
         arrput(operands, operand);
     }
@@ -202,7 +209,8 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
 static uint32_t lower_phi(struct lowering *lowering, const struct node *phi)
 {
     uint32_t *operands = ARENA_NEW(&lowering->graph->arena, uint32_t, 2 * (size_t)phi->input_count);
-    return add(lowering, (struct job_instruction){.operation = JOB_PHI, .type = phi->type}, operands, 2 * (size_t)phi->input_count);
+    return add(lowering, (struct job_instruction){.operation = JOB_PHI, .type = phi->type}, operands,
+               2 * (size_t)phi->input_count);
 }
 
 static uint32_t lower_node(struct lowering *lowering, const struct node *node)
@@ -225,11 +233,12 @@ static uint32_t lower_node(struct lowering *lowering, const struct node *node)
 static void lower_block(struct lowering *lowering, struct block *block)
 {
     job_add_block(lowering->job, block->frequency < COLD_FREQUENCY || block->last->operation == JOB_EXIT);
-    FOR_EACH_NODE(node, block) {
+    FOR_EACH_NODE(node, block)
+    {
         /* A constant that a successor's phi takes must be in some block. */
         if (node->operation == JOB_JUMP)
             FOR_EACH_PHI(phi, block->successors[0])
-                value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
+        value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
         lowering->values[node->id] = lower_node(lowering, node) + 1;
     }
 }
@@ -237,7 +246,8 @@ static void lower_block(struct lowering *lowering, struct block *block)
 static void fill_phis(struct lowering *lowering, const struct block *block)
 {
     struct job *job = lowering->job;
-    FOR_EACH_PHI(phi, block) {
+    FOR_EACH_PHI(phi, block)
+    {
         uint32_t *operand = &job->operands[job->instructions[value_of(lowering, phi)].first_operand];
         for (uint32_t index = 0; index < phi->input_count; index++) {
             *operand++ = block->predecessors[index]->index;
@@ -260,11 +270,14 @@ static void find_steering_values(struct lowering *lowering)
     const struct cfg *cfg = &lowering->graph->cfg;
     uint32_t round = lowering->steering_round = ++lowering->graph->visit;
     struct node **pending = NULL;
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
-        FOR_EACH_NODE(node, block) {
+    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
+    {
+        FOR_EACH_NODE(node, block)
+        {
             bool is_access = node->operation >= JOB_LOAD && node->operation <= JOB_FETCH_ADD;
-            bool divides = node_is_integer(node) && (node->operation == JOB_DIV || node->operation == JOB_REM ||
-                                                     node->operation == JOB_UNSIGNED_DIV || node->operation == JOB_UNSIGNED_REM);
+            bool divides =
+                node_is_integer(node) && (node->operation == JOB_DIV || node->operation == JOB_REM ||
+                                          node->operation == JOB_UNSIGNED_DIV || node->operation == JOB_UNSIGNED_REM);
             if (is_access || divides || node->operation == JOB_NEW_ARRAY)
                 mark_steering(&pending, node->inputs[1], round);
             if (node->operation == JOB_SWITCH)
@@ -291,7 +304,7 @@ void graph_lower(struct graph *graph, struct job *job)
     lower_scope(&lowering, root);
     find_steering_values(&lowering);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-        lower_block(&lowering, block);
+    lower_block(&lowering, block);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-        fill_phis(&lowering, block);
+    fill_phis(&lowering, block);
 }

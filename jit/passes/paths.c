@@ -4,7 +4,10 @@
 /* A guess that failed at this many places in one method is not made anywhere in it. */
 enum { MAX_FAILED_GUESSES = 3 };
 
-static uint32_t slot_capacity(const struct parse *parse) { return (uint32_t)parse->code->max_locals + parse->code->max_stack; }
+static uint32_t slot_capacity(const struct parse *parse)
+{
+    return (uint32_t)parse->code->max_locals + parse->code->max_stack;
+}
 
 void push(struct builder *builder, struct node *value)
 {
@@ -178,9 +181,9 @@ struct path *path_split(struct builder *builder, struct test test, double probab
         path_suspend(builder, &failing, NULL);
     if (truth != UNDECIDED)
         return failing;
-    struct node *branch = graph_place(
-        builder->graph,
-        &(struct node){.operation = JOB_BRANCH, INPUTS(test.left, test.right), .number = (int64_t)(probability * 1000)});
+    struct node *branch = graph_place(builder->graph, &(struct node){.operation = JOB_BRANCH,
+                                                                     INPUTS(test.left, test.right),
+                                                                     .number = (int64_t)(probability * 1000)});
     test_store(branch, test);
     struct path *holding = path_fork(builder, probability);
     path_resume(builder, path_fork(builder, 1 - probability));
@@ -212,7 +215,8 @@ struct state *state_at(struct builder *builder, uint32_t bci, uint32_t top)
     const struct parse *parse = builder->parse;
     uint32_t locals = parse->code->max_locals;
     struct state *state = arena_alloc(&builder->graph->arena, sizeof *state + top * sizeof(struct node *));
-    *state = (struct state){.caller = parse->caller_state, .scope = parse->scope, .bci = bci, .stack_slots = top - locals};
+    *state =
+        (struct state){.caller = parse->caller_state, .scope = parse->scope, .bci = bci, .stack_slots = top - locals};
     struct slot_map map;
     if (!slot_flow_at(parse->map->flow, bci, &map))
         fatal("the compiler reached bytecode %u of %s, which nothing leads to", bci, parse->code->method->name->text);
@@ -243,9 +247,10 @@ struct node *build_guard(struct builder *builder, struct test test, enum exit_re
         build_exit(builder, reason, state_now(builder));
     if (truth != UNDECIDED)
         return NULL;
-    struct node *guard = graph_place(
-        builder->graph,
-        &(struct node){.operation = JOB_GUARD, INPUTS(test.left, test.right), .number = reason, .state = state_now(builder)});
+    struct node *guard = graph_place(builder->graph, &(struct node){.operation = JOB_GUARD,
+                                                                    INPUTS(test.left, test.right),
+                                                                    .number = reason,
+                                                                    .state = state_now(builder)});
     test_store(guard, test);
     learn(builder, test, guard);
     return guard;

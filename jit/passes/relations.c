@@ -28,9 +28,9 @@ static struct relation *newest(const struct relations *relations, struct node *v
     return value->visit == relations->round ? value->scratch : NULL;
 }
 
-#define FOR_EACH_RELATION(name, relations, value)                                                   \
+#define FOR_EACH_RELATION(name, relations, value)                                                                      \
     for (const struct relation *name = newest(relations, value), *name##_once = name; name##_once; name##_once = NULL) \
-        for (int name##_left = MAX_SEARCHED; name && name##_left--; name = name->older)             \
+        for (int name##_left = MAX_SEARCHED; name && name##_left--; name = name->older)                                \
             if (block_dominates(name->block, (relations)->graph->block))
 
 static void add_one_way(struct relations *relations, struct test test, struct node *guard)
@@ -65,7 +65,9 @@ static struct range narrowed(struct range range, enum job_condition condition, s
     case JOB_GE: allowed.low = other.low; break;
     case JOB_BELOW: allowed = other.low >= 0 ? (struct range){0, other.high - 1} : range; break;
     case JOB_NOT_ABOVE: allowed = other.low >= 0 ? (struct range){0, other.high} : range; break;
-    case JOB_ABOVE: allowed.low = range.low >= 0 && other.low < INT64_MAX ? (other.low > 0 ? other.low : 0) + 1 : range.low; break;
+    case JOB_ABOVE:
+        allowed.low = range.low >= 0 && other.low < INT64_MAX ? (other.low > 0 ? other.low : 0) + 1 : range.low;
+        break;
     default: break;
     }
     allowed = range_meet(range, allowed);
@@ -83,15 +85,15 @@ struct range relations_range(struct relations *relations, struct node *value)
             range = narrowed(range, JOB_EQ, sum);
     }
     FOR_EACH_RELATION(relation, relations, value)
-        range = narrowed(range, relation->condition, node_current(relation->other)->range);
+    range = narrowed(range, relation->condition, node_current(relation->other)->range);
     return range;
 }
 
 struct node *relations_constant(struct relations *relations, struct node *value)
 {
     FOR_EACH_RELATION(relation, relations, value)
-        if (relation->condition == JOB_EQ && !relation->other->block && !relation->other->forward)
-            return relation->other;
+    if (relation->condition == JOB_EQ && !relation->other->block && !relation->other->forward)
+        return relation->other;
     return value;
 }
 
@@ -99,8 +101,8 @@ static unsigned direct_outcomes(struct relations *relations, struct node *left, 
 {
     unsigned possible = node_origin(left) == node_origin(right) ? SAME : ANY_OUTCOME;
     FOR_EACH_RELATION(relation, relations, left)
-        if (node_current(relation->other) == node_origin(right))
-            possible &= outcomes_of(relation->condition);
+    if (node_current(relation->other) == node_origin(right))
+        possible &= outcomes_of(relation->condition);
     return possible;
 }
 
@@ -114,7 +116,8 @@ static bool is_short_of(struct node *value, const struct node *limit)
 /* limit is not negative. */
 static bool at_most(struct relations *relations, struct node *value, struct node *limit)
 {
-    if (value->operation == JOB_MIN && (node_current(value->inputs[0]) == limit || node_current(value->inputs[1]) == limit))
+    if (value->operation == JOB_MIN &&
+        (node_current(value->inputs[0]) == limit || node_current(value->inputs[1]) == limit))
         return true;
     unsigned possible = direct_outcomes(relations, value, limit) & ~(unsigned)GREATER_BELOW;
     return is_short_of(value, limit) || !(possible & GREATER_ABOVE);
@@ -132,10 +135,12 @@ static bool is_in_bounds(struct relations *relations, struct node *index, struct
         return false;
     if (is_short_of(index, limit) || (index->operation == JOB_UNSIGNED_REM && node_current(index->inputs[1]) == limit))
         return true;
-    FOR_EACH_RELATION(relation, relations, index) {
+    FOR_EACH_RELATION(relation, relations, index)
+    {
         struct node *middle = node_current(relation->other);
         bool is_less = relation->condition == JOB_LT || (relation->condition == JOB_BELOW && middle->range.low >= 0);
-        if ((is_less && at_most(relations, middle, limit)) || (relation->condition == JOB_LE && is_short_of(middle, limit)))
+        if ((is_less && at_most(relations, middle, limit)) ||
+            (relation->condition == JOB_LE && is_short_of(middle, limit)))
             return true;
     }
     return false;
@@ -147,8 +152,8 @@ enum truth relations_decide(struct relations *relations, struct test test, struc
     if (truth != UNDECIDED || node_is_floating(test.left))
         return truth;
     FOR_EACH_RELATION(relation, relations, test.left)
-        if (relation->condition == test.condition && node_current(relation->other) == node_origin(test.right))
-            *guard = relation->guard;
+    if (relation->condition == test.condition && node_current(relation->other) == node_origin(test.right))
+        *guard = relation->guard;
     unsigned possible = direct_outcomes(relations, test.left, test.right), wanted = outcomes_of(test.condition);
     if (test.left->type != JOB_REF) {
         struct range left = relations_range(relations, test.left), right = relations_range(relations, test.right);
@@ -157,5 +162,8 @@ enum truth relations_decide(struct relations *relations, struct test test, struc
         if (truth == UNDECIDED && right.low >= 0 && is_in_bounds(relations, test.left, left, test.right))
             possible &= LESS_BELOW;
     }
-    return truth != UNDECIDED ? truth : !(possible & ~wanted) ? ALWAYS_TRUE : !(possible & wanted) ? ALWAYS_FALSE : UNDECIDED;
+    return truth != UNDECIDED      ? truth
+           : !(possible & ~wanted) ? ALWAYS_TRUE
+           : !(possible & wanted)  ? ALWAYS_FALSE
+                                   : UNDECIDED;
 }

@@ -53,8 +53,8 @@ static struct node *number_value(struct simplifier *simplifier, struct node *nod
 static void drop_successors_but(struct block *block, struct block *kept)
 {
     FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
-        if (successor != kept)
-            block_remove_predecessor(successor, block);
+    if (successor != kept)
+        block_remove_predecessor(successor, block);
     block->successor_count = kept != NULL;
     if (kept)
         block->successors[0] = kept;
@@ -120,7 +120,7 @@ static void simplify_fresh_word(struct simplifier *simplifier, struct node *word
     struct node *earlier = receiver ? number_value(simplifier, word) : word;
     if (earlier != word)
         node_replace(word, earlier);
-    else if (receiver && (receiver->flags & NODE_PREEXISTS || receiver->ref.exact))
+    else if (receiver && receiver->flags & NODE_PREEXISTS)
         node_replace(word, graph_int(simplifier->graph, 0));
     else if (simplifier->memory.valid)
         turn_into_anchor(word);
@@ -196,15 +196,16 @@ static void bound_counter(const struct loop *loop)
         return;
     struct range start = counted.start->range, limit = counted.limit->range, *range = &counted.counter->range;
     struct range reach = range_join(start, (struct range){limit.low + counted.step, limit.high + counted.step});
-    *range = range_meet(*range, counted.step > 0 ? (struct range){start.low, reach.high} : (struct range){reach.low, start.high});
+    *range = range_meet(*range, counted.step > 0 ? (struct range){start.low, reach.high}
+                                                 : (struct range){reach.low, start.high});
 }
 
 static void enter_loop(struct simplifier *simplifier, const struct loop *loop)
 {
     struct writes writes = {0};
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
-        FOR_EACH_NODE(node, block)
-            writes_add(&writes, node);
+    FOR_EACH_NODE(node, block)
+    writes_add(&writes, node);
     memory_forget(&simplifier->memory, writes);
     bound_counter(loop);
 }
@@ -221,7 +222,7 @@ static void enter_block(struct simplifier *simplifier, struct block *block)
         return;
     }
     FOR_EACH_BLOCK(from, block->predecessors + 1, block->predecessor_count - 1)
-        memory_intersect(&simplifier->memory, &simplifier->leaving[from->index]);
+    memory_intersect(&simplifier->memory, &simplifier->leaving[from->index]);
     if (block->predecessor_count == 1 && first->last->operation == JOB_BRANCH) {
         struct test test = test_of(first->last);
         relations_add(&simplifier->relations, first->successors[0] == block ? test : test_negate(test), NULL);
@@ -235,13 +236,15 @@ static void simplify(struct graph *graph, bool is_final)
     AUTO_FREE struct memory *leaving = checked_realloc(NULL, cfg->block_count * sizeof *leaving);
     AUTO_FREE struct numbered **buckets = checked_calloc(bucket_count, sizeof(struct numbered *));
     struct simplifier simplifier = {graph, relations_start(graph), leaving, {0}, buckets, bucket_count - 1, is_final};
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
+    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
+    {
         if (block != cfg->entry && (!block->predecessor_count || block->predecessors[0]->index >= block->index)) {
             drop_successors_but(block, NULL);
             continue;
         }
         enter_block(&simplifier, block);
-        FOR_EACH_NODE(node, block) {
+        FOR_EACH_NODE(node, block)
+        {
             simplify_node(&simplifier, node);
             if (node->operation == JOB_EXIT)
                 break;

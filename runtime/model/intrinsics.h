@@ -6,6 +6,7 @@
  * or inlined; only that function may have it interpreted. */
 #pragma once
 
+#include "runtime/model/intrinsic_hints.h"
 #include "runtime/model/intrinsic_kernels.h"
 #include "runtime/model/method.h"
 
@@ -79,7 +80,7 @@ enum intrinsic_effect {
     X(unsafe_copyMemory, UNSAFE_CLASS, "copyMemory0", "(" OBJECT_TYPE "J" OBJECT_TYPE "JJ)V", LEAF) \
     X(unsafe_setMemory, UNSAFE_CLASS, "setMemory0", "(" OBJECT_TYPE "JJB)V", LEAF) \
     X(unsafe_allocateInstance, UNSAFE_CLASS, "allocateInstance", "(Ljava/lang/Class;)" OBJECT_TYPE, CALL) \
-    INTRINSIC_KERNELS(X)
+    INTRINSIC_KERNELS(X) INTRINSIC_HINTS(X)
 /* clang-format on */
 
 enum intrinsic {
