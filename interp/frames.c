@@ -3,6 +3,7 @@
 #include "interp/counting.h"
 #include "interp/site_state.h"
 #include "interp/translate.h"
+#include "runtime/base/assembly.h"
 #include "runtime/link/members.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/bytecode.h"
@@ -158,7 +159,7 @@ bool report_loop(struct thread *thread, struct op *op, union value *registers)
     frame_pop(thread, frame);
     thread->interp_top = (union value *)frame;
     struct frame *caller = thread->top_frame;
-    uint64_t result = body(code->method, locals);
+    uint64_t result = call_with_thread(code->method, locals, body, thread);
     if (thread->top_frame == caller)
         registers->bits = result;
     return true;

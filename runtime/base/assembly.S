@@ -56,6 +56,17 @@ function call_with_words
     ret
 end_function call_with_words
 
+function call_with_thread
+    push %r15
+    .cfi_def_cfa_offset 16
+    .cfi_offset %r15, -16
+    mov %rcx, %r15
+    call *%rdx
+    pop %r15
+    .cfi_def_cfa_offset 8
+    ret
+end_function call_with_thread
+
 /* Where a compiled body's trampoline leads: jit/code/trap.h has the contract and the layout. */
 #define TRAP_GENERAL 512
 #define TRAP_BYTES 640
