@@ -17,6 +17,8 @@ MUST_CHECK bool class_check_package_access(struct thread *self, const struct kla
 
 /* A class whose NestHost does not hold is its own host. NULL only for a VirtualMachineError. May collect. */
 struct klass *class_nest_host(struct thread *self, struct klass *klass);
+/* Why a class's NestHost did not hold, or NULL. The caller frees it. May collect; never throws. */
+char *describe_nest_failure(struct thread *self, struct klass *klass);
 
 /* Whether from may use a member of holder that it names through named. With a NULL self nothing is loaded, and a nest
  * that is not known yet gives false; otherwise this may collect, and false may come with a VirtualMachineError. */

@@ -75,38 +75,98 @@ static bool agree(struct loader *one, struct loader *other, const struct symbol 
     return agreed;
 }
 
-static bool throw_disagreement(struct thread *self, const struct klass *one, const struct klass *other,
-                               const struct symbol *member_name, const struct symbol *descriptor, const char *type)
+/* Where the descriptor first names a class that the loaders do not agree on, or NULL. */
+static const char *find_disagreement(struct loader *one, struct loader *other, const struct symbol *descriptor,
+                                     bool impose)
 {
-    AUTO_FREE char *member = descriptor->text[0] == '(' ? method_external_name(other, member_name, descriptor)
-                                                        : checked_format("%s", member_name->text);
-    AUTO_FREE char *first = describe_loader(one->loader);
-    AUTO_FREE char *second = describe_loader(other->loader);
+    if (one == other)
+        return NULL;
+    for (const char *type = descriptor->text; (type = strchr(type, 'L')); type = descriptor_skip(type)) {
+        if (!strncmp(type + 1, "java/", 5)) /* only the JDK's own loaders may define these */
+            continue;
+        const struct symbol *name = symbol_acquire(type + 1, (size_t)(descriptor_skip(type) - type - 2));
+        bool agreed = agree(one, other, name, impose);
+        symbol_release(name);
+        if (!agreed)
+            return type;
+    }
+    return NULL;
+}
+
+/* Each role names its class, and may have a comma after it. */
+struct party {
+    const struct klass *klass;
+    const char *role;
+};
+
+static bool throw_disagreement(struct thread *self, const char *occasion, struct party one, struct party other,
+                               const char *type, bool of_field)
+{
+    AUTO_FREE char *first = describe_loader(one.klass->loader);
+    AUTO_FREE char *second = describe_loader(other.klass->loader);
+    AUTO_FREE char *first_place = describe_class_and_parent_loader(one.klass);
+    AUTO_FREE char *second_place = describe_class_and_parent_loader(other.klass);
     AUTO_FREE char *type_name = descriptor_external_name(type);
-    AUTO_FREE char *places = describe_classes(one, other);
     return throw_new(self, EXC_LINKAGE,
-                     "loader constraint violation: when resolving %s '%s' the class loader %s of the current class, "
-                     "%s, and the class loader %s for the member's defining class, %s, have different Class objects "
-                     "for the type %s (%s)",
-                     descriptor->text[0] == '(' ? "method" : "field", member, first, one->name->text, second,
-                     other->name->text, type_name, places);
+                     "loader constraint violation%s the class loader %s %s, and the class loader %s %s have different "
+                     "Class objects for %s %s%s (%s; %s)",
+                     occasion, first, one.role, second, other.role, of_field ? "type" : "the type", type_name,
+                     of_field ? "" : " used in the signature", first_place, second_place);
+}
+
+static COLD bool throw_for_use(struct thread *self, const struct klass *from, const struct klass *holder,
+                               const struct symbol *name, const struct symbol *descriptor, const char *type)
+{
+    bool is_field = descriptor->text[0] != '(';
+    AUTO_FREE char *member = is_field ? descriptor_external_name(type) : method_external_name(holder, name, descriptor);
+    AUTO_FREE char *occasion =
+        is_field
+            ? checked_format(": when resolving field \"%s\" of type %s,", name->text, member)
+            : checked_format(": when resolving %smethod '%s'", class_is_interface(holder) ? "interface " : "", member);
+    AUTO_FREE char *from_name = class_external_name(from);
+    AUTO_FREE char *holder_name = class_external_name(holder);
+    AUTO_FREE char *user = checked_format("of the current class, %s", is_field ? from_name : from->name->text);
+    AUTO_FREE char *definer =
+        is_field ? checked_format("for the field's defining %s, %s,", describe_kind(holder), holder_name)
+                 : checked_format("for the method's defining class, %s,", holder->name->text);
+    return throw_disagreement(self, occasion, (struct party){from, user}, (struct party){holder, definer}, type,
+                              is_field);
 }
 
 bool constraints_impose(struct thread *self, const struct klass *one, const struct klass *other,
                         const struct symbol *member_name, const struct symbol *descriptor)
 {
-    if (one->loader == other->loader)
-        return true;
-    for (const char *type = descriptor->text; (type = strchr(type, 'L')); type = descriptor_skip(type)) {
-        if (!strncmp(type + 1, "java/", 5)) /* only the JDK's own loaders may define these */
-            continue;
-        const struct symbol *name = symbol_acquire(type + 1, (size_t)(descriptor_skip(type) - type - 2));
-        bool agreed = agree(one->loader, other->loader, name, self != NULL);
-        symbol_release(name);
-        if (!agreed)
-            return self && throw_disagreement(self, one, other, member_name, descriptor, type);
-    }
-    return true;
+    const char *type = find_disagreement(one->loader, other->loader, descriptor, self != NULL);
+    return !type || (self && throw_for_use(self, one, other, member_name, descriptor, type));
+}
+
+static COLD bool throw_for_override(struct thread *self, const struct klass *klass, const struct method *method,
+                                    const struct method *inherited, const char *type)
+{
+    const struct klass *selected = method->holder, *super = inherited->holder;
+    bool implements = class_is_interface(super);
+    AUTO_FREE char *name = class_external_name(klass);
+    AUTO_FREE char *selected_name = class_external_name(selected);
+    AUTO_FREE char *super_name = class_external_name(super);
+    AUTO_FREE char *member = method_external_name(implements ? super : selected, method->name, method->descriptor);
+    AUTO_FREE char *occasion = checked_format("%s for class %s: when selecting %smethod '%s'",
+                                              implements ? " in interface itable initialization" : "", name,
+                                              implements ? "" : "overriding ", member);
+    AUTO_FREE char *selected_role =
+        checked_format("of the selected method's %s%s %s", implements ? describe_kind(selected) : "type",
+                       implements ? "," : "", selected_name);
+    AUTO_FREE char *super_role =
+        checked_format("for %s %s", implements ? "super interface" : "its super type", super_name);
+    struct party parties[] = {{selected, selected_role}, {super, super_role}};
+    return throw_disagreement(self, occasion, parties[implements], parties[!implements], type, false);
+}
+
+bool constraints_impose_override(struct thread *self, const struct klass *klass, const struct method *method,
+                                 const struct method *inherited)
+{
+    const char *type =
+        method ? find_disagreement(method->holder->loader, inherited->holder->loader, method->descriptor, true) : NULL;
+    return !type || throw_for_override(self, klass, method, inherited, type);
 }
 
 void constraints_sweep(struct loader *loader, bool dead)

@@ -9,6 +9,10 @@
 MUST_CHECK bool constraints_impose(struct thread *self, const struct klass *one, const struct klass *other,
                                    const struct symbol *member_name, const struct symbol *descriptor);
 
+/* The same for the method, if any, that a class selects in place of an inherited one. */
+MUST_CHECK bool constraints_impose_override(struct thread *self, const struct klass *klass, const struct method *method,
+                                            const struct method *inherited);
+
 /* The loader is about to map the class's name to it. Returns the different class that it must be, or NULL. */
 struct klass *constraints_settle_locked(struct loader *loader, struct klass *klass);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/base/text.h"
 #include "runtime/link/java_string.h"
+#include "runtime/link/load.h"
 #include "runtime/link/module.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
@@ -34,6 +35,15 @@ char *describe_class(const struct klass *klass)
     return checked_format("%s is in %s", name, place);
 }
 
+char *describe_class_and_parent_loader(const struct klass *klass)
+{
+    AUTO_FREE char *description = describe_class(klass);
+    if (klass->loader->permanent)
+        return checked_format("%s", description);
+    AUTO_FREE char *parent = describe_loader(loader_for(field_ref(klass->loader->object, offsets.ClassLoader_parent)));
+    return checked_format("%s, parent loader %s", description, parent);
+}
+
 char *describe_classes(const struct klass *one, const struct klass *other)
 {
     if (class_module(one) != class_module(other)) {
@@ -56,7 +66,7 @@ bool throw_duplicate_class(struct thread *self, const struct loader *loader, con
 {
     AUTO_FREE char *loader_name = describe_loader(loader);
     AUTO_FREE char *name = class_external_name(present);
-    AUTO_FREE char *description = describe_class(present);
+    AUTO_FREE char *description = describe_class_and_parent_loader(present);
     return throw_new(self, EXC_LINKAGE, "loader %s attempted duplicate %s definition for %s. (%s)", loader_name,
                      describe_kind(present), name, description);
 }
@@ -66,7 +76,7 @@ bool throw_constrained_class(struct thread *self, const struct loader *loader, c
     AUTO_FREE char *loader_name = describe_loader(loader);
     AUTO_FREE char *other_loader = describe_loader(required->loader);
     AUTO_FREE char *name = class_external_name(required);
-    AUTO_FREE char *description = describe_class(required);
+    AUTO_FREE char *description = describe_class_and_parent_loader(required);
     return throw_new(self, EXC_LINKAGE,
                      "loader constraint violation: loader %s wants to load %s %s. A different %s with the same name "
                      "was previously loaded by %s. (%s)",

@@ -9,6 +9,8 @@
 char *describe_loader(const struct loader *loader);
 /* "A is in unnamed module of loader 'app'". */
 char *describe_class(const struct klass *klass);
+/* The same, and then ", parent loader 'app'" unless the loader is one of the JDK's three. */
+char *describe_class_and_parent_loader(const struct klass *klass);
 /* "A and B are in module m of loader 'app'", or a description of each. */
 char *describe_classes(const struct klass *one, const struct klass *other);
 /* "class", "abstract class" or "interface". */

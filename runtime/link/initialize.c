@@ -23,17 +23,13 @@
 static pthread_mutex_t state_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t state_changed = PTHREAD_COND_INITIALIZER;
 
-static bool constrain_override(struct thread *self, const struct method *method, const struct method *inherited)
-{
-    return !method || constraints_impose(self, method->holder, inherited->holder, method->name, method->descriptor);
-}
-
 static bool constrain_overrides(struct thread *self, struct klass *klass)
 {
     if (class_is_interface(klass) || klass->loader == boot_loader)
         return true;
     for (uint32_t slot = 0; slot < klass->super->vtable_length; slot++)
-        if (!constrain_override(self, low_address(klass->vtable[slot]), low_address(klass->super->vtable[slot])))
+        if (!constraints_impose_override(self, klass, low_address(klass->vtable[slot]),
+                                         low_address(klass->super->vtable[slot])))
             return false;
     uint32_t cursor = 0;
     for (struct klass *interface; (interface = class_next_interface(klass, &cursor));) {
@@ -43,7 +39,8 @@ static bool constrain_overrides(struct thread *self, struct klass *klass)
             continue;
         for (struct method *method = interface->methods; method < interface->methods + interface->method_count;
              method++)
-            if (method->table_index >= 0 && !constrain_override(self, method_try_select(klass, method), method))
+            if (method->table_index >= 0 &&
+                !constraints_impose_override(self, klass, method_try_select(klass, method), method))
                 return false;
     }
     return true;

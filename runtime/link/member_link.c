@@ -10,19 +10,29 @@
 #include "runtime/model/intrinsics.h"
 #include "runtime/model/well_known.h"
 
-static bool throw_member_access(struct thread *self, const struct klass *from, const struct klass *holder,
-                                unsigned access, const struct member_request *request)
+static char *describe_nest_failures(struct thread *self, struct klass *from, struct klass *holder)
+{
+    AUTO_FREE char *first = describe_nest_failure(self, from);
+    AUTO_FREE char *second = describe_nest_failure(self, holder);
+    if (!first && !second)
+        return NULL;
+    return checked_format(", (%s%s%s)", first ? first : "", first && second ? ", " : "", second ? second : "");
+}
+
+static bool throw_member_access(struct thread *self, struct klass *from, struct klass *holder, unsigned access,
+                                const struct member_request *request)
 {
     AUTO_FREE char *from_name = class_external_name(from);
     AUTO_FREE char *holder_name = class_external_name(holder);
     AUTO_FREE char *places = describe_classes(from, holder);
+    AUTO_FREE char *nests = access & ACC_PRIVATE ? describe_nest_failures(self, from, holder) : NULL;
     const char *modifier = access & ACC_PROTECTED ? "protected " : access & ACC_PRIVATE ? "private " : "";
     if (request->descriptor->text[0] != '(')
-        return throw_new(self, EXC_ILLEGAL_ACCESS, "class %s tried to access %sfield %s.%s (%s)", from_name, modifier,
-                         holder_name, request->name->text, places);
+        return throw_new(self, EXC_ILLEGAL_ACCESS, "class %s tried to access %sfield %s.%s (%s)%s", from_name, modifier,
+                         holder_name, request->name->text, places, nests ? nests : "");
     AUTO_FREE char *name = method_external_name(holder, request->name, request->descriptor);
-    return throw_new(self, EXC_ILLEGAL_ACCESS, "class %s tried to access %s%smethod '%s' (%s)", from_name,
-                     access & ACC_ABSTRACT ? "abstract " : "", modifier, name, places);
+    return throw_new(self, EXC_ILLEGAL_ACCESS, "class %s tried to access %s%smethod '%s' (%s)%s", from_name,
+                     access & ACC_ABSTRACT ? "abstract " : "", modifier, name, places, nests ? nests : "");
 }
 
 static bool check_use(struct thread *self, const struct member_request *request, struct klass *holder, unsigned access,

@@ -1,0 +1,85 @@
+// exports: java.base/jdk.internal.org.objectweb.asm
+package link;
+
+import static harness.Check.contains;
+import static harness.Check.thrown;
+import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PRIVATE;
+import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PUBLIC;
+
+import java.io.InputStream;
+import jdk.internal.org.objectweb.asm.ClassWriter;
+
+/** Errors for broken loader constraints and nests say what went wrong. */
+public class ViolationMessageTest {
+    public static class Shared {}
+
+    public static class Base {
+        public static Shared[] field;
+
+        public void take(Shared shared) {}
+    }
+
+    public interface Taker {
+        void take(Shared shared);
+    }
+
+    public static class Reads {
+        static Object value = Base.field;
+    }
+
+    public static class Calls {
+        static {
+            new Base().take(null);
+        }
+    }
+
+    public static class Overrides extends Base {
+        @Override
+        public void take(Shared shared) {}
+    }
+
+    public static class Implements implements Taker {
+        @Override
+        public void take(Shared shared) {}
+    }
+
+    /** Has its own Shared. */
+    static class Child extends ClassLoader {
+        Class<?> copy(Class<?> type) throws Exception {
+            try (InputStream in = getResourceAsStream(type.getName().replace('.', '/') + ".class")) {
+                byte[] bytes = in.readAllBytes();
+                return defineClass(type.getName(), bytes, 0, bytes.length);
+            }
+        }
+    }
+
+    static void violation(Class<?> type, String... parts) throws Exception {
+        Child child = new Child();
+        child.copy(Shared.class);
+        child.copy(type);
+        String message = thrown(LinkageError.class, () -> Class.forName(type.getName(), true, child)).getMessage();
+        contains(message, ", parent loader 'app'");
+        for (String part : parts) {
+            contains(message.replace("link.ViolationMessageTest$", ""), part);
+        }
+    }
+
+    static void nest(String host, String reason) {
+        LinkageTest.Classes classes = new LinkageTest.Classes();
+        classes.add(ACC_PUBLIC, "Stranger", LinkageTest.OBJECT);
+        ClassWriter member = classes.add(ACC_PUBLIC, "Member", LinkageTest.OBJECT);
+        member.visitNestHost(host);
+        LinkageTest.says(member, ACC_PRIVATE, "member");
+        contains(thrown(IllegalAccessError.class, () -> classes.who("Member", "Member")).getMessage(), reason);
+    }
+
+    public static void main(String[] args) throws Exception {
+        violation(Reads.class, "when resolving field \"field\" of type Shared[],", "field's defining class, Base,");
+        violation(Calls.class, "when resolving method 'void Base.take(Shared)'", "Shared used in the signature");
+        violation(Overrides.class, "when selecting overriding method 'void Overrides.take(Shared)'");
+        violation(Implements.class, "in interface itable initialization for class Implements");
+        nest("Absent", "resolution of Member with host Absent failed: java.lang.NoClassDefFoundError: Absent");
+        nest("Stranger", "current type is not listed as a nest member");
+        nest("java/lang/String", "types are in different packages");
+    }
+}
