@@ -58,6 +58,7 @@ typedef const char *flag_string;
     X(bool,   EnablePreview, false, "Accept class files with preview features (--enable-preview)") \
     X(bool,   TraceClassLoading, false, "Log each class as it loads (-verbose:class)") \
     X(bool,   ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
+    X(bool,   ShowHiddenFrames, false, "Keep the frames of lambdas and method handles in stack traces") \
     X(int,    MaxJavaStackTraceDepth, 1024, "Frames kept in a stack trace; 0 keeps all") \
     \
     X(bool,   UseCompiler, true, "Compile hot methods (-Xint turns this off)") \

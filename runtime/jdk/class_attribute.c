@@ -10,8 +10,7 @@ ref_t attribute_signature(struct thread *self, const struct klass *klass, const 
     const uint8_t *index = attribute_since(VERSION_GENERICS, klass, attributes, "Signature").bytes;
     if (!index)
         return 0;
-    const struct symbol *signature = pool_utf8(klass->pool, read_u16(index));
-    return string_from_utf8(self, signature->text, signature->length);
+    return string_intern_symbol(self, pool_utf8(klass->pool, read_u16(index)));
 }
 
 ref_t attribute_annotations(struct thread *self, const struct klass *klass, const uint8_t *attributes, const char *name)

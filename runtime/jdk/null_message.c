@@ -228,7 +228,7 @@ static bool print_operand(const struct analysis *analysis, uint32_t bci, unsigne
     case OP_SIPUSH: (void)fprintf(analysis->out, "%d", bytecode_int_constant(bytes, source)); return true;
     case OP_IALOAD:
     case OP_AALOAD:
-        print(analysis, print_operand(analysis, source, 1, depth - 1) ? "[" : "...[");
+        print(analysis, print_operand(analysis, source, 1, depth - 1) ? "[" : "<array>[");
         print(analysis, print_operand(analysis, source, 0, depth) ? "]" : "...]");
         return true;
     case OP_GETSTATIC: print_member(analysis, source); return true;

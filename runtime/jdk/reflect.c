@@ -223,14 +223,6 @@ static ref_t component_new(struct thread *self, struct klass *type, const struct
     return filled ? *object : 0;
 }
 
-static const uint8_t *next_component(const uint8_t *row)
-{
-    const uint8_t *at = row + 6;
-    for (unsigned left = read_u16(row + 4); left > 0; left--)
-        at += 6 + read_u32(at + 2);
-    return at;
-}
-
 JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
@@ -242,7 +234,7 @@ JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror)
     int32_t count = read_u16(table);
     handle_t components = handle_new(self, array_new_of(self, type, count));
     const uint8_t *row = table + 2;
-    for (int32_t i = 0; i < count && !self->exception; i++, row = next_component(row))
+    for (int32_t i = 0; i < count && !self->exception; i++, row = attributes_end(row + 4))
         array_set_result(self, components, i, component_new(self, type, record, row));
     return (jobjectArray)components;
 }

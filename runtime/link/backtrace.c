@@ -64,9 +64,10 @@ static void capture_stack(struct capture *capture, const struct thread *self, co
         !skip_own_frames(&walk, thrown, SYMBOL("<init>")))
         return;
     size_t limit = flags.MaxJavaStackTraceDepth > 0 ? (size_t)flags.MaxJavaStackTraceDepth : INT32_MAX;
-    bool top_is_hidden = walk.at.method->traits & METHOD_HIDDEN;
+    unsigned hidden = flags.ShowHiddenFrames ? 0 : METHOD_HIDDEN;
+    bool top_is_hidden = walk.at.method->traits & hidden;
     do {
-        if (!(walk.at.method->traits & METHOD_HIDDEN))
+        if (!(walk.at.method->traits & hidden))
             capture_add(capture, &walk.at);
     } while (capture->count < limit && stack_walk_next(&walk));
     capture->records[0].below_hidden_top = top_is_hidden;

@@ -9,6 +9,7 @@
 #include "runtime/link/initialize.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
+#include "runtime/link/members.h"
 #include "runtime/link/resolve.h"
 #include "runtime/model/well_known.h"
 
@@ -126,6 +127,16 @@ bool throw_array_store(struct thread *self, const struct klass *value_class)
     return throw_new(self, EXC_ARRAY_STORE, "%s", name);
 }
 
+/* Names an abstract method of a class that overrides the resolved one, or is empty. */
+static char *describe_selection(const struct klass *receiver_class, const struct method *resolved)
+{
+    const struct method *selected = class_find_method(receiver_class, resolved->name, resolved->descriptor);
+    if (!selected || selected == resolved || class_is_interface(selected->holder) || !(selected->access & ACC_ABSTRACT))
+        return checked_calloc(1, 1);
+    AUTO_FREE char *name = method_external_name(selected->holder, selected->name, selected->descriptor);
+    return checked_format(" Selected method is 'abstract %s'.", name);
+}
+
 bool throw_abstract_method(struct thread *self, const struct method *method, const struct klass *receiver_class)
 {
     AUTO_FREE char *name =
@@ -134,10 +145,12 @@ bool throw_abstract_method(struct thread *self, const struct method *method, con
         return throw_new(self, EXC_ABSTRACT_METHOD, "'%s'", name);
     AUTO_FREE char *receiver = class_external_name(receiver_class);
     AUTO_FREE char *holder = class_external_name(method->holder);
+    AUTO_FREE char *selection = describe_selection(receiver_class, method);
     return throw_new(
         self, EXC_ABSTRACT_METHOD,
-        "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.",
-        receiver, method->access & ACC_ABSTRACT ? "abstract " : "", name, describe_kind(method->holder), holder);
+        "Receiver class %s does not define or inherit an implementation of the resolved method '%s%s' of %s %s.%s",
+        receiver, method->access & ACC_ABSTRACT ? "abstract " : "", name, describe_kind(method->holder), holder,
+        selection);
 }
 
 bool exception_is(const struct thread *self, const char *class_name)

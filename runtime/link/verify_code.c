@@ -141,7 +141,8 @@ static void check_local_access(struct verifier *verifier, const struct opcode_in
         read_local(verifier, index, VTYPE_INT);
 }
 
-/* A shuffle takes the slots that it copies, then those that it skips; neither group may split a wide value. */
+/* A shuffle takes the slots that it copies, then those that it skips; neither group may split a wide value.
+ * A stack map can put top on the stack, where nothing may touch it. */
 static void check_shuffle(struct verifier *verifier, const struct opcode_info *info)
 {
     size_t count = strlen(info->pops);
@@ -149,7 +150,7 @@ static void check_shuffle(struct verifier *verifier, const struct opcode_info *i
     vtype_t taken[4];
     for (size_t i = count; i--;) {
         taken[i] = pop_slot(verifier, VTYPE_TOP);
-        if ((i == 0 || i == upper_group) && vtype_is_second_half(taken[i]))
+        if (taken[i] == VTYPE_TOP || ((i == 0 || i == upper_group) && vtype_is_second_half(taken[i])))
             verifier_fail(verifier, operand_mismatch(verifier, VTYPE_INT), "Bad type on operand stack");
     }
     for (const char *slot = info->pushes; *slot; slot++)

@@ -37,6 +37,7 @@ public class NullMessageTest {
         expect("Cannot load from int array because \"T.rows[100]\" is null", () -> rows[100][0]++);
         expect("Cannot load from int array because \"T.rows[T.indexes[0]]\" is null", () -> rows[indexes[0]][0]++);
         expect("Cannot load from int array because \"T.rows[...]\" is null", () -> rows[indexes[0] + 1][0]++);
+        expect("Cannot load from int array because \"<array>[0]\" is null", () -> (new int[1][])[0][0]++);
         expect("Cannot load from int array", () -> (either ? rows[0] : rows[1])[0]++);
         expect("Cannot invoke \"String.length()\" because the return value of"
                 + " \"T.text(StringBuilder, Object[], java.util.List)\" is null", () -> text(null, null, null).length());

@@ -62,6 +62,10 @@ public class VerifierTest {
         refused("Operand stack overflow", "()V", code(LCONST_0, DUP2, ICONST_0, RETURN));
         refused("Bad type on operand stack", "()V", code(LCONST_0, ICONST_0, SWAP, RETURN));
         refused("Bad type on operand stack", "()V", code(LCONST_0, ICONST_0, POP2, RETURN));
+        refused("Bad type on operand stack", "()V", code(ICONST_0).andThen(m -> {
+            m.visitFrame(F_SAME1, 0, null, 1, new Object[] {TOP});
+            code(POP, RETURN).accept(m);
+        }));
         refused("Bad type on operand stack in iaload", "([B)I", first().andThen(code(ICONST_0, IALOAD, IRETURN)));
         refused("Bad local variable type", "(J)J", code(ICONST_0).andThen(local(ISTORE, 1)).andThen(local(LLOAD, 0)));
         refused("Bad return type", "([I)[Ljava/lang/Object;", first().andThen(code(ARETURN)));
