@@ -74,7 +74,7 @@ public class ViolationMessageTest {
     }
 
     public static void main(String[] args) throws Exception {
-        violation(Reads.class, "when resolving field \"field\" of type Shared[],", "field's defining class, Base,");
+        violation(Reads.class, "when resolving field \"field\" of type Shared,", "field's defining class, Base,");
         violation(Calls.class, "when resolving method 'void Base.take(Shared)'", "Shared used in the signature");
         violation(Overrides.class, "when selecting overriding method 'void Overrides.take(Shared)'");
         violation(Implements.class, "in interface itable initialization for class Implements");
