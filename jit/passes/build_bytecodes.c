@@ -79,22 +79,6 @@ static void build_three_way(struct builder *builder, enum opcode opcode)
                            .flags = opcode == OP_FCMPG || opcode == OP_DCMPG ? JOB_UNORDERED : 0));
 }
 
-/* The state for an exit that the interpreter leaves by the way where test fails. Any operands that take it there will
- * do, and constants keep nothing alive. */
-static struct state *state_failing(struct builder *builder, struct test test)
-{
-    struct parse *parse = builder->parse;
-    struct state *state = state_at(builder, parse->bci, parse->top_before);
-    if (test.left->type != JOB_INT)
-        return state;
-    int32_t left = -1;
-    while (ranges_decide(test.condition, (struct range){left, left}, (struct range){0, 0}) == ALWAYS_TRUE)
-        left++;
-    for (uint32_t slot = parse->top; slot < parse->top_before; slot++)
-        state->slots[slot] = graph_int(builder->graph, slot == parse->top ? left : 0);
-    return state;
-}
-
 static bool closes_or_opens_loop(const struct bytecode_block *block)
 {
     return block_is_header(&block->block) ||
@@ -104,7 +88,7 @@ static bool closes_or_opens_loop(const struct bytecode_block *block)
 /* Only one way has been taken. A loop's own test stays a branch, so that the loop is still known to be counted. */
 static void build_one_way(struct builder *builder, struct test test, struct bytecode_block *target)
 {
-    struct state *state = builder->state = state_failing(builder, test);
+    struct state *state = state_now(builder);
     if (!closes_or_opens_loop(builder->parse->block)) {
         build_guard(builder, test, EXIT_UNREACHED);
         build_goto(builder, target);
