@@ -63,10 +63,7 @@ static size_t survivor_share(size_t young_bytes)
     return young_bytes / (size_t)(flags.SurvivorRatio + 2) / PAGE_BYTES * PAGE_BYTES;
 }
 
-static size_t eden_share(size_t young_bytes)
-{
-    return (young_bytes - 2 * survivor_share(young_bytes)) / OBJECT_ALIGNMENT * OBJECT_ALIGNMENT;
-}
+static size_t eden_share(size_t young_bytes) { return young_bytes - 2 * survivor_share(young_bytes); }
 
 static size_t young_capacity_bytes(void)
 {

@@ -72,7 +72,7 @@ void space_set_top(struct space *space, uintptr_t top)
 
 void space_resize(struct space *space, size_t capacity_bytes)
 {
-    space->end = MAX(space->start + capacity_bytes, space->top);
+    space->end = MAX(space->start + capacity_bytes / OBJECT_ALIGNMENT * OBJECT_ALIGNMENT, space->top);
     space_release_above(space, space->end);
 }
 

@@ -12,7 +12,7 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8 };
+enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8, NEIGHBOUR_BYTES = 1024 };
 
 /* A worker's slice of the space that it copies into. */
 struct buffer {
@@ -167,6 +167,10 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
         return load_relaxed(&original->klass);
     }
 
+    /* Objects that refer to each other were usually made at about the same time. */
+    __builtin_prefetch((const char *)original + NEIGHBOUR_BYTES, 1);
+    __builtin_prefetch((const char *)original - NEIGHBOUR_BYTES, 1);
+    __builtin_prefetch(memory + NEIGHBOUR_BYTES, 1);
     copy_body(memory, (const char *)original, size_bytes);
     if (copy >= pusher->young_start) {
         header.state += 1 << AGE_SHIFT;

@@ -15,6 +15,6 @@ expect_line gc.log 'gc,heap,exit.*eden space 16384K'
 expect_no_line gc.log 'Pause Full'
 
 # Eden holds more live objects than the old generation has room for.
-expect_status 0 java -Xmx32m -Xmn24m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
+expect_status 0 java -Xmx22m -Xmn18m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
 expect_line stdout 'GC\(0\) Promotion failed'
 expect_line stdout 'GC\(1\) Pause Full \(Allocation Failure\)'
