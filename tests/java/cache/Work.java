@@ -1,0 +1,36 @@
+package cache;
+
+/** A little of everything that a body binds: classes, a lambda, a string, an object and a number from a property. */
+public class Work {
+    interface Step {
+        long apply(long value);
+    }
+
+    record Add(long amount) implements Step {
+        public long apply(long value) {
+            return value + amount;
+        }
+    }
+
+    static final long FACTOR = Long.getLong("factor", 6364136223846793005L);
+    static final Step[] STEPS = {new Add(3), value -> value * FACTOR};
+
+    static long mix(long value, int turn) {
+        return STEPS[turn & 1].apply(value) ^ "salt".charAt(turn & 3);
+    }
+
+    static long rare(long value, int turn, int limit) {
+        return turn < limit ? value + 1 : value - 7;
+    }
+
+    static long run(int turns, int limit) {
+        long value = 1;
+        for (int turn = 0; turn < turns; turn++)
+            value = rare(mix(value, turn), turn, limit);
+        return value;
+    }
+
+    public static void main(String[] arguments) {
+        System.out.println(run(60_000, Integer.getInteger("limit", Integer.MAX_VALUE)));
+    }
+}
