@@ -6,6 +6,7 @@
 #include "interp/interp.h"
 #include "interp/slow_paths.h"
 #include "interp/stitch.h"
+#include "interp/trace.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
@@ -63,6 +64,7 @@ enum operation slow_link_field(struct thread *thread, struct op *op, union value
     const struct field *field = resolve_field(thread, code, op->bci);
     if (!field || (is_static && !initialize(thread, field->holder)))
         return DO_UNWIND;
+    trace_field(op, registers, field);
     if (field->offset > UINT16_MAX)
         return access_far_field(op, registers, field, is_put);
 
@@ -105,6 +107,7 @@ enum operation slow_link_class(struct thread *thread, struct op *op, union value
         klass = class_array_of(thread, klass);
     if (!klass)
         return DO_UNWIND;
+    trace_class(op, registers, klass);
     if (opcode == OP_NEW)
         return link_new(thread, op, klass);
 
@@ -123,12 +126,14 @@ enum operation slow_link_constant(struct thread *thread, struct op *op, union va
         const struct klass *klass = resolve_class(thread, code->pool, index);
         if (!klass)
             return DO_UNWIND;
+        trace_class(op, registers, klass);
         op->x = low_from(klass);
         return publish(op, DO_LINK_CONSTANT, DO_LOAD_MIRROR, NULL);
     }
     uint32_t reference = resolve_constant(thread, code->pool, index);
     if (!reference)
         return DO_UNWIND;
+    trace_constant(op, registers, class_reference(code->pool->holder, reference));
     if (constant_type(code->pool, index) == 'L') {
         op->x = low_from(code->pool->holder);
         op->y = reference;
@@ -173,7 +178,7 @@ enum { LARGEST_ACCESSOR_OFFSET = 4096 };
 /* The operation that does the method's whole job, whatever the receiver's class; or DO_LINK_CALL. */
 static enum operation choose_in_line(struct op *op, const struct method *method)
 {
-    if (!method->code || method_base_entry(method) != STUB_ENTRY(STUB_INTERPRETER))
+    if (!method->code || method_base_entry(method) != STUB_ENTRY(STUB_INTERPRETER) || method_is_traced(method))
         return DO_LINK_CALL;
     enum shape shape = code_shape(method->code);
     if (shape == SHAPE_OTHER)
@@ -241,11 +246,15 @@ enum operation slow_link_call(struct thread *thread, struct op *op, union value 
     struct klass *needed = method_is_static(method) ? method->holder : NULL;
     if (needed && !initialize(thread, needed))
         return DO_UNWIND;
+    if (!op->y)
+        trace_method(op, registers, &target);
     if (target.dispatched || target.receiver_interface)
         return publish(op, DO_LINK_CALL, by_arguments(DO_CALL_VIRTUAL_1, method), NULL);
 
     bool has_receiver = opcode != OP_INVOKESTATIC && opcode != OP_INVOKEDYNAMIC;
     store_release(&op->y, callee_of(method));
+    if (!target.appendix && trace_native_call(op, registers, method))
+        return choose_call(op, method, has_receiver);
     if (!target.appendix)
         return publish(op, DO_LINK_CALL, choose_call(op, method, has_receiver), needed);
     op->x = 2 * target.appendix;
@@ -272,6 +281,9 @@ struct method *link_receiver(struct thread *thread, struct op *op, union value *
     }
     if (target.dispatched && !(method = method_select(thread, klass, method)))
         return NULL;
+
+    if (trace_native_call(op, registers, method))
+        return method;
 
     enum operation virtual = by_arguments(DO_CALL_VIRTUAL_1, method);
     if (class_table_add(code, op, klass, callee_of(method)) == 1 && op->x == low_from(klass)) {

@@ -120,6 +120,7 @@ struct translation {
     uint16_t monitors_register; /* how many monitorenters are outstanding; or NO_REGISTER */
     uint16_t stack_register;    /* the bottom of the operand stack */
     bool has_subroutines;
+    bool is_traced; /* see trace.h */
     _Alignas(4) char ops[];
 };
 

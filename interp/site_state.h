@@ -9,8 +9,9 @@ enum { NO_SLOT = UINT32_MAX };
 struct live_slot {
     uint32_t slot; /* a local, or max_locals plus an operand's position; NO_SLOT for a register of the interpreter's */
     uint16_t home; /* its register */
-    bool is_root;  /* set for only one of the slots that share a register */
-    bool is_operand; /* of the operation, so gone once that has passed it on */
+    char type;
+    bool is_root : 1;    /* set for only one of the slots that share a register */
+    bool is_operand : 1; /* of the operation, so gone once that has passed it on */
 };
 
 struct site_state {

@@ -3,6 +3,7 @@
 #include "interp/class_table.h"
 #include "interp/counting.h"
 #include "interp/profile.h"
+#include "interp/trace.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/resolve.h"
 #include "runtime/link/throw.h"
@@ -170,6 +171,8 @@ struct unwound unwind_frames(struct thread *thread)
         thread->interp_top = registers + translation->frame_bytes / sizeof(union value);
 
         int target = code->handler_count ? exception_find_handler(thread, code, bci) : -1;
+        if (translation->is_traced)
+            trace_exception(thread, target);
         count_exception(translation, bci, target);
         if (target >= 0) {
             /* A handler can close a loop that has no branch. */

@@ -23,6 +23,9 @@ struct unwound {
 };
 struct unwound unwind_frames(struct thread *thread);
 
+/* In trace.c. */
+slow_path slow_trace_entry, slow_trace_step;
+
 /* In linking.c. These resolve, and make op do the job directly from now on, unless a class is still initialising. */
 slow_path slow_link_field, slow_link_class, slow_link_constant, slow_link_call;
 

@@ -1,5 +1,6 @@
 /* Lays out a frame, follows the control flow, and packs the result. Code that nothing reaches is left out. */
 #include "interp/counting.h"
+#include "interp/trace.h"
 #include "interp/translator.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
@@ -147,6 +148,10 @@ static void translate_run(struct translator *t, uint32_t start)
         t->next = t->bci + bytecode_length(t->bytes, t->bci);
         t->consumed = 0;
         pass_instruction(t, t->bci, next_offset(t));
+        if (t->header.is_traced) {
+            settle_operands(t, t->depth);
+            emit(t, DO_TRACE_STEP);
+        }
         translate_instruction(t);
         if (opcode_has(bytecode_opcode(t->bytes, t->bci), BC_ENDS))
             return;
@@ -295,6 +300,8 @@ static void emit_prologue(struct translator *t)
         op->x = low_from(method->holder);
         emit(t, DO_LOCK_METHOD)->b = t->header.lock_register;
     }
+    if (t->header.is_traced)
+        emit(t, DO_TRACE_ENTRY);
     if (method->holder == classes.Object && method->name == SYMBOL("<init>"))
         emit(t, DO_REGISTER_FINALIZER);
 }
@@ -306,6 +313,7 @@ static void translate(struct translator *t)
     const struct code *code = t->code;
     t->bytes = code->bytes;
     t->profiles = flags.UseCompiler;
+    t->header.is_traced = method_is_traced(code->method);
     t->places = checked_calloc(code->length + 1U, sizeof(struct place));
     t->stack = checked_realloc(NULL, (code->max_stack + 2U) * sizeof(struct operand));
     t->locals = checked_realloc(NULL, (2U * code->max_locals + 1) * sizeof(uint16_t));

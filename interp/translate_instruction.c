@@ -92,10 +92,10 @@ static uint16_t vacate_local(struct translator *t, uint32_t bci)
     return local;
 }
 
-/* The next instruction, if nothing else leads to it. */
+/* The next instruction, if it may be fused with this one. */
 static enum opcode follower(const struct translator *t)
 {
-    return t->places[t->next].flags & PLACE_LABEL ? OP_NOP : bytecode_opcode(t->bytes, t->next);
+    return t->places[t->next].flags & PLACE_LABEL || t->header.is_traced ? OP_NOP : bytecode_opcode(t->bytes, t->next);
 }
 
 static void skip_follower(struct translator *t, uint32_t offset)
@@ -381,7 +381,7 @@ static void translate_goto(struct translator *t)
 {
     uint32_t target = bytecode_target(t->bytes, t->bci);
     bool has_locks = t->header.lock_register != NO_REGISTER || t->header.monitors_register != NO_REGISTER;
-    if (opcode_has(t->bytes[target], BC_RETURNS) && !has_locks) {
+    if (opcode_has(t->bytes[target], BC_RETURNS) && !has_locks && !t->header.is_traced) {
         /* The return itself is still translated, since compiled code may exit there. */
         reach_label(t, target, t->depth);
         translate_return(t);

@@ -384,6 +384,9 @@ bool options_parse(const JavaVMInitArgs *arguments)
     }
     if (!flags.ThreadStackSize)
         flags.ThreadStackSize = MB / KB;
+    /* Compiled code would skip the steps that the trace shows, and a snapshot's code was translated without them. */
+    if (flags.TraceFrames)
+        flags.UseCompiler = flags.UseSnapshot = false;
     if (flags.ThreadStackSize < LEAST_STACK_KB)
         return option_error("The Java thread stack size specified is too small. Specify at least %dk", LEAST_STACK_KB);
     properties_finish();

@@ -40,7 +40,7 @@ struct slot_flow {
     uint32_t *edges;
     uint32_t *callers; /* the blocks that end in jsr */
     size_t live_words;
-    bool changed, has_monitors, balanced;
+    bool changed, has_monitors, balanced, keeps_locals;
 
     /* Where the last query left off. */
     const struct block *block;
@@ -471,7 +471,15 @@ void slot_flow_free(struct slot_flow *flow)
     free(flow);
 }
 
+void slot_flow_keep_locals(struct slot_flow *flow) { flow->keeps_locals = true; }
+
 bool slot_flow_monitors_balanced(const struct slot_flow *flow) { return flow->balanced; }
+
+static bool is_live(const struct slot_flow *flow, uint32_t slot)
+{
+    return slot >= flow->code->max_locals || flow->keeps_locals || has_bit(flow->live, slot) ||
+           has_bit(flow->live_in_handlers, slot);
+}
 
 static char exported_type(cell_t cell) { return (char)(cell & CELL_RETURN ? 'R' : cell_type(cell)); }
 
@@ -496,9 +504,7 @@ bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map)
     char previous = SLOT_DEAD;
     for (uint32_t slot = 0; slot < flow->state.depth; slot++) {
         char type = exported_type(flow->state.cells[slot]);
-        if (type == SLOT_SECOND_HALF
-                ? type_slots(previous) != 2
-                : slot < code->max_locals && !has_bit(flow->live, slot) && !has_bit(flow->live_in_handlers, slot))
+        if (type == SLOT_SECOND_HALF ? type_slots(previous) != 2 : !is_live(flow, slot))
             type = SLOT_DEAD;
         flow->types[slot] = previous = type;
     }

@@ -30,6 +30,9 @@ void slot_flow_free(struct slot_flow *flow);
  * the bcis asked for rise within a basic block. */
 MUST_CHECK bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map);
 
+/* From now on a local counts as live wherever it holds a value, as a debugger would have it. */
+void slot_flow_keep_locals(struct slot_flow *flow);
+
 /* Whether on every path each monitorexit releases the object of the latest monitorenter still held, all paths to an
  * instruction hold the same monitors, and none is held where the method returns or an exception leaves it. */
 bool slot_flow_monitors_balanced(const struct slot_flow *flow);
