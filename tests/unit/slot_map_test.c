@@ -26,8 +26,12 @@ static struct sample *analyse(const char *descriptor, uint16_t max_locals, const
     memcpy(sample.bytes, bytes, length);
     memcpy(sample.bytes + length + 2, handlers, handler_bytes);
     sample.method = (struct method){.access = ACC_STATIC, .descriptor = symbol};
-    sample.code = (struct code){.method = &sample.method, .bytes = sample.bytes, .length = (uint16_t)length,
-                                .max_stack = 8, .max_locals = max_locals, .handler_count = (uint16_t)(handler_bytes / 8)};
+    sample.code = (struct code){.method = &sample.method,
+                                .bytes = sample.bytes,
+                                .length = (uint16_t)length,
+                                .max_stack = 8,
+                                .max_locals = max_locals,
+                                .handler_count = (uint16_t)(handler_bytes / 8)};
     sample.flow = slot_flow_new(&sample.code);
     return &sample;
 }
@@ -49,9 +53,10 @@ static void assert_map(const struct sample *sample, uint32_t bci, const char *ex
 
 static void locals_die_at_their_last_use(UNUSED void **state)
 {
-    const struct sample *sample = analyse(
-        "([IJ)J", 3, BYTES(OP_ALOAD_0, OP_LLOAD_1, OP_DUP2_X1, OP_LSTORE_0, OP_POP, OP_LLOAD_0, OP_LADD, OP_LRETURN, OP_NOP),
-        NO_HANDLERS);
+    const struct sample *sample =
+        analyse("([IJ)J", 3,
+                BYTES(OP_ALOAD_0, OP_LLOAD_1, OP_DUP2_X1, OP_LSTORE_0, OP_POP, OP_LLOAD_0, OP_LADD, OP_LRETURN, OP_NOP),
+                NO_HANDLERS);
     assert_map(sample, 0, "LJ-|", 0);
     assert_map(sample, 1, ".J-|L", 0);
     assert_map(sample, 3, "...|J-LJ-", 0);
@@ -63,10 +68,9 @@ static void locals_die_at_their_last_use(UNUSED void **state)
 
 static void loops_and_handlers_keep_locals_alive(UNUSED void **state)
 {
-    const struct sample *sample =
-        analyse("([IZ[I)V", 3,
-                BYTES(OP_ALOAD_0, OP_POP, OP_ILOAD_1, OP_IFNE, 0xFF, 0xFD, OP_RETURN, OP_ALOAD_2, OP_ATHROW),
-                BYTES(CATCH_ALL(0, 2, 7)));
+    const struct sample *sample = analyse(
+        "([IZ[I)V", 3, BYTES(OP_ALOAD_0, OP_POP, OP_ILOAD_1, OP_IFNE, 0xFF, 0xFD, OP_RETURN, OP_ALOAD_2, OP_ATHROW),
+        BYTES(CATCH_ALL(0, 2, 7)));
     assert_map(sample, 3, "LIL|I", 0);
     assert_map(sample, 6, "...|", 0);
     assert_map(sample, 7, "..L|L", 0);
@@ -74,18 +78,18 @@ static void loops_and_handlers_keep_locals_alive(UNUSED void **state)
 
 static void subroutines_return_what_they_did_not_write(UNUSED void **state)
 {
-    const struct sample *sample = analyse("(I)V", 3,
-                                          BYTES(OP_JSR, 0, 13, OP_ILOAD_0, OP_POP, OP_ACONST_NULL, OP_ASTORE_0, OP_JSR, 0, 6,
-                                                OP_ALOAD_0, OP_FLOAD_2, OP_RETURN, OP_ASTORE_1, OP_FCONST_0, OP_FSTORE_2,
-                                                OP_RET, 1),
-                                          NO_HANDLERS);
+    const struct sample *sample =
+        analyse("(I)V", 3,
+                BYTES(OP_JSR, 0, 13, OP_ILOAD_0, OP_POP, OP_ACONST_NULL, OP_ASTORE_0, OP_JSR, 0, 6, OP_ALOAD_0,
+                      OP_FLOAD_2, OP_RETURN, OP_ASTORE_1, OP_FCONST_0, OP_FSTORE_2, OP_RET, 1),
+                NO_HANDLERS);
     assert_map(sample, 3, "I..|", 0);
     assert_map(sample, 10, "L.F|", 0);
     assert_map(sample, 16, ".RF|", 0);
 }
 
-#define LOCKED_LENGTH(exit_local)                                                                                      \
-    BYTES(OP_ALOAD_0, OP_DUP, OP_ASTORE_1, OP_MONITORENTER, OP_ALOAD_0, OP_ARRAYLENGTH, OP_ALOAD_0 + (exit_local),     \
+#define LOCKED_LENGTH(exit_local)                                                                                  \
+    BYTES(OP_ALOAD_0, OP_DUP, OP_ASTORE_1, OP_MONITORENTER, OP_ALOAD_0, OP_ARRAYLENGTH, OP_ALOAD_0 + (exit_local), \
           OP_MONITOREXIT, OP_IRETURN, OP_ALOAD_1, OP_MONITOREXIT, OP_ATHROW)
 
 static void monitors_are_counted_and_matched(UNUSED void **state)
@@ -109,7 +113,8 @@ static void malformed_instructions_have_no_length(UNUSED void **state)
     assert_int_equal(bytecode_checked_length(BYTES(OPCODE_COUNT), 0), 0);
     assert_int_equal(bytecode_checked_length(BYTES(OP_LOOKUPSWITCH, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), 0), 12);
     assert_int_equal(
-        bytecode_checked_length(BYTES(OP_TABLESWITCH, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7F, 0xFF, 0xFF, 0xFF), 0), 0);
+        bytecode_checked_length(BYTES(OP_TABLESWITCH, 0, 0, 0, 0, 0, 0, 0, 0x80, 0, 0, 0, 0x7F, 0xFF, 0xFF, 0xFF), 0),
+        0);
 }
 
 int main(void)
