@@ -184,9 +184,8 @@ static double spread_frequency(struct block **blocks, uint32_t count)
 {
     double returning = 0;
     FOR_EACH_BLOCK(block, blocks, count)
-    block->frequency = block == blocks[0];
-    FOR_EACH_BLOCK(block, blocks, count)
-    {
+        block->frequency = block == blocks[0];
+    FOR_EACH_BLOCK(block, blocks, count) {
         if (block != blocks[0] && block_is_header(block))
             block->frequency *= as_bytecode_block(block)->trips;
         for (uint32_t index = 0; index < block->successor_count; index++) {
@@ -208,8 +207,7 @@ static void describe_loop(struct block_map *map, const struct loop *loop)
     double leaving = 1 - spread_frequency(loop->blocks, loop->block_count);
     header->trips = leaving * MAX_TRIPS < 1 ? MAX_TRIPS : 1 / leaving;
     header->assigned = ARENA_NEW(map->cfg.arena, bool, map->code->max_locals + 1U);
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
-    {
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
         const struct bytecode_block *span = as_bytecode_block(block);
         for (uint32_t bci = span->start; bci < span->end; bci += bytecode_length(bytes, bci))
             if (opcode_has(bytecode_opcode(bytes, bci), BC_STORES))
@@ -259,8 +257,7 @@ struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32
     for (uint32_t index = 0; index < map->cfg.loop_count; index++)
         describe_loop(map, map->cfg.loops[index]);
     spread_frequency(map->cfg.order, map->cfg.block_count);
-    FOR_EACH_BLOCK(block, map->cfg.order, map->cfg.block_count)
-    {
+    FOR_EACH_BLOCK(block, map->cfg.order, map->cfg.block_count) {
         map->live_bytes += as_bytecode_block(block)->end - as_bytecode_block(block)->start;
         map->peak_frequency = block->frequency > map->peak_frequency ? block->frequency : map->peak_frequency;
     }

@@ -28,8 +28,7 @@ void block_remove_predecessor(struct block *to, const struct block *from)
 {
     uint32_t index = block_predecessor_index(to, from), after = --to->predecessor_count - index;
     memmove(&to->predecessors[index], &to->predecessors[index + 1], after * sizeof(struct block *));
-    FOR_EACH_PHI(phi, to)
-    {
+    FOR_EACH_PHI(phi, to) {
         memmove(&phi->inputs[index], &phi->inputs[index + 1], after * sizeof(struct node *));
         phi->input_count--;
     }
@@ -75,10 +74,8 @@ static void order_blocks(struct cfg *cfg)
 /* One sweep is enough where every loop is entered by its header; elsewhere nobody asks. */
 static void find_dominators(struct cfg *cfg)
 {
-    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1)
-    {
-        FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count)
-        {
+    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
+        FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count) {
             if (from->index >= block->index)
                 continue;
             struct block *one = from, *other = block->dominator ? block->dominator : from;
@@ -94,8 +91,7 @@ static void find_dominators(struct cfg *cfg)
     for (uint32_t index = cfg->block_count - 1; index > 0; index--)
         cfg->order[index]->dominator->dominated_count += cfg->order[index]->dominated_count;
     uint32_t *next_free = ARENA_NEW(cfg->arena, uint32_t, cfg->block_count);
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    {
+    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
         block->dominated_first = block->dominator ? next_free[block->dominator->index] : 0;
         if (block->dominator)
             next_free[block->dominator->index] += block->dominated_count;
@@ -124,8 +120,8 @@ static void find_loop(struct cfg *cfg, struct block *header)
 {
     struct block **pending = NULL;
     FOR_EACH_BLOCK(from, header->predecessors, header->predecessor_count)
-    if (found_under(from, header))
-        arrput(pending, from);
+        if (found_under(from, header))
+            arrput(pending, from);
     if (!pending)
         return;
     struct loop *loop = ARENA_NEW(cfg->arena, struct loop, 1);
@@ -141,7 +137,7 @@ static void find_loop(struct cfg *cfg, struct block *header)
             block->visit = cfg->visit;
             adopt(loop, block);
             FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count)
-            arrput(pending, from);
+                arrput(pending, from);
         }
     }
     arrfree(pending);
@@ -160,6 +156,6 @@ void cfg_analyze(struct cfg *cfg)
         loop->depth = loop->parent ? loop->parent->depth + 1 : 0;
     }
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    for (struct loop *loop = block->loop; loop; loop = loop->parent)
-        ARENA_PUSH(cfg->arena, loop->blocks, loop->block_count, block);
+        for (struct loop *loop = block->loop; loop; loop = loop->parent)
+            ARENA_PUSH(cfg->arena, loop->blocks, loop->block_count, block);
 }

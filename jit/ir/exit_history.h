@@ -20,6 +20,7 @@
     X(SAW_NULL,    RECOMPILE, "a null that the profile had not seen") \
     X(EXCEPTION,   RECOMPILE, "a handler that had not been entered") \
     X(HOISTED,     RECOMPILE, "a check that was moved out of its loop") \
+    X(HOISTED_AGAIN, RECOMPILE, "the same, once more") \
     X(PREDICATE,   RECOMPILE, "a loop that may run out of bounds") \
     X(ARRAY_TYPE,  RECOMPILE, "a store into an array of a narrower type than declared") \
     X(INTRINSIC,   RECOMPILE, "arguments that the expanded intrinsic does not handle") \

@@ -88,6 +88,14 @@ void node_replace(struct node *node, struct node *replacement)
     node_remove(node);
 }
 
+void node_turn_into_anchor(struct node *node)
+{
+    node->operation = IR_ANCHOR;
+    node->input_count = 0;
+    node->state = NULL;
+    node->snapshots = NULL;
+}
+
 static struct node *place(struct graph *graph, struct node *node)
 {
     node_insert(graph->block, graph->cursor, node);

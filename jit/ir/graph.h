@@ -172,6 +172,8 @@ struct node *node_new(struct graph *graph, const struct node *model);
 void node_insert(struct block *block, struct node *before, struct node *node);
 void node_remove(struct node *node);
 void node_replace(struct node *node, struct node *replacement);
+/* Removes a check, and keeps what rested on it from moving above this place. */
+void node_turn_into_anchor(struct node *node);
 /* Adds the node at the cursor as it is. */
 struct node *graph_place(struct graph *graph, const struct node *model);
 /* The same, unless it folds to a simpler node. */

@@ -77,7 +77,7 @@ static void print_operands(FILE *out, const struct node *node)
         fputs(" unzeroed", out);
     if (node_effects(node) & JOB_ENDS)
         FOR_EACH_BLOCK(successor, node->block->successors, node->block->successor_count)
-    fprintf(out, " B%u", successor->index);
+            fprintf(out, " B%u", successor->index);
     if (node_effects(node) & JOB_EXITS)
         fprintf(out, " (%s)", exit_reason_info[node->number].name);
     for (const struct snapshot *snapshot = node->snapshots; snapshot; snapshot = snapshot->next)
@@ -105,15 +105,14 @@ char *graph_to_text(struct graph *graph)
     char *text = NULL;
     size_t length = 0;
     FILE *out = open_memstream(&text, &length);
-    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
-    {
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
         fprintf(out, "B%u:%s frequency %.3g", block->index, block_is_header(block) ? " loop," : "", block->frequency);
         FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count)
-        fprintf(out, from_at == block->predecessors ? ", from B%u" : " B%u", from->index);
+            fprintf(out, from_at == block->predecessors ? ", from B%u" : " B%u", from->index);
         fputc('\n', out);
         FOR_EACH_NODE(node, block)
-        if (node->operation != IR_REFINE && node->operation != IR_ANCHOR)
-            print_node(out, node);
+            if (node->operation != IR_REFINE && node->operation != IR_ANCHOR)
+                print_node(out, node);
     }
     fclose(out);
     return text;

@@ -195,8 +195,7 @@ static void build_blocks(struct builder *builder)
     const struct cfg *cfg = &parse->map->cfg;
     builder->build->bytecodes += parse->map->live_bytes;
     path_suspend(builder, &parse->junctions[1].arriving, NULL);
-    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1)
-    {
+    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
         struct junction *junction = &parse->junctions[block->index];
         if (!junction->arriving)
             continue;

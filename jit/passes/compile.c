@@ -12,7 +12,7 @@
 #include "jit/passes/passes.h"
 #include "runtime/model/intrinsics.h"
 
-enum { MAX_ESCAPE_ROUNDS = 4, MAX_WEIGHT = 20000 };
+enum { MAX_ESCAPE_ROUNDS = 6, MAX_WEIGHT = 20000 };
 /* A box that is made this often for each call, and escapes, is worth allocating in line. */
 static const double HOT_BOX_FREQUENCY = 0.05;
 
@@ -22,24 +22,27 @@ static void tidy(struct graph *graph)
     graph_sweep(graph);
 }
 
-static void remove_allocations(struct graph *graph) { tidy(graph); }
+static void remove_allocations(struct graph *graph)
+{
+    tidy(graph);
+    for (int round = 0; round < MAX_ESCAPE_ROUNDS && graph_replace_objects(graph); round++)
+        tidy(graph);
+}
 
 static uint64_t *find_real_boxes(const struct graph *graph)
 {
     uint64_t *sites = NULL;
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
-    FOR_EACH_NODE(node, block)
-    if (node->operation == IR_BOX && block->frequency >= HOT_BOX_FREQUENCY)
-        arrput(sites, site_key(node->scope, node->bci));
+        FOR_EACH_NODE(node, block)
+            if (node->operation == IR_BOX && block->frequency >= HOT_BOX_FREQUENCY)
+                arrput(sites, site_key(node->scope, node->bci));
     return sites;
 }
 
 static void remove_scaffolding(struct graph *graph)
 {
-    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
-    {
-        FOR_EACH_NODE(node, block)
-        {
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(node, block) {
             bool guards_nothing = node->operation == JOB_GUARD_WORD && !(graph->query->used_groups >> node->index & 1);
             if (guards_nothing || node->operation == IR_LOOP_ENTRY)
                 node_remove(node);
@@ -53,9 +56,11 @@ static void finish(struct graph *graph, const struct compile_request *request, s
 {
     if (graph->cfg.loop_count) {
         graph_simplify(graph);
+        graph_optimize_loops(graph);
     }
     graph_simplify_finally(graph);
     remove_scaffolding(graph);
+    graph_trim_initialization(graph);
 
     result->has_hot_loop = graph->has_hot_loop;
     result->job = checked_calloc(1, sizeof *result->job);

@@ -29,3 +29,8 @@ bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_l
 
 /* Whether the limit's range alone shows that the counter never wraps. */
 bool counter_cannot_wrap(const struct counted_loop *counted);
+
+/* Replaces the checks that are linear in the counter with one in the preheader, which exits with entry's state.
+ * Returns whether that also keeps the counter from wrapping and within the length of some array. */
+bool loop_predicate(struct graph *graph, const struct loop *loop, const struct counted_loop *counted,
+                    const struct node *entry);

@@ -233,12 +233,11 @@ static uint32_t lower_node(struct lowering *lowering, const struct node *node)
 static void lower_block(struct lowering *lowering, struct block *block)
 {
     job_add_block(lowering->job, block->frequency < COLD_FREQUENCY || block->last->operation == JOB_EXIT);
-    FOR_EACH_NODE(node, block)
-    {
+    FOR_EACH_NODE(node, block) {
         /* A constant that a successor's phi takes must be in some block. */
         if (node->operation == JOB_JUMP)
             FOR_EACH_PHI(phi, block->successors[0])
-        value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
+                value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
         lowering->values[node->id] = lower_node(lowering, node) + 1;
     }
 }
@@ -246,8 +245,7 @@ static void lower_block(struct lowering *lowering, struct block *block)
 static void fill_phis(struct lowering *lowering, const struct block *block)
 {
     struct job *job = lowering->job;
-    FOR_EACH_PHI(phi, block)
-    {
+    FOR_EACH_PHI(phi, block) {
         uint32_t *operand = &job->operands[job->instructions[value_of(lowering, phi)].first_operand];
         for (uint32_t index = 0; index < phi->input_count; index++) {
             *operand++ = block->predecessors[index]->index;
@@ -270,10 +268,8 @@ static void find_steering_values(struct lowering *lowering)
     const struct cfg *cfg = &lowering->graph->cfg;
     uint32_t round = lowering->steering_round = ++lowering->graph->visit;
     struct node **pending = NULL;
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    {
-        FOR_EACH_NODE(node, block)
-        {
+    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
+        FOR_EACH_NODE(node, block) {
             bool is_access = node->operation >= JOB_LOAD && node->operation <= JOB_FETCH_ADD;
             bool divides =
                 node_is_integer(node) && (node->operation == JOB_DIV || node->operation == JOB_REM ||
@@ -304,7 +300,7 @@ void graph_lower(struct graph *graph, struct job *job)
     lower_scope(&lowering, root);
     find_steering_values(&lowering);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    lower_block(&lowering, block);
+        lower_block(&lowering, block);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    fill_phis(&lowering, block);
+        fill_phis(&lowering, block);
 }

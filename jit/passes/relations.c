@@ -85,15 +85,15 @@ struct range relations_range(struct relations *relations, struct node *value)
             range = narrowed(range, JOB_EQ, sum);
     }
     FOR_EACH_RELATION(relation, relations, value)
-    range = narrowed(range, relation->condition, node_current(relation->other)->range);
+        range = narrowed(range, relation->condition, node_current(relation->other)->range);
     return range;
 }
 
 struct node *relations_constant(struct relations *relations, struct node *value)
 {
     FOR_EACH_RELATION(relation, relations, value)
-    if (relation->condition == JOB_EQ && !relation->other->block && !relation->other->forward)
-        return relation->other;
+        if (relation->condition == JOB_EQ && !relation->other->block && !relation->other->forward)
+            return relation->other;
     return value;
 }
 
@@ -101,8 +101,8 @@ static unsigned direct_outcomes(struct relations *relations, struct node *left, 
 {
     unsigned possible = node_origin(left) == node_origin(right) ? SAME : ANY_OUTCOME;
     FOR_EACH_RELATION(relation, relations, left)
-    if (node_current(relation->other) == node_origin(right))
-        possible &= outcomes_of(relation->condition);
+        if (node_current(relation->other) == node_origin(right))
+            possible &= outcomes_of(relation->condition);
     return possible;
 }
 
@@ -135,8 +135,7 @@ static bool is_in_bounds(struct relations *relations, struct node *index, struct
         return false;
     if (is_short_of(index, limit) || (index->operation == JOB_UNSIGNED_REM && node_current(index->inputs[1]) == limit))
         return true;
-    FOR_EACH_RELATION(relation, relations, index)
-    {
+    FOR_EACH_RELATION(relation, relations, index) {
         struct node *middle = node_current(relation->other);
         bool is_less = relation->condition == JOB_LT || (relation->condition == JOB_BELOW && middle->range.low >= 0);
         if ((is_less && at_most(relations, middle, limit)) ||
@@ -152,8 +151,8 @@ enum truth relations_decide(struct relations *relations, struct test test, struc
     if (truth != UNDECIDED || node_is_floating(test.left))
         return truth;
     FOR_EACH_RELATION(relation, relations, test.left)
-    if (relation->condition == test.condition && node_current(relation->other) == node_origin(test.right))
-        *guard = relation->guard;
+        if (relation->condition == test.condition && node_current(relation->other) == node_origin(test.right))
+            *guard = relation->guard;
     unsigned possible = direct_outcomes(relations, test.left, test.right), wanted = outcomes_of(test.condition);
     if (test.left->type != JOB_REF) {
         struct range left = relations_range(relations, test.left), right = relations_range(relations, test.right);

@@ -53,8 +53,8 @@ static struct node *number_value(struct simplifier *simplifier, struct node *nod
 static void drop_successors_but(struct block *block, struct block *kept)
 {
     FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
-    if (successor != kept)
-        block_remove_predecessor(successor, block);
+        if (successor != kept)
+            block_remove_predecessor(successor, block);
     block->successor_count = kept != NULL;
     if (kept)
         block->successors[0] = kept;
@@ -67,14 +67,6 @@ static void turn_into_jump(struct node *node, uint32_t successor)
     kept->frequency = node->block->frequency;
     node->operation = JOB_JUMP;
     node->input_count = 0;
-}
-
-static void turn_into_anchor(struct node *node)
-{
-    node->operation = IR_ANCHOR;
-    node->input_count = 0;
-    node->state = NULL;
-    node->snapshots = NULL;
 }
 
 static void use_known_class(struct simplifier *simplifier, struct node *node)
@@ -103,7 +95,7 @@ static void simplify_guard(struct simplifier *simplifier, struct node *guard)
     } else if (truth == ALWAYS_TRUE && earlier) {
         node_replace(guard, earlier);
     } else if (truth == ALWAYS_TRUE) {
-        turn_into_anchor(guard);
+        node_turn_into_anchor(guard);
     } else {
         drop_successors_but(guard->block, NULL);
         guard->operation = JOB_EXIT;
@@ -123,7 +115,7 @@ static void simplify_fresh_word(struct simplifier *simplifier, struct node *word
     else if (receiver && receiver->flags & NODE_PREEXISTS)
         node_replace(word, graph_int(simplifier->graph, 0));
     else if (simplifier->memory.valid)
-        turn_into_anchor(word);
+        node_turn_into_anchor(word);
     else
         simplifier->memory.valid = simplifier->is_final;
 }
@@ -204,8 +196,8 @@ static void enter_loop(struct simplifier *simplifier, const struct loop *loop)
 {
     struct writes writes = {0};
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
-    FOR_EACH_NODE(node, block)
-    writes_add(&writes, node);
+        FOR_EACH_NODE(node, block)
+            writes_add(&writes, node);
     memory_forget(&simplifier->memory, writes);
     bound_counter(loop);
 }
@@ -222,7 +214,7 @@ static void enter_block(struct simplifier *simplifier, struct block *block)
         return;
     }
     FOR_EACH_BLOCK(from, block->predecessors + 1, block->predecessor_count - 1)
-    memory_intersect(&simplifier->memory, &simplifier->leaving[from->index]);
+        memory_intersect(&simplifier->memory, &simplifier->leaving[from->index]);
     if (block->predecessor_count == 1 && first->last->operation == JOB_BRANCH) {
         struct test test = test_of(first->last);
         relations_add(&simplifier->relations, first->successors[0] == block ? test : test_negate(test), NULL);
@@ -236,15 +228,13 @@ static void simplify(struct graph *graph, bool is_final)
     AUTO_FREE struct memory *leaving = checked_realloc(NULL, cfg->block_count * sizeof *leaving);
     AUTO_FREE struct numbered **buckets = checked_calloc(bucket_count, sizeof(struct numbered *));
     struct simplifier simplifier = {graph, relations_start(graph), leaving, {0}, buckets, bucket_count - 1, is_final};
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    {
+    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
         if (block != cfg->entry && (!block->predecessor_count || block->predecessors[0]->index >= block->index)) {
             drop_successors_but(block, NULL);
             continue;
         }
         enter_block(&simplifier, block);
-        FOR_EACH_NODE(node, block)
-        {
+        FOR_EACH_NODE(node, block) {
             simplify_node(&simplifier, node);
             if (node->operation == JOB_EXIT)
                 break;

@@ -35,8 +35,7 @@ static void absorb_successors(struct block *block)
         if (next->predecessor_count != 1 || next->group != block->group)
             return;
         node_remove(block->last);
-        FOR_EACH_NODE(node, next)
-        {
+        FOR_EACH_NODE(node, next) {
             if (node->operation == JOB_PHI) {
                 node_replace(node, node->inputs[0]);
             } else {
@@ -47,7 +46,7 @@ static void absorb_successors(struct block *block)
         block->successors = next->successors;
         block->successor_count = next->successor_count;
         FOR_EACH_BLOCK(successor, next->successors, next->successor_count)
-        successor->predecessors[block_predecessor_index(successor, next)] = block;
+            successor->predecessors[block_predecessor_index(successor, next)] = block;
     }
 }
 
@@ -55,15 +54,15 @@ void graph_sweep(struct graph *graph)
 {
     struct cfg *cfg = &graph->cfg;
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    if (block->first)
-        absorb_successors(block);
+        if (block->first)
+            absorb_successors(block);
     cfg_analyze(cfg);
 
     struct sweeper sweeper = {.round = ++graph->visit};
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    FOR_EACH_NODE(node, block)
-    if (has_effect(node))
-        mark(node, &sweeper);
+        FOR_EACH_NODE(node, block)
+            if (has_effect(node))
+                mark(node, &sweeper);
     while (arrlen(sweeper.pending)) {
         struct node *node = arrpop(sweeper.pending);
         node_refresh(node);
@@ -74,7 +73,7 @@ void graph_sweep(struct graph *graph)
     }
     arrfree(sweeper.pending);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-    FOR_EACH_NODE(node, block)
-    if (node->visit != sweeper.round)
-        node_remove(node);
+        FOR_EACH_NODE(node, block)
+            if (node->visit != sweeper.round)
+                node_remove(node);
 }
