@@ -21,6 +21,7 @@
 #include "runtime/link/load.h"
 #include "runtime/model/entry.h"
 #include "runtime/thread/lifecycle.h"
+#include "runtime/thread/main_stack.h"
 
 #include <sys/resource.h>
 
@@ -109,6 +110,8 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
         vm_fail_with_exception(self);
     log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / 1e6);
 
+    if (property_get("sun.java.launcher"))
+        main_stack_create(self);
     *vm = &java_vm;
     *env = jni_env(self);
     thread_enter_safe(self);

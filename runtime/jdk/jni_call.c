@@ -5,6 +5,7 @@
 #include "runtime/link/members.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
+#include "runtime/thread/main_stack.h"
 
 static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
 {
@@ -59,6 +60,18 @@ static union value next_argument(struct passed_arguments *passed, char type)
     return value_from_jni(type, raw);
 }
 
+struct relocated_call {
+    struct method *method;
+    const union value *arguments;
+    union value result;
+};
+
+static void run_relocated(struct thread *self, void *argument)
+{
+    struct relocated_call *call = argument;
+    call->result = call_method(self, call->method, call->arguments);
+}
+
 static union value invoke(struct thread *self, struct method *method, ref_t receiver, struct passed_arguments passed)
 {
     union value arguments[method->argument_count + 1], *next = arguments;
@@ -66,7 +79,11 @@ static union value invoke(struct thread *self, struct method *method, ref_t rece
         (next++)->bits = receiver;
     for (const char *at = method->descriptor->text + 1; *at != ')'; at = descriptor_skip(at))
         *next++ = next_argument(&passed, descriptor_type(at));
-    return call_method(self, method, arguments);
+    if (likely(!main_stack_is_waiting(self)))
+        return call_method(self, method, arguments);
+    struct relocated_call call = {method, arguments, {0}};
+    main_stack_run(self, run_relocated, &call);
+    return call.result;
 }
 
 static ref_t construct(struct thread *self, struct klass *klass, struct method *method, struct passed_arguments passed)

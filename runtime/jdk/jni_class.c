@@ -142,6 +142,7 @@ static bool register_native(struct thread *self, const struct klass *klass, cons
         return throw_new(self, EXC_NO_SUCH_METHOD, "Method '%s' %s", text ? text : row->name,
                          named ? "is not declared as native" : "name or signature does not match");
     }
+    native_log_binding("Registering JNI", method, "");
     store_release(&native_binding_for(method)->function, row->fnPtr);
     return true;
 }

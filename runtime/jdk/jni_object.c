@@ -5,7 +5,6 @@
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/throw.h"
-#include "runtime/model/frame.h"
 #include "runtime/thread/monitor.h"
 
 #include <stdio.h>
@@ -94,14 +93,10 @@ static void exception_describe(JNIEnv *env)
     }
 }
 
-static void fatal_error(JNIEnv *env, const char *message)
+/* The crash report shows the Java frames. */
+static void fatal_error(UNUSED JNIEnv *env, const char *message)
 {
-    VM_ENTRY(env);
     printf("FATAL ERROR in native method: %s\n", message);
-    for (struct stack_walk walk = stack_walk_start(self); stack_walk_next(&walk);) {
-        AUTO_FREE char *class_name = class_external_name(walk.at.method->holder);
-        printf("\tat %s.%s\n", class_name, walk.at.method->name->text);
-    }
     fflush(stdout);
     abort();
 }

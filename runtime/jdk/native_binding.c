@@ -3,6 +3,7 @@
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/jdk_library.h"
+#include "runtime/base/log.h"
 #include "runtime/base/text.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
@@ -61,6 +62,10 @@ static void describe(struct native_binding *binding, const struct method *method
     }
     if (floats > DIRECT_FLOATS || 2 + count - floats > DIRECT_INTEGERS)
         binding->cif = describe_for_ffi(parameters, method->result_type);
+    binding->simple =
+        count <= SIMPLE_PARAMETERS && (floats == 0 || floats == count) && !(method->access & ACC_SYNCHRONIZED);
+    for (unsigned i = 0; binding->simple && i < count; i++)
+        binding->references |= (uint8_t)((parameters[i] == 'L') << i);
     binding->parameters = parameters;
 }
 
@@ -234,6 +239,14 @@ bool natives_rebind(struct thread *self)
     return !self->exception;
 }
 
+void native_log_binding(const char *action, const struct method *method, const char *suffix)
+{
+    if (!log_enabled(LOG_JNI_RESOLVE, LEVEL_DEBUG))
+        return;
+    AUTO_FREE char *class_name = class_external_name(method->holder);
+    log_debug(LOG_JNI_RESOLVE, "[%s native method %s.%s%s]", action, class_name, method->name->text, suffix);
+}
+
 void *native_bind_by_name(struct thread *self, struct method *method)
 {
     void *function = find_by_name(self, method, method->name->text);
@@ -241,6 +254,7 @@ void *native_bind_by_name(struct thread *self, struct method *method)
     if (wrapper)
         function = find_by_name(self, method, wrapper->name->text);
     if (function) {
+        native_log_binding("Dynamic-linking", method, " ... JNI");
         if (flags.SaveSnapshot)
             note_for_snapshot(method);
         store_release(&native_binding_for(method)->function, function);

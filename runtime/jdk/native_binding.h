@@ -10,10 +10,16 @@
 /* A function with no more than these, counting the JNIEnv and the class or receiver, is called without libffi. */
 enum { DIRECT_INTEGERS = 10, DIRECT_FLOATS = 8 };
 
+/* Most native methods are simple: not synchronized, with no more parameters than this, and those all floating or none.
+ */
+enum { SIMPLE_PARAMETERS = 4 };
+
 struct native_binding {
     void *function;         /* NULL while unbound; load with acquire */
     const char *parameters; /* a type letter for each declared parameter */
     ffi_cif *cif;           /* NULL for a direct call */
+    bool simple;
+    uint8_t references; /* if simple, a bit for each parameter that is one */
 };
 
 /* By method->native_binding. Row 0 is never bound. */
@@ -31,6 +37,9 @@ void *native_bind_by_name(struct thread *self, struct method *method);
  * their field ids, since neither is saved. May collect; false means that an exception is pending. */
 MUST_CHECK bool natives_rebind(struct thread *self);
 
+/* A line of -verbose:jni. */
+void native_log_binding(const char *action, const struct method *method, const char *suffix);
+
 /* Installed by the support for agents; each may be NULL. They never collect. */
 struct native_binding_hooks {
     /* A function in an agent's library, or NULL. */
@@ -44,4 +53,4 @@ extern struct native_binding_hooks native_binding_hooks;
 struct method *native_behind_wrapper(const struct method *wrapper);
 
 /* The entry of every JNI method; see method.h. */
-uint64_t native_call(struct method *method, ...);
+uint64_t native_call(struct method *method, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, ...);

@@ -23,15 +23,13 @@ enum { MOST_NATIVE_ARGUMENTS = 2 + UINT8_MAX };
 
 static inline bool is_floating(char type) { return type == 'F' || type == 'D'; }
 
-/* A reference becomes a handle, or NULL. */
-static ALWAYS_INLINE uint64_t native_argument(struct thread *self, char type, union value value)
+static inline union value choose_result(struct both_results results, char type)
 {
-    return type == 'L' ? (uintptr_t)jni_local(self, value.ref) : value.bits;
+    return is_floating(type) ? (union value){.d = results.floating} : (union value){.bits = results.integer};
 }
 
 /* arguments has the JNIEnv, the class or receiver, and then the declared ones. */
-static ALWAYS_INLINE union value call_directly(void *function, const char *parameters, const union value *arguments,
-                                               char result_type)
+static union value call_directly(void *function, const char *parameters, const union value *arguments, char result_type)
 {
     uint64_t i[DIRECT_INTEGERS] = {arguments[0].bits, arguments[1].bits};
     double f[DIRECT_FLOATS] = {0};
@@ -44,7 +42,7 @@ static ALWAYS_INLINE union value call_directly(void *function, const char *param
     }
     struct both_results results = ((direct_function)function)(i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8],
                                                               i[9], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]);
-    return is_floating(result_type) ? (union value){.d = results.floating} : (union value){.bits = results.integer};
+    return choose_result(results, result_type);
 }
 
 static NOINLINE union value call_through_ffi(void *function, ffi_cif *cif, union value *arguments)
@@ -57,63 +55,114 @@ static NOINLINE union value call_through_ffi(void *function, ffi_cif *cif, union
     return result;
 }
 
-static COLD void unlock_failed(struct thread *self)
-{
-    throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
-}
+/* What a call changes in the thread, and puts back. */
+struct native_activation {
+    struct frame frame;
+    ref_t *outer_top, *outer_floor;
+};
 
-static ALWAYS_INLINE union value run(struct thread *self, struct method *method, const struct native_binding *binding,
-                                     void *function, union value *arguments)
+/* The arguments are in handles from outer_top up. False means that an exception is pending. */
+static ALWAYS_INLINE bool begin(struct thread *self, struct native_activation *call, struct method *method,
+                                ref_t *outer_top)
 {
-    handle_t subject = (handle_t)arguments[1].bits;
-    bool synchronized = method->access & ACC_SYNCHRONIZED;
-    if (unlikely(synchronized)) {
-        /* A handle of its own, since the native code may delete the one that it is given. */
-        subject = handle_new(self, *subject);
-        monitor_enter(self, *subject);
-    }
-    ref_t *outer_floor = self->locals.floor;
+    call->outer_top = outer_top;
+    call->outer_floor = self->locals.floor;
     self->locals.floor = self->handle_top;
-
-    thread_enter_safe(self);
-    union value result = unlikely(binding->cif)
-                             ? call_through_ffi(function, binding->cif, arguments)
-                             : call_directly(function, binding->parameters, arguments, method->result_type);
-    thread_leave_safe(self);
-
-    self->locals.floor = outer_floor;
-    if (unlikely(synchronized) && !monitor_exit(self, *subject))
-        unlock_failed(self);
-    if (unlikely(load_relaxed(&self->poll)) && !thread_attend(self))
-        return result;
-    return self->exception ? result : value_from_jni(method->result_type, result);
+    frame_push_native(self, &call->frame, method);
+    return likely((uintptr_t)call > load_relaxed(&self->stack_limit)) || thread_check_stack(self, NULL);
 }
 
-uint64_t native_call(struct method *method, ...)
+static ALWAYS_INLINE uint64_t end(struct thread *self, struct native_activation *call, char result_type,
+                                  union value result)
+{
+    if (unlikely(load_relaxed(&self->poll)) && !thread_attend(self))
+        result.bits = 0;
+    if (likely(!self->exception))
+        result = value_from_jni(result_type, result);
+    frame_pop(self, &call->frame);
+    self->locals.floor = call->outer_floor;
+    self->handle_top = call->outer_top;
+    return result.bits;
+}
+
+/* passed has the Java arguments, receiver first. */
+static NOINLINE uint64_t call_in_general(struct thread *self, struct method *method, const uint64_t *passed)
+{
+    const struct native_binding *binding = &native_bindings[load_acquire(&method->native_binding)];
+    void *function = load_acquire(&binding->function);
+    if (!function)
+        binding = native_binding_for(method);
+
+    ref_t subject = method_is_static(method) ? method->holder->mirror : (ref_t)*passed++;
+    /* The lock has a handle of its own, since the native code may delete the one that it is given. */
+    handle_t lock = handle_new(self, subject);
+    union value arguments[method->argument_count + 2], *next = arguments;
+    (next++)->bits = (uintptr_t)jni_env(self);
+    (next++)->bits = (uintptr_t)handle_new(self, subject);
+    for (const char *type = binding->parameters; *type; type++, passed++)
+        (next++)->bits = *type == 'L' ? (uintptr_t)jni_local(self, (ref_t)*passed) : *passed;
+
+    struct native_activation call;
+    union value result = {0};
+    if (begin(self, &call, method, lock) && (function || (function = native_bind_by_name(self, method)))) {
+        if (method->access & ACC_SYNCHRONIZED)
+            monitor_enter(self, *lock);
+        thread_enter_safe(self);
+        result = binding->cif ? call_through_ffi(function, binding->cif, arguments)
+                              : call_directly(function, binding->parameters, arguments, method->result_type);
+        thread_leave_safe(self);
+        if ((method->access & ACC_SYNCHRONIZED) && !monitor_exit(self, *lock))
+            throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+    }
+    return end(self, &call, method->result_type, result);
+}
+
+typedef struct both_results (*simple_function)(JNIEnv *, handle_t, uint64_t, uint64_t, uint64_t, uint64_t, double,
+                                               double, double, double);
+static_assert(SIMPLE_PARAMETERS == 4, "simple_function spells these out");
+
+static inline double as_double(uint64_t bits) { return (union value){.bits = bits}.d; }
+
+/* The parameters are all integers or all floating, so each goes in both its integer and its floating register. */
+static ALWAYS_INLINE uint64_t call_simply(struct thread *self, struct method *method, simple_function function,
+                                          unsigned references, ref_t subject, uint64_t a, uint64_t b, uint64_t c,
+                                          uint64_t d)
+{
+    handle_t subject_handle = handle_new(self, subject);
+    if (references) {
+        a = references & 1 ? (uintptr_t)jni_local(self, (ref_t)a) : a;
+        b = references & 2 ? (uintptr_t)jni_local(self, (ref_t)b) : b;
+        c = references & 4 ? (uintptr_t)jni_local(self, (ref_t)c) : c;
+        d = references & 8 ? (uintptr_t)jni_local(self, (ref_t)d) : d;
+    }
+    struct native_activation call;
+    struct both_results results = {0};
+    if (begin(self, &call, method, subject_handle)) {
+        thread_enter_safe(self);
+        results =
+            function(jni_env(self), subject_handle, a, b, c, d, as_double(a), as_double(b), as_double(c), as_double(d));
+        thread_leave_safe(self);
+    }
+    return end(self, &call, method->result_type, choose_result(results, method->result_type));
+}
+
+uint64_t native_call(struct method *method, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, ...)
 {
     struct thread *self = current_thread;
     const struct native_binding *binding = &native_bindings[load_acquire(&method->native_binding)];
     void *function = load_acquire(&binding->function);
-    if (unlikely(!function))
-        binding = native_binding_for(method);
+    if (likely(function && binding->simple))
+        return method_is_static(method)
+                   ? call_simply(self, method, function, binding->references, method->holder->mirror, a, b, c, d)
+                   : call_simply(self, method, function, binding->references, (ref_t)a, b, c, d, e);
 
-    HANDLE_SCOPE(self);
-    union value arguments[method->argument_count + 2], *next = arguments;
-    va_list passed;
-    va_start(passed, method);
-    (next++)->bits = (uintptr_t)jni_env(self);
-    ref_t subject = method_is_static(method) ? method->holder->mirror : (ref_t)va_arg(passed, uint64_t);
-    (next++)->bits = (uintptr_t)handle_new(self, subject);
-    for (const char *type = binding->parameters; *type; type++)
-        (next++)->bits = native_argument(self, *type, (union value){.bits = va_arg(passed, uint64_t)});
-    va_end(passed);
-
-    struct frame frame;
-    frame_push_native(self, &frame, method);
-    union value result = {0};
-    if ((likely((uintptr_t)&frame > load_relaxed(&self->stack_limit)) || thread_check_stack(self, NULL)) &&
-        (likely(function) || (function = native_bind_by_name(self, method))))
-        result = run(self, method, binding, function, arguments);
-    frame_pop(self, &frame);
-    return result.bits;
+    enum { NAMED = 5 };
+    uint64_t passed[NAMED + method->argument_count];
+    memcpy(passed, (uint64_t[NAMED]){a, b, c, d, e}, NAMED * sizeof *passed);
+    va_list rest;
+    va_start(rest, e);
+    for (unsigned i = NAMED; i < method->argument_count; i++)
+        passed[i] = va_arg(rest, uint64_t);
+    va_end(rest);
+    return call_in_general(self, method, passed);
 }

@@ -4,6 +4,9 @@
 #include "runtime/model/safepoint.h"
 
 #include "runtime/base/futex.h"
+#include "runtime/base/log.h"
+
+#include <inttypes.h>
 
 enum {
     ARRIVAL_SPIN_TURNS = 500,
@@ -20,7 +23,7 @@ static __thread unsigned list_lock_depth __attribute__((tls_model("initial-exec"
 
 /* Guarded by the list's lock. */
 static unsigned stop_depth;
-static int64_t stopped_at_nanos;
+static int64_t requested_at_nanos, stopped_at_nanos;
 
 static uint32_t requester_sleeps; /* a futex */
 static uint32_t resumptions;      /* a futex */
@@ -177,11 +180,11 @@ void world_stop(struct thread *self)
     threads_lock(self);
     if (stop_depth++)
         return;
-    int64_t start_nanos = monotonic_nanos();
+    requested_at_nanos = monotonic_nanos();
     request_and_await(self, ATTENTION_SAFEPOINT);
     stopped_at_nanos = monotonic_nanos();
     safepoint_totals.count++;
-    safepoint_totals.stopping_nanos += stopped_at_nanos - start_nanos;
+    safepoint_totals.stopping_nanos += stopped_at_nanos - requested_at_nanos;
 }
 
 void world_resume(struct thread *self)
@@ -189,6 +192,11 @@ void world_resume(struct thread *self)
     if (--stop_depth == 0) {
         int64_t now = monotonic_nanos();
         safepoint_totals.stopped_nanos += now - stopped_at_nanos;
+        log_info(LOG_SAFEPOINT,
+                 "Safepoint \"Stop\", Time since last: %" PRId64 " ns, Reaching safepoint: %" PRId64
+                 " ns, At safepoint: %" PRId64 " ns, Total: %" PRId64 " ns",
+                 resumed_at_nanos ? requested_at_nanos - resumed_at_nanos : 0, stopped_at_nanos - requested_at_nanos,
+                 now - stopped_at_nanos, now - requested_at_nanos);
         store_relaxed(&resumed_at_nanos, now);
         withdraw(ATTENTION_SAFEPOINT);
         __atomic_fetch_add(&resumptions, 1, __ATOMIC_SEQ_CST);

@@ -85,7 +85,6 @@ struct thread {
     ref_t stop_exception;
     bool daemon;
     bool stressing;
-    pthread_t pthread;
     int32_t os_id; /* 0 until it has begun to run */
     const char *internal_name;
     void (*body)(struct thread *self, void *argument);

@@ -18,8 +18,6 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-/* Below stack_limit: for native methods, the VM's own code and throwing StackOverflowError. */
-#define NATIVE_RESERVE_BYTES (96 * KB)
 /* What pthreads takes from the top of a stack for thread-local storage, with room to spare. */
 #define PTHREAD_OVERHEAD_BYTES (64 * KB)
 #define DEFAULT_STACK_BYTES MB
@@ -58,7 +56,6 @@ static void begin_running(struct thread *self, uintptr_t stack_limit)
     self->jni = thread_jni_functions;
     self->true_stack_limit = stack_limit;
     thread_restore_limits(self);
-    self->pthread = pthread_self();
     store_release(&self->os_id, gettid());
     thread_leave_safe(self);
 }
@@ -381,11 +378,10 @@ int64_t thread_cpu_nanos(const struct thread *thread, bool user_only)
 {
     if (!load_acquire(&thread->os_id))
         return 0;
-    clockid_t clock;
+    /* Linux's clock for a thread id, which unlike a pthread_t is safe to use if the thread died without detaching. */
+    enum { PER_THREAD = 4, USER_TIME = 1, ALL_TIME = 2 };
     struct timespec time;
-    /* The low two bits of a Linux CPU clock say what it counts: 1 is user time alone. */
-    if (pthread_getcpuclockid(thread->pthread, &clock) != 0 ||
-        clock_gettime(user_only ? (clock & ~3) | 1 : clock, &time))
+    if (clock_gettime(~thread->os_id * 8 | PER_THREAD | (user_only ? USER_TIME : ALL_TIME), &time) != 0)
         return -1;
     return time.tv_sec * 1000000000 + time.tv_nsec;
 }

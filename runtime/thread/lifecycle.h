@@ -3,6 +3,9 @@
 
 #include "runtime/model/handle.h"
 
+/* Below stack_limit: for native methods, the VM's own code and throwing StackOverflowError. */
+#define NATIVE_RESERVE_BYTES (96 * KB)
+
 /* Once, after the flags are parsed and heap_init() has run, before the first thread_attach(). */
 void threads_init(void);
 
