@@ -1,5 +1,6 @@
 /* The natives of Thread, Object's wait and notify, and Unsafe's park. */
 #include "gc/barrier.h"
+#include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/throw.h"
@@ -119,17 +120,14 @@ JNIEXPORT void Java_java_lang_Object_wait(JNIEnv *env, jobject object, jlong mil
     ignore(check_timeout(self, millis) && monitor_wait(self, jni_ref(object), millis));
 }
 
-JNIEXPORT void Java_java_lang_Object_notify(JNIEnv *env, jobject object)
+static void notify(struct method *method, ref_t object, bool all)
 {
-    VM_ENTRY(env);
-    ignore(monitor_notify(self, jni_ref(object), false));
+    INTRINSIC_FRAME(method);
+    ignore(monitor_notify(current_thread, object, all));
 }
 
-JNIEXPORT void Java_java_lang_Object_notifyAll(JNIEnv *env, jobject object)
-{
-    VM_ENTRY(env);
-    ignore(monitor_notify(self, jni_ref(object), true));
-}
+INTRINSIC(void, object_notify, ref_t object) { notify(method, object, false); }
+INTRINSIC(void, object_notifyAll, ref_t object) { notify(method, object, true); }
 
 /* time is in milliseconds since the epoch if absolute, and otherwise in nanoseconds from now, with 0 for never. */
 JNIEXPORT void Java_jdk_internal_misc_Unsafe_park(JNIEnv *env, UNUSED jobject unsafe, jboolean absolute, jlong time)
@@ -143,10 +141,9 @@ JNIEXPORT void Java_jdk_internal_misc_Unsafe_park(JNIEnv *env, UNUSED jobject un
         thread_park(self, time ? deadline_in(time, 1) : NO_DEADLINE);
 }
 
-JNIEXPORT void Java_jdk_internal_misc_Unsafe_unpark(JNIEnv *env, UNUSED jobject unsafe, jobject object)
+INTRINSIC(void, unsafe_unpark, UNUSED ref_t unsafe, ref_t object)
 {
-    VM_ENTRY(env);
-    struct thread *thread = jni_ref(object) ? thread_of(jni_ref(object)) : NULL;
+    struct thread *thread = object ? thread_of(object) : NULL;
     if (thread)
         thread_unpark(thread);
 }

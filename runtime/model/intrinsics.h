@@ -42,6 +42,8 @@ enum intrinsic_effect {
     X(object_getClass, "java/lang/Object", "getClass", "()Ljava/lang/Class;", LEAF) \
     X(object_hashCode, "java/lang/Object", "hashCode", "()I", LEAF) \
     X(object_clone, "java/lang/Object", "clone", "()" OBJECT_TYPE, CALL) \
+    X(object_notify, "java/lang/Object", "notify", "()V", CALL) \
+    X(object_notifyAll, "java/lang/Object", "notifyAll", "()V", CALL) \
     X(system_identityHashCode, "java/lang/System", "identityHashCode", "(" OBJECT_TYPE ")I", LEAF) \
     X(system_arraycopy, "java/lang/System", "arraycopy", "(" OBJECT_TYPE "I" OBJECT_TYPE "II)V", CALL) \
     X(system_nanoTime, "java/lang/System", "nanoTime", "()J", LEAF) \
@@ -77,6 +79,7 @@ enum intrinsic_effect {
     X(unsafe_loadFence, UNSAFE_CLASS, "loadFence", "()V", LEAF) \
     X(unsafe_storeFence, UNSAFE_CLASS, "storeFence", "()V", LEAF) \
     X(unsafe_fullFence, UNSAFE_CLASS, "fullFence", "()V", LEAF) \
+    X(unsafe_unpark, UNSAFE_CLASS, "unpark", "(" OBJECT_TYPE ")V", LEAF) \
     X(unsafe_copyMemory, UNSAFE_CLASS, "copyMemory0", "(" OBJECT_TYPE "J" OBJECT_TYPE "JJ)V", LEAF) \
     X(unsafe_setMemory, UNSAFE_CLASS, "setMemory0", "(" OBJECT_TYPE "JJB)V", LEAF) \
     X(unsafe_allocateInstance, UNSAFE_CLASS, "allocateInstance", "(Ljava/lang/Class;)" OBJECT_TYPE, CALL) \
