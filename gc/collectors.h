@@ -16,8 +16,8 @@ void collect_young(uint64_t id, unsigned tenuring_threshold, struct survival *su
 
 struct full_request {
     enum soft_policy soft_policy;
-    bool leave_no_gaps;   /* even where closing a small one moves much */
-    size_t leading_bytes; /* of filler to leave first; less than is there now */
+    size_t most_gap_bytes; /* to leave in all, where closing them would move much */
+    size_t leading_bytes;  /* of filler to leave first; less than is there now */
 };
 
 /* Slides everything live to the front of the old generation. The caller empties the young spaces. */

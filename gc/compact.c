@@ -94,8 +94,9 @@ static void list_parts(void)
 static ref_t find_dense_end(const struct full_request *request)
 {
     ref_t start = ref_from((void *)HEAP_START), dense_end = start;
-    size_t garbage_words = 0, fraction = request->leave_no_gaps ? SIZE_MAX : DENSE_GARBAGE_FRACTION;
-    size_t most_garbage_words = space_used_bytes(&spaces.old) / OBJECT_ALIGNMENT / fraction;
+    size_t garbage_words = 0, fraction = DENSE_GARBAGE_FRACTION;
+    size_t most_garbage_words =
+        MIN(space_used_bytes(&spaces.old) / fraction, request->most_gap_bytes) / OBJECT_ALIGNMENT;
     for (ref_t end = start + CHUNK_WORDS; end <= ref_from((void *)spaces.old.top); end += CHUNK_WORDS) {
         size_t chunk_garbage_words = CHUNK_WORDS;
         for (size_t block = (end - CHUNK_WORDS) >> BLOCK_SHIFT; block < end >> BLOCK_SHIFT; block++)

@@ -161,8 +161,9 @@ static bool run_full(enum gc_cause cause, enum soft_policy soft_policy, size_t w
     begin(&collection, COLLECTOR_FULL, cause);
     stress_filler_bytes -= MIN(stress_filler_bytes, STRESS_SLIDE_BYTES);
     bool leave_no_gaps = soft_policy == SOFT_KEEP_NONE || cause == GC_SYSTEM || cause == GC_INSPECTION;
+    size_t most_gap_bytes = leave_no_gaps ? 0 : sizing_spare_bytes();
     uintptr_t old_top = spaces.old.top;
-    collect_full(collection.id, &(struct full_request){soft_policy, leave_no_gaps, stress_filler_bytes});
+    collect_full(collection.id, &(struct full_request){soft_policy, most_gap_bytes, stress_filler_bytes});
     poison(spaces.old.top, old_top);
     empty_young_spaces(cause);
     bool fits = sizing_after_full(&collection, wanted_bytes);

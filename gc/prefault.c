@@ -47,3 +47,9 @@ void prefault_ahead(struct space *space, size_t size_bytes)
     store_relaxed(&space->prefault_end, end);
     sem_post(&requested);
 }
+
+void prefault_all(struct space *space)
+{
+    madvise((void *)space->start, space_capacity_bytes(space), MADV_POPULATE_WRITE);
+    space->prefault_next = align_up(space->end, HUGE_PAGE_BYTES);
+}

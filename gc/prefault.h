@@ -6,3 +6,6 @@
 
 /* While the world is stopped. Does nothing where there is too little to do, or no processor to spare. */
 void prefault_ahead(struct space *space, size_t size_bytes);
+
+/* The whole of the space's capacity, before returning. Only while the VM starts. */
+void prefault_all(struct space *space);

@@ -156,6 +156,12 @@ const char *sizing_init(void)
     state.wanted_young_bytes = limits.least_young_bytes;
     state.tenuring_threshold = (unsigned)MIN(flags.MaxTenuringThreshold, MAX_AGE);
     plan_old_growth(0, 2 * LEAST_OLD_GROWTH_BYTES);
+    if (flags.AlwaysPreTouch) {
+        prefault_all(&spaces.eden);
+        prefault_all(&spaces.survivor);
+        prefault_all(&spaces.spare_survivor);
+        prefault_all(&spaces.old);
+    }
     flags.NewSize = limits.least_young_bytes;
     flags.MaxNewSize = limits.most_young_bytes;
     if (!flags.InitialHeapSize)
@@ -181,6 +187,11 @@ bool sizing_allows_young(void)
 }
 
 bool sizing_promotion_failed(void) { return space_used_bytes(&spaces.old) > room_beside(young_capacity_bytes()); }
+
+size_t sizing_spare_bytes(void)
+{
+    return room_beside(collector_statistics[COLLECTOR_FULL].last.after[POOL_OLD].used_bytes) / 16;
+}
 
 static bool doubling_is_granted(size_t young_bytes)
 {

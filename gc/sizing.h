@@ -15,6 +15,9 @@ bool sizing_allows_young(void);
 /* Whether the one that just ran promoted more than fits. */
 bool sizing_promotion_failed(void);
 
+/* What a full collection may waste without bringing the next much nearer. */
+size_t sizing_spare_bytes(void);
+
 void sizing_after_young(const struct collection *collection, const struct survival *survival);
 
 /* Makes room for wanted_bytes as well as what is live, and says whether the heap can hold both. */

@@ -30,6 +30,7 @@ typedef const char *flag_string;
     X(size,   TLABSize, 0, "Starting size of a thread's buffer") \
     X(int,    TLABRefillWasteFraction, 64, "A buffer is retired with at most one part in this many unused") \
     X(bool,   UseTransparentHugePages, true, "Ask for huge pages for all but the front of each space") \
+    X(bool,   AlwaysPreTouch, false, "Touch the starting heap at once") \
     X(int,    SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that an unused soft reference lasts for each free megabyte") \
     X(bool,   UseGCOverheadLimit, true, "Throw OutOfMemoryError rather than do little but collect") \
     X(bool,   DisableExplicitGC, false, "Ignore System.gc()") \

@@ -14,7 +14,7 @@ public class Load {
         }
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
         switch (args[0]) {
             case "trees" -> {
                 for (int round = 0; round < Integer.parseInt(args[1]); round++) {
@@ -33,6 +33,7 @@ public class Load {
                     }
                 }
             }
+            case "resident" -> System.out.println(Pressure.residentBytes() / Pressure.MB);
             default -> System.out.println(Runtime.getRuntime().maxMemory() / Pressure.MB);
         }
     }

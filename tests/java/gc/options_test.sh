@@ -8,6 +8,11 @@ expect_line stdout '^64$'
 expect_status 0 java -Xmx29g gc.Load size
 expect_line stdout '^29696$'
 
+expect_status 0 java -Xms200m gc.Load resident
+(($(<stdout) < 100)) || fail "-Xms was touched before use"
+expect_status 0 java -Xms200m -XX:+AlwaysPreTouch gc.Load resident
+(($(<stdout) > 190)) || fail "-Xms was not touched"
+
 refused() {
     expect_status 1 java "${@:2}" gc.Load size
     cat stderr >>stdout
