@@ -22,7 +22,7 @@ static NOINLINE struct method *select_or_throw(struct klass *klass, struct metho
 {
     if (class_is_subtype(klass, resolved->holder))
         return method_select(current_thread, klass, resolved);
-    throw_bad_receiver(current_thread, klass, &(struct call_target){resolved, true, resolved->holder, 0});
+    throw_bad_receiver(current_thread, klass, &(struct call_target){.receiver_interface = resolved->holder});
     return NULL;
 }
 

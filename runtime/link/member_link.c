@@ -149,6 +149,7 @@ static bool link_special(struct thread *self, const struct member_request *reque
     struct method *method = target->method;
     struct klass *from = request->from;
     const struct klass *start = request->named;
+    target->special = true;
     if (method->name->text[0] == '<')
         return true;
     if (from && !class_is_interface(start) && from != start && class_is_subtype(from, start)) {
@@ -192,7 +193,7 @@ bool link_invoke(struct thread *self, const struct member_request *request, enum
 
 bool throw_bad_receiver(struct thread *self, const struct klass *receiver_class, const struct call_target *target)
 {
-    if (target->dispatched || target->method->access & (ACC_PRIVATE | ACC_FINAL))
+    if (!target->special)
         return throw_not_implemented(self, receiver_class, target->receiver_interface);
     AUTO_FREE char *receiver = class_external_name(receiver_class);
     AUTO_FREE char *interface = class_external_name(target->receiver_interface);

@@ -24,6 +24,7 @@ struct call_target {
     /* If not 0, class_reference(pool->holder, appendix) is passed after the call's own arguments, so a frame needs one
      * operand slot more than max_stack. */
     uint32_t appendix;
+    bool special; /* an invokespecial */
 };
 
 /* For any of the five invoke instructions at bci. invokedynamic, and a MethodHandle's or a VarHandle's invoker, link

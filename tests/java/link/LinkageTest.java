@@ -77,6 +77,23 @@ public class LinkageTest {
         });
     }
 
+    /** The verifier lets any object pass for an interface, so the call itself must refuse it. */
+    static void strangerAsReceiverOfPrivateMethod() throws Throwable {
+        for (int opcode : new int[] {INVOKESPECIAL, INVOKEINTERFACE}) {
+            Classes classes = new Classes();
+            ClassWriter face = classes.add(INTERFACE, "Face", OBJECT);
+            says(face, ACC_PRIVATE, "Face");
+            method(face, ACC_PUBLIC | ACC_STATIC, "call", "(Ljava/lang/String;)Ljava/lang/String;", code -> {
+                code.visitVarInsn(ALOAD, 0);
+                code.visitMethodInsn(opcode, "Face", "who", TEXT, true);
+                code.visitInsn(ARETURN);
+            });
+            var call = classes.loadClass("Face").getMethod("call", String.class);
+            equal(opcode == INVOKESPECIAL ? IllegalAccessError.class : IncompatibleClassChangeError.class,
+                    thrown(InvocationTargetException.class, () -> call.invoke(null, "")).getCause().getClass());
+        }
+    }
+
     static void packagePrivateOverriding() throws Throwable {
         Classes classes = new Classes();
         says(classes.add(ACC_PUBLIC, "p/A", OBJECT), 0, "A");
@@ -149,6 +166,7 @@ public class LinkageTest {
 
     public static void main(String[] args) throws Throwable {
         packagePrivateOverriding();
+        strangerAsReceiverOfPrivateMethod();
         defaults();
         deepHierarchies();
         failuresStay();
