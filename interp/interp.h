@@ -28,7 +28,7 @@ struct interp_state {
 void interp_push_frames(struct thread *self, const struct interp_state *states, unsigned count);
 
 /* Runs the frames just pushed until the outermost returns or throws, and gives its result. */
-uint64_t interp_resume(struct thread *self);
+uint64_t interp_resume(struct thread *thread);
 
 /* A loop body runs the rest of a method from a loop header whose operand stack is empty. It is called like an entry,
  * with the address of the frame's locals as its one argument, and copies them before it first polls. The interpreted

@@ -99,9 +99,8 @@ enum operation slow_link_class(struct thread *thread, struct op *op, union value
     const struct code *code = registers_code(registers);
     enum opcode opcode = code->bytes[op->bci];
     enum operation check = opcode == OP_CHECKCAST ? DO_CHECKCAST_PRIMARY : DO_INSTANCEOF_PRIMARY;
-    /* Checking null resolves nothing. */
     if ((opcode == OP_CHECKCAST || opcode == OP_INSTANCEOF) && !registers[op->b].ref)
-        return check;
+        return publish(op, DO_LINK_CLASS, DO_CHECK_ONLY_NULL, NULL);
     struct klass *klass = resolve_class(thread, code->pool, bytecode_pool_index(code->bytes, op->bci));
     if (klass && opcode == OP_ANEWARRAY)
         klass = class_array_of(thread, klass);
@@ -115,7 +114,9 @@ enum operation slow_link_class(struct thread *thread, struct op *op, union value
     op->c = opcode == OP_ANEWARRAY ? klass->element_shift : klass->depth;
     if (klass->depth == DISPLAY_DEPTH)
         check += DO_CHECKCAST_SECONDARY - DO_CHECKCAST_PRIMARY;
-    return publish(op, DO_LINK_CLASS, opcode == OP_ANEWARRAY ? DO_NEW_ARRAY : check, NULL);
+    enum operation operation = opcode == OP_ANEWARRAY ? DO_NEW_ARRAY : check;
+    op_replace(op, operation);
+    return operation;
 }
 
 enum operation slow_link_constant(struct thread *thread, struct op *op, union value *registers)
@@ -213,6 +214,15 @@ static enum operation choose_intrinsic(const struct method *method)
     case INTRINSIC_double_fromBits: return DO_SAME_BITS;
     case INTRINSIC_math_sqrt:
     case INTRINSIC_strictMath_sqrt: return DO_SQUARE_ROOT;
+    case INTRINSIC_math_minInt: return DO_MIN_INT;
+    case INTRINSIC_math_maxInt: return DO_MAX_INT;
+    case INTRINSIC_math_minLong: return DO_MIN_LONG;
+    case INTRINSIC_math_maxLong: return DO_MAX_LONG;
+    case INTRINSIC_math_absInt: return DO_ABS_INT;
+    case INTRINSIC_math_absDouble: return DO_ABS_DOUBLE;
+    case INTRINSIC_integer_rotateLeft: return DO_ROTATE_INT;
+    case INTRINSIC_long_rotateLeft: return DO_ROTATE_LONG;
+    case INTRINSIC_preconditions_checkIndex: return DO_CHECK_INDEX;
     default: break;
     }
     if (intrinsic_effect(method->intrinsic) > INTRINSIC_LEAF || method->argument_count > CALL_OPERANDS + 1)
@@ -228,7 +238,7 @@ static enum operation by_arguments(enum operation first, const struct method *me
 
 static enum operation choose_call(struct op *op, const struct method *method, bool has_receiver)
 {
-    enum operation operation = method->intrinsic ? choose_intrinsic(method) : DO_LINK_CALL;
+    enum operation operation = method->intrinsic && !(method->code && method_is_traced(method)) ? choose_intrinsic(method) : DO_LINK_CALL;
     if (operation == DO_LINK_CALL && has_receiver != method_is_static(method))
         operation = choose_in_line(op, method);
     return operation != DO_LINK_CALL ? operation
@@ -257,7 +267,11 @@ enum operation slow_link_call(struct thread *thread, struct op *op, union value 
         return choose_call(op, method, has_receiver);
     if (!target.appendix)
         return publish(op, DO_LINK_CALL, choose_call(op, method, has_receiver), needed);
-    op->x = 2 * target.appendix;
+    if (!load_acquire(&op->x)) {
+        struct appendix *appendix = meta_alloc(code_arena(code), sizeof *appendix);
+        *appendix = (struct appendix){code->pool->holder, target.appendix, method->argument_count - 1U};
+        store_release(&op->x, low_from(appendix) | APPENDIX_TAG);
+    }
     return publish(op, DO_LINK_CALL, has_receiver ? DO_CALL_HANDLE : DO_CALL_SITE, needed);
 }
 

@@ -72,6 +72,13 @@ struct switch_case {
     uint32_t count;
 };
 
+/* What a call passes after its own arguments. Its x is this, with the tag. */
+struct appendix {
+    const struct klass *holder;
+    uint32_t index, position;
+};
+enum { APPENDIX_TAG = 2 };
+
 /* Counts of 32 bits stop here. */
 enum { COUNT_FULL = 1 << 20 };
 

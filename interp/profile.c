@@ -135,7 +135,7 @@ struct type_profile profile_types(const struct code *code, uint32_t bci)
     struct type_profile profile = {0};
     const struct op *op = site_of(code, bci);
     bool is_call = opcode_has(code->bytes[bci], BC_INVOKES);
-    if (!op || (!(op->x & CLASS_TABLE_TAG) && op->x < METASPACE_START))
+    if (!op || op->x & APPENDIX_TAG)
         return profile;
     struct class_row one;
     struct class_rows met = class_table_rows(op, is_call, &one);

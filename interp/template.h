@@ -4,14 +4,13 @@
 #include "runtime/base/base.h"
 
 /* What a template leaves open, and the undefined symbol that stands for it. The first kinds are numbers. */
-#define NUMBER_HOLES(X)                                                                                      \
-    X(hole_register_a)                                                                                       \
-    X(hole_register_b)                                                                                       \
-    X(hole_register_c)                                                                                       \
-    X(hole_register_d)                                                                                       \
-    X(hole_register_e) X(hole_register_base) X(hole_fixed_c) X(hole_fixed_e) X(hole_fixed_x) X(hole_fixed_y) \
-        X(hole_fixed_immediate) X(hole_fixed_wide) X(hole_signed_b) X(hole_signed_c) X(hole_this)            \
-            X(hole_tally) /* the operation again, in an instruction that only counts */
+/* clang-format off */
+#define NUMBER_HOLES(X) \
+    X(hole_register_a) X(hole_register_b) X(hole_register_c) X(hole_register_d) X(hole_register_e) \
+    X(hole_register_base) X(hole_fixed_c) X(hole_fixed_e) X(hole_fixed_x) X(hole_fixed_y) X(hole_fixed_immediate) \
+    X(hole_fixed_wide) X(hole_signed_b) X(hole_signed_c) X(hole_this) \
+    X(hole_tally) /* the operation again, in an instruction that only counts */
+/* clang-format on */
 
 /* These are reached by a distance from the instruction. hole_exit has the interpreter redo the operation. */
 #define PLACE_HOLES(X) X(hole_next) X(hole_jump) X(hole_exit) X(transfer_unwind) X(classes) X(offsets)

@@ -4,8 +4,7 @@
 
 static bool calls_c(enum operation operation)
 {
-    return (operation >= DO_FREM && operation <= DO_DREM_K) || operation == DO_RET || operation == DO_CALL_SITE ||
-           operation == DO_CALL_HANDLE;
+    return (operation >= DO_FREM && operation <= DO_DREM_K) || operation == DO_RET;
 }
 
 /* An operation without a template still runs, only slowly, so nothing else would notice one that lost it. */
