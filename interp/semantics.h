@@ -153,41 +153,42 @@ static ALWAYS_INLINE uint64_t unspecified(void)
     })
 
 /* The arguments are the first count operands and then the callee's registers or, if count is PLACED, all in those. */
-enum { PLACED = -1 };
+#define PLACED (-1)
 #define CALLEE_REGISTER(position) (&REGISTER(base))[position]
 #define ARGUMENT(count, position, operand) \
     ((count) == PLACED ? CALLEE_REGISTER(position).bits : (count) > (position) ? (operand).bits : unspecified())
 
 /* For a method whose arguments all fit in machine registers. */
-#define CALL_ENTRY(entry, method, count) \
-    entry_function(entry)(method, ARGUMENT(count, 0, B), ARGUMENT(count, 1, C), ARGUMENT(count, 2, D), ARGUMENT(count, 3, E), \
-                          (count) == PLACED || (count) == CALL_OPERANDS ? CALLEE_REGISTER(CALL_OPERANDS).bits : unspecified())
+#define CALL_ENTRY(entry, method, count)                                                                    \
+    entry_function(entry)(                                                                                  \
+        method, ARGUMENT(count, 0, B), ARGUMENT(count, 1, C), ARGUMENT(count, 2, D), ARGUMENT(count, 3, E), \
+        (count) == PLACED || (count) == CALL_OPERANDS ? CALLEE_REGISTER(CALL_OPERANDS).bits : unspecified())
 
 #define CALL_SLOWLY(count) \
     GO((count) == PLACED ? transfer_call_with_arguments_placed(callee_method(callee)) : transfer_call(callee))
 
-#define CALL(target, count) \
-    low_t callee = target; \
+#define CALL(target, count)                                                                    \
+    low_t callee = target;                                                                     \
     if (unlikely((callee & CALLEE_IS_METHOD) != TO_ENTRY) || !stack_has_room(&REGISTER(base))) \
-        CALL_SLOWLY(count); \
-    uint64_t returned = 0; \
-    if (TO_ENTRY) { \
-        struct method *called = low_address(callee - CALLEE_IS_METHOD); \
-        low_t entry = load_acquire(&called->entry); \
-        if (unlikely(entry == STUB_ENTRY(STUB_INTERPRETER))) \
-            CALL_SLOWLY(count); \
-        stop_in_call(THIS, &REGISTER(base)); \
-        returned = CALL_ENTRY(entry, called, count); \
-    } else if (NESTS) { \
-        if (!c_stack_has_room()) \
-            CALL_SLOWLY(count); \
-        returned = enter_frame(THIS, PLACE_ARGUMENTS(count), callee, FRAME_IS_NESTED); \
-        fp = (union value *)((char *)fp - ((char *)&REGISTER(base) - (char *)fp)); \
-    } else { \
-        return enter_frame(THIS, PLACE_ARGUMENTS(count), callee, 0); \
-    } \
-    if (unlikely(self->exception)) \
-        return transfer_unwind(); \
+        CALL_SLOWLY(count);                                                                    \
+    uint64_t returned = 0;                                                                     \
+    if (TO_ENTRY) {                                                                            \
+        struct method *called = low_address(callee - CALLEE_IS_METHOD);                        \
+        low_t entry = load_acquire(&called->entry);                                            \
+        if (unlikely(entry == STUB_ENTRY(STUB_INTERPRETER)))                                   \
+            CALL_SLOWLY(count);                                                                \
+        stop_in_call(THIS, &REGISTER(base));                                                   \
+        returned = CALL_ENTRY(entry, called, count);                                           \
+    } else if (NESTS) {                                                                        \
+        if (!c_stack_has_room())                                                               \
+            CALL_SLOWLY(count);                                                                \
+        returned = enter_frame(THIS, PLACE_ARGUMENTS(count), callee, FRAME_IS_NESTED);         \
+        fp = (union value *)((char *)fp - ((char *)&REGISTER(base) - (char *)fp));             \
+    } else {                                                                                   \
+        return enter_frame(THIS, PLACE_ARGUMENTS(count), callee, 0);                           \
+    }                                                                                          \
+    if (unlikely(self->exception))                                                             \
+        return transfer_unwind();                                                              \
     RESULT(bits, returned)
 
 #define LEAVE_FRAME(result)                                 \
