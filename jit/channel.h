@@ -8,12 +8,13 @@ enum { WORKER_CHANNEL = 3, WORKER_CACHE_ROOT = 4 };
 #define WORKER_NAME "dewar-worker"
 
 enum message_kind {
-    MESSAGE_JOB,    /* to the worker: see order_encode(). It replaces a waiting job with the same id */
-    MESSAGE_HEAT,   /* the job's method went on running in the interpreter: its new heat, a uint32_t */
-    MESSAGE_RECORD, /* something to keep in the cache: id is its key */
-    MESSAGE_HURRY,  /* the VM is only waiting, so use every processor */
-    MESSAGE_BODY,   /* to the VM: a struct image, then the C-like view if it was asked for */
-    MESSAGE_FAILED, /* why, as text */
+    MESSAGE_JOB,       /* to the worker: see order_encode() */
+    MESSAGE_RIPER_JOB, /* the same, in place of one that is still waiting */
+    MESSAGE_HEAT,      /* the job's method went on running in the interpreter: its new heat, a uint32_t */
+    MESSAGE_RECORD,    /* something to keep in the cache: id is its key */
+    MESSAGE_HURRY,     /* the VM is only waiting, so use every processor */
+    MESSAGE_BODY,      /* to the VM: a struct image, then the C-like view if it was asked for */
+    MESSAGE_FAILED,    /* why, as text */
 };
 
 struct message {
@@ -29,7 +30,6 @@ struct order {
         uint64_t supersedes; /* the checksum of the cached body that this one replaces, or 0 */
         uint32_t heat;
         bool explain;
-        bool patient; /* the program is mostly compiled already, so this can wait unless its heat pays for it */
     } terms;
     struct job job;
     uint8_t *facts; /* an stb_ds array, a multiple of 8 long */

@@ -42,6 +42,15 @@ static int open_root(bool create)
 
 int cache_open_root(void) { return open_root(true); }
 
+bool cache_is_writable(void)
+{
+    int root = cache_open_root();
+    bool writable = root >= 0 && !faccessat(root, ".", W_OK, AT_EACCESS);
+    if (root >= 0)
+        close(root);
+    return writable;
+}
+
 static int open_folder(const char *name, bool create)
 {
     int root = open_root(create);
@@ -98,6 +107,11 @@ void cache_init(const char *command)
 {
     AUTO_FREE char *name = program_name(command && *command ? command : program_invocation_short_name);
     program_folder = folder_name(*name ? name : "_");
+    cache_open_packs();
+}
+
+void cache_open_packs(void)
+{
     own_packs = open_packs(open_folder(program_folder, false), program_folder);
 
     AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);

@@ -12,10 +12,15 @@ void cache_keep_bound(void);
 
 /* Opens the packs of the program that this launcher's command runs, and those that the JDK ships. */
 void cache_init(const char *command);
+/* Again, in a fork that has closed its descriptors. */
+void cache_open_packs(void);
 
 /* For the worker: the root, created if need be, or -1; and the name of the program's folder. */
 int cache_open_root(void);
 const char *cache_program_folder(void);
+
+/* Creates the root if need be. */
+bool cache_is_writable(void);
 
 /* Whether there is anything to find. */
 bool cache_has_packs(void);

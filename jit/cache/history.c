@@ -300,3 +300,13 @@ uint8_t *history_record(const struct code *code)
     arrfree(sightings);
     return record;
 }
+
+uint64_t history_shape(const struct code *code)
+{
+    struct sighting *sightings = present_of(code);
+    if (sightings)
+        combine(sightings);
+    uint64_t shape = shape_of(sightings, arrlenu(sightings));
+    arrfree(sightings);
+    return shape;
+}

@@ -22,5 +22,8 @@ bool class_is_shipped(const struct klass *klass);
  * a class that the last one did not. */
 uint8_t *history_record(const struct code *code);
 
+/* Changes when this run sees the code take a new path or meet a new class. */
+uint64_t history_shape(const struct code *code);
+
 /* While the world is stopped, or by the only thread that compiles: drops what was read. */
 void history_forget(void);

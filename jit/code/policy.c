@@ -17,11 +17,16 @@
 
 enum {
     MAX_COMPILATIONS = 16,
-    MAX_RETRIES = 12,           /* of a body whose facts cannot be asked yet */
-    LOOP_STREAK = 6,            /* thresholds that one activation passes before its loop is compiled */
-    LOOP_HEAVY = 64,            /* iterations a call, from which a method goes straight to the hot tier */
+    MAX_RETRIES = 12, /* of a body whose facts cannot be asked yet */
+    LOOP_STREAK = 6,  /* thresholds that one activation passes before its loop is compiled */
+    /* Iterations a call from which a method goes straight to the hot tier: at once, or when it has this heat. */
+    LONG_LOOP = 900,
+    SHORT_LOOP = 64,
+    HEAT_FOR_LOOPS = 7,
+    LUKEWARM_SHARE = 8, /* of the threshold, from which a method is compiled for the next run */
+    EXITS_TO_REVIEW = 12,
     PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
-    HEAT_FOR_HOT_TIER = 60,     /* a method that waited this long for its first body would soon be promoted */
+    HEAT_FOR_HOT_TIER = 100,    /* a method that waited this long for its first body would soon be promoted */
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -223,7 +228,8 @@ static void request(struct target *target)
 {
     if (target->request || target->refusal || target->compilations == MAX_COMPILATIONS)
         return;
-    if (flags.TrainShippedCode && (target->loop_bci != JOB_NONE || !class_is_shipped(target->unit->code->method->holder)))
+    if (flags.TrainShippedCode &&
+        (target->loop_bci != JOB_NONE || !class_is_shipped(target->unit->code->method->holder)))
         return;
     cache_count(reason_to_compile(target), 1);
     target->compilations++;
@@ -288,10 +294,11 @@ static bool warm_up(struct target *target)
 static void heat_entry(struct unit *unit)
 {
     struct code *code = unit->code;
+    uint64_t per_call = profile_loop_iterations(code) / (profile_calls(code) + 1);
+    if (!unit->entry.body && per_call >= (unit->entry.heat < HEAT_FOR_LOOPS ? LONG_LOOP : SHORT_LOOP))
+        unit->entry.tier = TIER_HOT;
     if (!warm_up(&unit->entry) || !is_interpreted(code))
         return;
-    if (profile_loop_iterations(code) / LOOP_HEAVY > profile_calls(code))
-        unit->entry.tier = TIER_HOT;
     request(&unit->entry);
 }
 
@@ -401,6 +408,45 @@ void policy_note_exit(struct body *body, uint32_t state, unsigned reason)
         consider_recompiling(body, tally);
     }
     jit_unlock();
+}
+
+uint64_t shape_of_bindings(const struct facts *facts, const struct binding *bindings)
+{
+    uint64_t shape = 0;
+    for (uint32_t index = 0; index < facts->binding_count; index++)
+        if (facts->binding_kinds[index] == BINDING_CODE && bindings[index].bound)
+            shape += history_shape(low_address((low_t)bindings[index].value.bits));
+    return shape;
+}
+
+static bool is_outgrown(const struct target *target)
+{
+    const struct body *body = target->body;
+    for (const struct exit_tally *tally = body->exits; tally < body->exits + arrlen(body->exits); tally++)
+        if (exit_reason_info[tally->reason].action != EXIT_ACTION_NOTHING && tally->count >= EXITS_TO_REVIEW)
+            return true;
+    return body->origin == ORIGIN_FRESH && target->shape != shape_of_bindings(&body->facts, body->bindings);
+}
+
+static void request_if_lukewarm(struct code *code)
+{
+    if (!code || !is_interpreted(code) ||
+        (profile_calls(code) + profile_loop_iterations(code)) * LUKEWARM_SHARE < (uint64_t)flags.CompileThreshold)
+        return;
+    struct target *entry = &ensure_unit(code)->entry;
+    if (!arrlen(entry->waiting) || entry->heat)
+        request(entry);
+}
+
+void policy_review(void)
+{
+    for (ptrdiff_t index = 0; index < arrlen(units); index++)
+        for (struct target *target = units[index] ? &units[index]->entry : NULL; target; target = target->next)
+            if (target->body ? is_outgrown(target) : target->supersedes != 0)
+                request(target);
+    for (struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
+        for (unsigned index = 0; index < klass->method_count; index++)
+            request_if_lukewarm(klass->methods[index].code);
 }
 
 void policy_init(void)

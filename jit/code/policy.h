@@ -16,8 +16,9 @@ struct target {
     struct body **waiting; /* for their facts to hold; an stb_ds array */
     uint64_t request;      /* the id of the compilation under way, or 0 */
     uint64_t supersedes;
-    uint32_t heat; /* in units of CompileThreshold */
-    uint8_t tier;  /* of the next compilation */
+    uint64_t shape; /* of the profiles that its last job was made from */
+    uint32_t heat;  /* in units of CompileThreshold */
+    uint8_t tier;   /* of the next compilation */
     uint8_t compilations, retries;
     uint16_t warmings;
     bool was_cached;     /* whether or not a body from there served */
@@ -49,6 +50,12 @@ void policy_body_gone(struct body *body);
 /* A compilation has ended. texts is taken over. */
 void policy_compiled(struct target *target, const struct image *image, uint64_t checksum, json_t *texts);
 void policy_refused(struct target *target, const char *why);
+
+/* At exit: asks for what would serve the next run better than what this one had. */
+void policy_review(void);
+
+/* The sum of history_shape() over the code that is bound. */
+uint64_t shape_of_bindings(const struct facts *facts, const struct binding *bindings);
 
 /* NULL if the code was never hot. */
 struct unit *unit_of(const struct code *code);

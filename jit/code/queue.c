@@ -1,5 +1,6 @@
 #include "jit/code/queue.h"
 
+#include "gc/heap.h"
 #include "jit/cache/cache.h"
 #include "jit/cache/history.h"
 #include "jit/channel.h"
@@ -29,7 +30,11 @@ enum {
     START_LEAST_NANOS = 4 * NANOS_PER_MILLI,
     START_MOST_NANOS = 30 * NANOS_PER_MILLI,
     TURN_NANOS = 20,
+    /* A run with this many hits leaves a request for its exit, unless it has this much heat or the run is long. */
     PATIENT_HITS = 32,
+    URGENT_HEAT = 256,
+    PATIENCE_MILLIS = 10 * 1000,
+    HEIR_HEAP_MB = 2048, /* forking a larger heap would hold up the exit */
     /* A job that is still waiting is made again, from a riper profile, each time that its heat grows this much. */
     RIPENING_FACTOR = 8,
 };
@@ -38,7 +43,8 @@ struct request {
     uint64_t key; /* its id */
     struct target *target;
     json_t *texts;
-    uint32_t reported_heat, translated_heat; /* 0 while it waits to be translated */
+    bool queued;                             /* in untranslated */
+    uint32_t reported_heat, translated_heat; /* 0 until it is translated */
 };
 
 /* Guarded by the JIT's lock. */
@@ -47,13 +53,14 @@ static uint64_t last_request, total_heat;
 static uint64_t *untranslated; /* oldest first, from next_untranslated */
 static size_t next_untranslated;
 static uint8_t *outbox;
-static bool started, closed;
+static bool started, reviewing, closed;
 static int doorbell;
 
 /* Changes whenever a request ends. */
 static uint32_t endings;
 
-/* The compile thread's own. */
+/* The compile thread's own, until the VM exits. It holds the lock while it uses them as THREAD_SAFE. */
+static pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct channel channel = {.descriptor = -1};
 static unsigned worker_starts;
 
@@ -110,22 +117,24 @@ static void send_profiles(const struct compilation *compilation)
 }
 
 /* Nothing polls meanwhile, so the request outlasts this. */
-static void translate(uint64_t id, struct compile_request wanted, struct order_terms terms)
+static void translate(enum message_kind kind, uint64_t id, struct compile_request wanted, struct order_terms terms)
 {
     struct compilation compilation;
     compile_method(&wanted, &compilation);
+    uint64_t shape = compilation.refusal ? 0 : shape_of_bindings(&compilation.facts, compilation.bindings);
     if (!compilation.refusal) {
         send_profiles(&compilation);
         mark_bindings(compilation.job, &compilation.facts);
         struct order order = {terms, *compilation.job, facts_pack(&compilation.facts)};
         uint8_t *payload = NULL;
         order_encode(&payload, &order);
-        message_append(&channel.output, MESSAGE_JOB, id, payload, arrlenu(payload));
+        message_append(&channel.output, kind, id, payload, arrlenu(payload));
         arrfree(payload);
         arrfree(order.facts);
     }
     jit_lock();
     struct request *request = hmgetp(requests, id);
+    request->target->shape = shape;
     if (compilation.refusal) {
         policy_refused(request->target, compilation.refusal);
         end_request(request);
@@ -153,15 +162,17 @@ static bool translate_next(void)
     }
     struct target *target = request->target;
     uint64_t id = request->key;
+    enum message_kind kind = request->translated_heat ? MESSAGE_RIPER_JOB : MESSAGE_JOB;
     struct compile_request wanted = {.code = target->unit->code,
                                      .loop_bci = (int32_t)target->loop_bci,
                                      .tier = target->tier,
                                      .explain = dump_is_planned()};
-    struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat,
-                                wanted.explain, cache_counted(CACHE_HIT) >= PATIENT_HITS};
-    request->reported_heat = request->translated_heat = target->heat;
+    struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat + 1,
+                                wanted.explain};
+    request->queued = false;
+    request->reported_heat = request->translated_heat = MAX(target->heat, 1);
     jit_unlock();
-    translate(id, wanted, terms);
+    translate(kind, id, wanted, terms);
     return true;
 }
 
@@ -218,6 +229,7 @@ static void exchange_messages(struct thread *self, bool may_sleep)
     jit_unlock();
 
     thread_enter_safe(self);
+    pthread_mutex_lock(&channel_lock);
     if (needs_worker) {
         log_info(LOG_JIT, "Starting the worker");
         worker_starts++;
@@ -227,11 +239,14 @@ static void exchange_messages(struct thread *self, bool may_sleep)
     if (channel.descriptor >= 0)
         channel_send(&channel);
     struct pollfd sources[] = {{channel.descriptor, channel_events(&channel), 0}, {doorbell, POLLIN, 0}};
+    pthread_mutex_unlock(&channel_lock);
     if (alive && poll(sources, COUNT_OF(sources), may_sleep ? -1 : 0) > 0) {
+        pthread_mutex_lock(&channel_lock);
         if (sources[1].revents)
             eventfd_read(doorbell, &(eventfd_t){0});
         if (sources[0].revents)
             alive = channel_receive(&channel);
+        pthread_mutex_unlock(&channel_lock);
     }
     thread_leave_safe(self);
 
@@ -247,18 +262,25 @@ static void run(struct thread *self, UNUSED void *argument)
         exchange_messages(self, !translate_next());
 }
 
-static bool is_worth_starting(void)
+static bool is_worth_a_worker(void)
 {
-    if (flags.TrainShippedCode)
-        return closed;
     int64_t wanted_nanos = MIN(MAX(os_uptime_nanos() / START_SHARE, START_LEAST_NANOS), START_MOST_NANOS);
-    return !flags.BackgroundCompilation || flags.FinishCompilation ||
-           (double)total_heat * (double)flags.CompileThreshold * TURN_NANOS >= (double)wanted_nanos;
+    return (double)total_heat * (double)flags.CompileThreshold * TURN_NANOS >= (double)wanted_nanos;
+}
+
+static bool can_wait_for_exit(const struct target *target)
+{
+    if (flags.TrainShippedCode || !flags.BackgroundCompilation)
+        return flags.TrainShippedCode;
+    if (!started && !is_worth_a_worker())
+        return true;
+    return cache_counted(CACHE_HIT) >= PATIENT_HITS && target->heat < URGENT_HEAT &&
+           os_uptime_nanos() / NANOS_PER_MILLI < PATIENCE_MILLIS;
 }
 
 static void ring(void)
 {
-    if (!started && is_worth_starting()) {
+    if (!started) {
         started = true;
         doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
         if (doorbell < 0 || !thread_start_internal("Compiler", run, NULL)) {
@@ -267,8 +289,30 @@ static void ring(void)
                 end_request(&requests[0]);
         }
     }
-    if (started)
-        eventfd_write(doorbell, 1);
+    eventfd_write(doorbell, 1);
+}
+
+static void enqueue(struct request *request)
+{
+    if (!request->queued)
+        arrput(untranslated, request->key);
+    request->queued = true;
+}
+
+static void attend_to(struct request *request)
+{
+    const struct target *target = request->target;
+    if (request->queued || reviewing)
+        return;
+    if (request->translated_heat ? target->heat / RIPENING_FACTOR >= request->translated_heat
+                                 : !can_wait_for_exit(target)) {
+        enqueue(request);
+        ring();
+    } else if (request->translated_heat && target->heat > request->reported_heat + request->reported_heat / 2) {
+        request->reported_heat = target->heat;
+        message_append(&outbox, MESSAGE_HEAT, request->key, &target->heat, sizeof target->heat);
+        ring();
+    }
 }
 
 void queue_add(struct target *target)
@@ -277,29 +321,15 @@ void queue_add(struct target *target)
         return;
     target->request = ++last_request;
     hmputs(requests, ((struct request){.key = target->request, .target = target}));
-    arrput(untranslated, target->request);
-    ring();
+    attend_to(hmgetp(requests, target->request));
 }
 
 void queue_heat(struct target *target, uint32_t amount)
 {
     target->heat += amount;
     total_heat += amount;
-    if (!target->request || closed)
-        return;
-    struct request *request = hmgetp(requests, target->request);
-    if (!request->translated_heat) {
-        if (!started)
-            ring();
-    } else if (target->heat / RIPENING_FACTOR >= request->translated_heat) {
-        request->translated_heat = 0;
-        arrput(untranslated, request->key);
-        ring();
-    } else if (target->heat > request->reported_heat + request->reported_heat / 2) {
-        request->reported_heat = target->heat;
-        message_append(&outbox, MESSAGE_HEAT, request->key, &target->heat, sizeof target->heat);
-        ring();
-    }
+    if (target->request && !closed)
+        attend_to(hmgetp(requests, target->request));
 }
 
 /* A request of 0 stands for all of them. */
@@ -318,16 +348,73 @@ void queue_await(struct thread *self, uint64_t request)
     }
 }
 
-void queue_shutdown(struct thread *self)
+/* Every job that is still wanted is made again, from the final profiles. */
+static void take_last_requests(void)
 {
     jit_lock();
+    reviewing = true;
+    if (flags.UsePersistentCache)
+        policy_review();
     closed = true;
-    bool waits = flags.FinishCompilation && hmlen(requests);
-    if (waits) {
+    for (ptrdiff_t i = 0; i < hmlen(requests); i++)
+        enqueue(&requests[i]);
+    jit_unlock();
+}
+
+static void finish(struct thread *self)
+{
+    take_last_requests();
+    jit_lock();
+    if (hmlen(requests)) {
         message_append(&outbox, MESSAGE_HURRY, 0, NULL, 0);
         ring();
     }
     jit_unlock();
-    if (waits)
-        queue_await(self, 0);
+    queue_await(self, 0);
+}
+
+static _Noreturn void run_heir(void)
+{
+    cache_open_packs();
+    take_last_requests();
+    if (channel.descriptor < 0 && hmlen(requests))
+        channel.descriptor = worker_start();
+    if (chdir("/"))
+        _exit(0);
+    while (channel.descriptor >= 0 && (translate_next() || channel.output)) {
+        channel_send(&channel);
+        if (channel.output)
+            poll(&(struct pollfd){channel.descriptor, POLLOUT, 0}, 1, -1);
+    }
+    _exit(0);
+}
+
+/* The channel's lock is never released, so the compile thread leaves the channel to the heir. */
+static void bequeath(struct thread *self)
+{
+    log_info(LOG_JIT, "Leaving the rest to the worker");
+    world_stop(self);
+    pthread_mutex_lock(&channel_lock);
+    if (become_heir(channel.descriptor))
+        run_heir();
+    if (channel.descriptor >= 0) {
+        close(channel.descriptor);
+        channel.descriptor = -1;
+        eventfd_write(doorbell, 1);
+    }
+    while (hmlen(requests))
+        end_request(&requests[0]);
+    closed = true;
+    world_resume(self);
+}
+
+void queue_shutdown(struct thread *self)
+{
+    jit_lock();
+    bool has_work = !closed && (started || is_worth_a_worker());
+    jit_unlock();
+    if (flags.FinishCompilation)
+        finish(self);
+    else if (has_work && flags.LingerSeconds > 0 && heap_committed_bytes() / MB < HEIR_HEAP_MB && cache_is_writable())
+        bequeath(self);
 }

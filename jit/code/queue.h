@@ -12,5 +12,5 @@ void queue_cancel(struct target *target);
 
 /* These are called without the lock, and may collect. */
 void queue_await(struct thread *self, uint64_t request);
-/* Takes no more requests. With FinishCompilation, waits for those that were taken. */
+/* At exit: has what is still wanted compiled for the next run, waiting only with FinishCompilation. */
 void queue_shutdown(struct thread *self);

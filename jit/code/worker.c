@@ -8,12 +8,18 @@
 #include "runtime/base/os.h"
 
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <spawn.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+enum { HEIR_SECONDS = 20 };
 
 static int spawn(char *const *arguments, int channel, int root, pid_t *child)
 {
@@ -69,8 +75,9 @@ int worker_start(void)
     AUTO_FREE char *folder = checked_format("--folder=%s", root < 0 ? "" : cache_program_folder());
     AUTO_FREE char *bound = checked_format("--bound=%lu", flags.MaxCacheSize);
     AUTO_FREE char *linger = checked_format("--linger=%ld", flags.LingerSeconds < 0 ? 0 : flags.LingerSeconds);
+    AUTO_FREE char *uptime = checked_format("--uptime=%ld", os_uptime_nanos());
     char *arguments[] = {
-        path, processors, folder, bound, linger, flags.BackgroundCompilation ? "--hurry=0" : "--hurry=1", NULL};
+        path, processors, folder, bound, linger, uptime, flags.BackgroundCompilation ? "--hurry=0" : "--hurry=1", NULL};
     pid_t child;
     int error = spawn(arguments, channel, root, &child);
     close(channel);
@@ -83,4 +90,27 @@ int worker_start(void)
     }
     waitpid(child, NULL, 0);
     return ends[0];
+}
+
+bool become_heir(int kept_descriptor)
+{
+    if (fork() != 0)
+        return false;
+    if (kept_descriptor > 0)
+        close_range(0, (unsigned)kept_descriptor - 1, 0);
+    close_range((unsigned)kept_descriptor + 1, UINT_MAX, 0);
+    setpgid(0, 0);
+    for (int number = 1; number < NSIG; number++)
+        signal(number, SIG_DFL);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    prctl(PR_SET_DUMPABLE, 0);
+    prctl(PR_SET_NAME, "dewar-heir");
+    setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
+    alarm((unsigned)MIN(flags.LingerSeconds, HEIR_SECONDS));
+    memset(log_levels, LEVEL_OFF, sizeof log_levels);
+    flags.PrintCompilation = false;
+    flags.DumpCodeCache = flags.HtmlReport = NULL;
+    return true;
 }

@@ -1,4 +1,4 @@
-/* jit/code/worker.h: starting the process that runs libgccjit. */
+/* jit/code/worker.h: starting the processes that compile for the VM. */
 #pragma once
 
 #include "runtime/base/base.h"
@@ -6,3 +6,7 @@
 /* Returns the VM's end of the channel, or -1. The worker is nobody's child, and shares only that channel with the VM.
  * It blocks briefly, so the caller is THREAD_SAFE. */
 int worker_start(void);
+
+/* Forks the exiting VM, whose world is stopped. True in the copy, which can go on making jobs from the final profiles
+ * without holding up the exit. It is silent and short-lived, and has no descriptor but the one to keep, or -1. */
+bool become_heir(int kept_descriptor);

@@ -1,6 +1,6 @@
 /* The worker: takes jobs from one VM, and forks a child for each batch.
  * The child contains libgccjit's leaks, its global lock and its crashes. Each batch goes into the cache as it ends.
- * When the VM has gone, the worker goes on at idle priority for a time in proportion to the time that it served. */
+ * When the VM has gone, the worker goes on at idle priority for a time in proportion to the time that the VM ran. */
 #include "jit/gcc/batch.h"
 
 #include "jit/gcc/store.h"
@@ -29,9 +29,6 @@ enum {
     HURRIED_BATCH_SIZE = 6000,
     JOB_OVERHEAD = 40,
     HOT_COST_FACTOR = 3,
-    /* A patient job waits until it has cost the interpreter about what compiling it would, or for this long. */
-    COST_PER_HEAT = 4,
-    PATIENCE_SECONDS = 10,
     LINGER_BASE_SECONDS = 2,
     LINGER_FACTOR = 50,
     TICK_MILLIS = 200,
@@ -41,7 +38,6 @@ enum {
 struct task {
     uint64_t id;
     struct order order;
-    int64_t arrival_nanos;
     bool alone; /* it was in a batch that failed */
 };
 
@@ -58,7 +54,6 @@ static struct task *tasks;
 static struct child *children;
 static unsigned processors = 1;
 static bool hurried;
-static uint64_t newest_id;
 
 static size_t cost_of(const struct task *task)
 {
@@ -74,27 +69,18 @@ static int by_rising_gain(const void *one, const void *other)
     return (difference > 0) - (difference < 0);
 }
 
-static bool is_due(const struct task *task, int64_t now_nanos)
-{
-    return hurried || !task->order.terms.patient || (size_t)task->order.terms.heat * COST_PER_HEAT >= cost_of(task) ||
-           (now_nanos - task->arrival_nanos) / NANOS_PER_SECOND >= PATIENCE_SECONDS;
-}
-
 static bool may_join(const struct task *task, const struct task *first, size_t limit)
 {
     return !first->alone && !task->alone && task->order.job.tier == first->order.job.tier && cost_of(task) <= limit;
 }
 
-/* NULL if nothing is due. */
 static struct task *take_batch(void)
 {
-    if (tasks)
-        qsort(tasks, arrlenu(tasks), sizeof *tasks, by_rising_gain);
+    qsort(tasks, arrlenu(tasks), sizeof *tasks, by_rising_gain);
     struct task *batch = NULL;
     size_t size = 0, limit = hurried ? HURRIED_BATCH_SIZE : BATCH_SIZE;
-    int64_t now_nanos = monotonic_nanos();
     for (ptrdiff_t i = arrlen(tasks); i-- && size < limit;) {
-        if (!is_due(&tasks[i], now_nanos) || (batch && !may_join(&tasks[i], batch, limit)))
+        if (batch && !may_join(&tasks[i], batch, limit))
             continue;
         size += cost_of(&tasks[i]);
         arrput(batch, tasks[i]);
@@ -134,12 +120,9 @@ static _Noreturn void run_child(const struct child *child, int results)
     _exit(0);
 }
 
-/* Returns whether anything was due. */
-static bool start_child(void)
+static void start_child(void)
 {
     struct task *batch = take_batch();
-    if (!batch)
-        return false;
     char *scratch = checked_format("%s/dewar-XXXXXX", getenv("TMPDIR"));
     if (!mkdtemp(scratch))
         fatal("%s: %m", scratch);
@@ -155,7 +138,6 @@ static bool start_child(void)
     close(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
     arrput(children, child);
-    return true;
 }
 
 static void report_failure(const struct child *child, int status)
@@ -204,9 +186,8 @@ static struct task *waiting_task(uint64_t id)
 
 static void take_job(const struct message *message)
 {
-    if (message->id > newest_id) {
-        newest_id = message->id;
-        arrput(tasks, ((struct task){.id = message->id, .arrival_nanos = monotonic_nanos()}));
+    if (message->kind == MESSAGE_JOB) {
+        arrput(tasks, ((struct task){.id = message->id}));
         order_decode(&arrlast(tasks).order, message->payload);
         return;
     }
@@ -229,7 +210,7 @@ static void obey(const struct message *message)
     struct task *task = message->kind == MESSAGE_HEAT ? waiting_task(message->id) : NULL;
     if (task)
         memcpy(&task->order.terms.heat, message->payload, sizeof(uint32_t));
-    else if (message->kind == MESSAGE_JOB)
+    else if (message->kind == MESSAGE_JOB || message->kind == MESSAGE_RIPER_JOB)
         take_job(message);
     else if (message->kind == MESSAGE_RECORD)
         store_add(message->id, message->payload, message->size_bytes);
@@ -246,13 +227,13 @@ static unsigned child_limit(void)
 /* One round of starting children and waiting for news. Returns false if the VM has gone. */
 static bool serve(void)
 {
-    while (arrlenu(children) < child_limit() && start_child())
-        continue;
+    while (arrlen(tasks) && arrlenu(children) < child_limit())
+        start_child();
     channel_send(&vm);
     struct pollfd sources[MAX_CHILDREN + 1] = {{vm.descriptor, channel_events(&vm), 0}};
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         sources[i + 1] = (struct pollfd){children[i].channel.descriptor, POLLIN, 0};
-    poll(sources, arrlenu(children) + 1, arrlen(tasks) || arrlen(children) ? TICK_MILLIS : -1);
+    poll(sources, arrlenu(children) + 1, arrlen(children) ? TICK_MILLIS : -1);
     for (ptrdiff_t i = arrlen(children); i--;) {
         if (sources[i + 1].revents && !channel_receive(&children[i].channel)) {
             finish_child(&children[i]);
@@ -267,7 +248,7 @@ static bool serve(void)
 
 static void become_idle(pid_t process) { sched_setscheduler(process, SCHED_IDLE, &(struct sched_param){0}); }
 
-static void linger(int64_t served_nanos, int64_t limit_seconds)
+static void linger(int64_t run_nanos, int64_t limit_seconds)
 {
     close(vm.descriptor);
     vm.descriptor = -1;
@@ -277,7 +258,7 @@ static void linger(int64_t served_nanos, int64_t limit_seconds)
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         become_idle(children[i].id);
     hurried = true;
-    int64_t budget_seconds = LINGER_BASE_SECONDS + served_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
+    int64_t budget_seconds = LINGER_BASE_SECONDS + run_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
     int64_t deadline =
         monotonic_nanos() + (budget_seconds < limit_seconds ? budget_seconds : limit_seconds) * NANOS_PER_SECOND;
     while ((arrlen(tasks) || arrlen(children)) && store_is_open() && monotonic_nanos() < deadline)
@@ -307,7 +288,7 @@ int main(UNUSED int count, char **arguments)
     if (*option(arguments, "--folder="))
         store_open(option(arguments, "--folder="), strtoull(option(arguments, "--bound="), NULL, 10));
 
-    int64_t start_nanos = monotonic_nanos();
+    int64_t start_nanos = monotonic_nanos() - strtol(option(arguments, "--uptime="), NULL, 10);
     while (serve())
         continue;
     linger(monotonic_nanos() - start_nanos, strtol(option(arguments, "--linger="), NULL, 10));

@@ -31,6 +31,6 @@ public class Work {
     }
 
     public static void main(String[] arguments) {
-        System.out.println(run(60_000, Integer.getInteger("limit", Integer.MAX_VALUE)));
+        System.out.println(run(Integer.getInteger("turns", 60_000), Integer.getInteger("limit", Integer.MAX_VALUE)));
     }
 }

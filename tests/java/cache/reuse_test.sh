@@ -23,8 +23,8 @@ expect_no_line log 'exits for a path that had not run, in cache\.Work\.rare'
 # It converges.
 for _ in 1 2 3; do fill; done
 before=$(cat "$root"/cache.Work.*/*.pack | cksum)
-work
-expect_no_line log 'Starting the worker'
+work -XX:LingerSeconds=60
+expect_no_line log 'Starting the worker|Leaving the rest'
 [[ $(cat "$root"/cache.Work.*/*.pack | cksum) == "$before" ]] || fail "the cache is still growing"
 
 expect_status 0 "$dewar" cache
