@@ -93,9 +93,10 @@ static void redirect(struct version *version, const struct step *steps)
     for (const struct step *step = steps; step < steps + arrlen(steps); step++) {
         if (!step->is_stitched || !step->is_entry)
             continue;
-        int32_t handler = (int32_t)((const char *)version->code + step->start - HANDLER_BASE);
-        bool follows_call = step > steps && step[-1].is_stitched && step_calls(step - 1);
-        arrput(version->redirections, ((struct redirection){step->op, handler, step->operation, follows_call}));
+        int32_t handler = (int32_t)((const char *)version->code + step->entry - HANDLER_BASE);
+        bool follows_call = step > steps && step[-1].is_stitched && step_template(step - 1)->calls;
+        arrput(version->redirections,
+               ((struct redirection){step->op, handler, step->operation, follows_call ? step->start : 0}));
         compare_and_swap(&step->op->handler, handler_of(step->operation), handler);
     }
 }
@@ -151,8 +152,8 @@ void unstitch_all(void)
     hmfree(current);
     for (const struct version *version = retired; version < retired + arrlen(retired); version++)
         for (ptrdiff_t i = 0; i < arrlen(version->redirections); i++)
-            if (version->redirections[i].follows_call)
-                stitch_cut((uint8_t *)HANDLER_BASE + version->redirections[i].handler, version->redirections[i].op);
+            if (version->redirections[i].after_call)
+                stitch_cut(version->code + version->redirections[i].after_call, version->redirections[i].op);
 }
 
 /* Freeing. While the world is stopped, a thread can only be in stitched code if it has a frame of that method. */

@@ -24,6 +24,8 @@ struct reference {
     uint8_t section;
 };
 
+enum { COPIES = 4, COPY_LOOKAHEAD = 6 };
+
 struct assembler {
     uint8_t *sections[SECTION_LIBRARY];
     enum section section;
@@ -31,12 +33,18 @@ struct assembler {
     struct reference *references;
     bool counting;
 
+    /* The frame's registers whose values are also in r8 and up, or NO_REGISTER. A load that follows a store waits for
+     * it, so a result that is soon needed is read from its copy instead. It is still stored, for the interpreter. */
+    uint16_t copies[COPIES];
+    unsigned next_copy;
+
     /* Of the step at hand. */
+    const struct piece *copied_result;
     const struct op *op;
     label_t next, jump, exit, first_piece;
 };
 
-enum { MOD_MASK = 0xC0, MOD_DISPLACEMENT_8 = 0x40, EXIT_BYTES = 11 };
+enum { EXIT_BYTES = 11 };
 
 static uint32_t here(const struct assembler *a) { return (uint32_t)arrlen(a->sections[a->section]); }
 
@@ -107,14 +115,18 @@ void stitch_cut(uint8_t *start, const struct op *op)
 
 /* Templates. */
 
+static uint16_t operand_for(const struct op *op, enum hole hole)
+{
+    static const uint8_t members[] = {offsetof(struct op, a), offsetof(struct op, b), offsetof(struct op, c),
+                                      offsetof(struct op, d), offsetof(struct op, e)};
+    return *(const uint16_t *)((const char *)op + members[hole - HOLE_hole_register_a]);
+}
+
 static int64_t number_for(const struct op *op, enum hole hole)
 {
+    if (hole_is_operand(hole))
+        return operand_for(op, hole) * (int64_t)sizeof(union value);
     switch (hole) {
-    case HOLE_hole_register_a: return op->a * (int64_t)sizeof(union value);
-    case HOLE_hole_register_b: return op->b * (int64_t)sizeof(union value);
-    case HOLE_hole_register_c: return op->c * (int64_t)sizeof(union value);
-    case HOLE_hole_register_d: return op->d * (int64_t)sizeof(union value);
-    case HOLE_hole_register_e: return op->e * (int64_t)sizeof(union value);
     case HOLE_hole_register_base: return op->base * (int64_t)sizeof(union value);
     case HOLE_hole_fixed_c: return op->c;
     case HOLE_hole_fixed_e: return op->e;
@@ -169,12 +181,90 @@ static void emit_piece(struct assembler *a, const struct piece *piece)
     arrsetlen(a->sections[a->section], start + length);
 }
 
+/* Copies of results. */
+
+static void forget_copies(struct assembler *a, bool all, uint16_t overwritten)
+{
+    for (unsigned i = 0; i < COPIES; i++)
+        if (all || a->copies[i] == overwritten)
+            a->copies[i] = NO_REGISTER;
+}
+
+/* Whether, from this step on, a copy of the register would be read before it is lost. */
+static bool is_read_soon(const struct step *step, const struct step *end, uint16_t wanted)
+{
+    for (unsigned ahead = 0; ahead < COPY_LOOKAHEAD && step < end && step->is_stitched && !step->is_label;
+         ahead++, step++) {
+        const struct template *template = step_template(step);
+        for (enum hole hole = HOLE_hole_register_a; hole_is_operand(hole); hole++)
+            if (template->operands_read >> (hole - HOLE_hole_register_a) & 1 && operand_for(step->op, hole) == wanted)
+                return true;
+        if (template->calls || template->spoils_copies || (template->names_a && step->op->a == wanted))
+            return false;
+    }
+    return false;
+}
+
+static void emit_copy_of_result(struct assembler *a, const struct piece *store)
+{
+    unsigned copy = a->next_copy++ % COPIES;
+    uint8_t modrm = (uint8_t)(MOD_REGISTER | (store->bytes[2] & REG_MASK) | copy);
+    append(a, (const uint8_t[]){store->bytes[0] | REX_B, store->bytes[1], modrm}, 3);
+    forget_copies(a, false, a->op->a);
+    a->copies[copy] = a->op->a;
+}
+
+static bool emit_read_of_copy(struct assembler *a, const struct piece *piece)
+{
+    unsigned copy = 0;
+    while (copy < COPIES && a->copies[copy] != operand_for(a->op, piece->patches[0].hole))
+        copy++;
+    if (copy == COPIES)
+        return false;
+    bool has_prefix = (piece->bytes[0] & REX_MASK) == REX;
+    unsigned after_displacement = piece->modrm_at + 5U;
+    append(a, &(uint8_t){(has_prefix ? piece->bytes[0] : REX) | REX_B}, 1);
+    append(a, piece->bytes + has_prefix, piece->modrm_at - has_prefix);
+    append(a, &(uint8_t){(uint8_t)(MOD_REGISTER | (piece->bytes[piece->modrm_at] & REG_MASK) | copy)}, 1);
+    append(a, piece->bytes + after_displacement, piece->length - after_displacement);
+    return true;
+}
+
+/* Where the interpreter comes in: at the step itself, or at rare code that first loads the copies that it counts on. */
+static label_t emit_entrance(struct assembler *a, const struct step *steps, const struct step *end, label_t index)
+{
+    label_t entrance = index;
+    for (unsigned copy = 0; copy < COPIES; copy++) {
+        if (a->copies[copy] == NO_REGISTER)
+            continue;
+        if (!is_read_soon(&steps[index], end, a->copies[copy])) {
+            a->copies[copy] = NO_REGISTER;
+            continue;
+        }
+        if (entrance == index)
+            bind(a, entrance = new_labels(a, 1));
+        uint8_t *load =
+            append(a, (const uint8_t[7]){0x4C, 0x8B, (uint8_t)(0x83 | copy << 3)}, 7); /* mov n(%rbx), %r8 */
+        put_32(load + 3, a->copies[copy] * (int64_t)sizeof(union value));
+    }
+    if (entrance != index)
+        emit_jump(a, index);
+    return entrance;
+}
+
+/* Steps. */
+
 static void emit_pieces(struct assembler *a, const struct piece *pieces, unsigned from, unsigned to)
 {
     for (unsigned i = from; i < to; i++) {
         if (pieces[i].is_target)
             bind(a, a->first_piece + i);
-        emit_piece(a, &pieces[i]);
+        if (a->section == SECTION_RARE || !pieces[i].reads_operand || !emit_read_of_copy(a, &pieces[i]))
+            emit_piece(a, &pieces[i]);
+        if (pieces[i].kind == PIECE_CALL && a->section == SECTION_USUAL)
+            forget_copies(a, true, 0);
+        if (&pieces[i] == a->copied_result)
+            emit_copy_of_result(a, &pieces[i]);
     }
 }
 
@@ -220,10 +310,10 @@ static int route_edges(struct assembler *a, const struct step *step, label_t *ad
     return adjacent_edge;
 }
 
-static void emit_step(struct assembler *a, struct step *steps, label_t index, label_t adjacent)
+static void emit_step(struct assembler *a, struct step *steps, const struct step *end, label_t index, label_t adjacent)
 {
     struct step *step = &steps[index];
-    struct template template = templates[step->operation][step->variant];
+    struct template template = *step_template(step);
     const struct piece *pieces = &template_pieces[template.first_piece];
     a->op = step->op;
     a->next = index + 1;
@@ -231,7 +321,13 @@ static void emit_step(struct assembler *a, struct step *steps, label_t index, la
     a->exit = new_labels(a, 1);
     a->first_piece = new_labels(a, template.piece_count);
 
+    bool copies_result = template.result_piece && is_read_soon(step + 1, end, step->op->a);
+    a->copied_result = copies_result ? &pieces[template.result_piece - 1] : NULL;
+    if (step->is_label || !step[-1].is_stitched || template.spoils_copies)
+        forget_copies(a, true, 0);
+
     a->section = SECTION_RARE;
+    step->entry = step->is_entry ? emit_entrance(a, steps, end, index) : index;
     int adjacent_edge = operation_is_branch(step->operation) ? route_edges(a, step, &adjacent) : -1;
     emit_pieces(a, pieces, template.usual_pieces, template.piece_count);
 
@@ -239,6 +335,8 @@ static void emit_step(struct assembler *a, struct step *steps, label_t index, la
     step->start = here(a);
     bind(a, index);
     emit_usual_path(a, pieces, template.usual_pieces, adjacent);
+    if (template.names_a && !copies_result)
+        forget_copies(a, false, step->op->a);
     if (adjacent_edge >= 0) {
         bind(a, adjacent);
         emit_increment(a, &step->op->edge_counts[adjacent_edge]);
@@ -284,7 +382,7 @@ uint8_t *stitch_code(struct step *steps, uint32_t count, bool counting, uint8_t 
         for (following = index + 1; following < count && !steps[following].is_stitched;)
             following++;
         if (steps[index].is_stitched)
-            emit_step(&a, steps, index, following < count ? following : NO_LABEL);
+            emit_step(&a, steps, steps + count, index, following < count ? following : NO_LABEL);
     }
     /* Room to cut the last step. */
     memset(arraddnptr(a.sections[SECTION_USUAL], EXIT_BYTES), 0, EXIT_BYTES);
@@ -297,6 +395,12 @@ uint8_t *stitch_code(struct step *steps, uint32_t count, bool counting, uint8_t 
     uint8_t *code = allocate(*size_bytes);
     if (code)
         install(&a, code);
+    for (struct step *step = steps; code && step < steps + count; step++) {
+        /* Until now it was a label. */
+        const struct label *entrance = &a.labels[step->entry];
+        if (step->is_stitched)
+            step->entry = (uint32_t)(label_address(&a, code, entrance->section, entrance->offset) - code);
+    }
     arrfree(a.sections[SECTION_USUAL]);
     arrfree(a.sections[SECTION_RARE]);
     arrfree(a.labels);

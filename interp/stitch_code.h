@@ -10,12 +10,19 @@ struct step {
     uint16_t operation; /* as it was when the plan was made */
     uint8_t variant;
     bool has_run, is_stitched;
-    bool is_entry;     /* is also reached from somewhere other than the step before */
+    bool is_label;     /* is the target of a jump */
+    bool is_entry;     /* the interpreter may come in here */
     bool edge_seen[2]; /* of a branch */
     uint32_t target;   /* the step that its jump leads to */
 
-    uint32_t start; /* in the code; filled in by stitch_code() */
+    /* In the code; filled in by stitch_code(). */
+    uint32_t start, entry;
 };
+
+static inline const struct template *step_template(const struct step *step)
+{
+    return &templates[step->operation][step->variant];
+}
 
 static inline bool operation_is_branch(enum operation operation)
 {

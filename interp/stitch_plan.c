@@ -82,7 +82,7 @@ static void note_run(struct step *step, struct step ***work)
 static uint32_t mark_label(struct step *steps, const struct op *op, bool has_run, struct step ***work)
 {
     struct step *label = step_of(steps, op);
-    label->is_entry = true;
+    label->is_label = true;
     if (has_run)
         note_run(label, work);
     return (uint32_t)(label - steps);
@@ -143,19 +143,6 @@ static bool mostly_calls_entries(const struct step *step)
     return balance > 0;
 }
 
-static const struct piece *pieces_of(const struct step *step)
-{
-    return &template_pieces[templates[step->operation][step->variant].first_piece];
-}
-
-bool step_calls(const struct step *step)
-{
-    for (unsigned i = 0; i < templates[step->operation][step->variant].piece_count; i++)
-        if (pieces_of(step)[i].kind == PIECE_CALL)
-            return true;
-    return false;
-}
-
 /* Whether the interpreter often goes on to the next operation: after a return, or after a countdown. */
 static bool hands_over(const struct step *step)
 {
@@ -171,8 +158,8 @@ struct step *stitch_plan(const struct translation *translation, const struct red
     for (struct step *step = steps; step < steps + arrlen(steps); step++) {
         if (step->has_run && templates[step->operation][VARIANT_TO_ENTRY].piece_count && mostly_calls_entries(step))
             step->variant = VARIANT_TO_ENTRY;
-        step->is_stitched = step->has_run && templates[step->operation][step->variant].piece_count;
-        step->is_entry |= step > steps && hands_over(step - 1);
+        step->is_stitched = step->has_run && step_template(step)->piece_count;
+        step->is_entry = step->is_label || hands_over(step - 1);
     }
     return steps;
 }

@@ -25,6 +25,21 @@ enum hole {
 
 static inline bool hole_is_place(enum hole hole) { return hole >= HOLE_hole_next; }
 
+static inline bool hole_is_operand(enum hole hole)
+{
+    return hole >= HOLE_hole_register_a && hole <= HOLE_hole_register_e;
+}
+
+enum { REX = 0x40, REX_MASK = 0xF0, REX_W = 8, REX_R = 4, REX_B = 1 };
+enum {
+    MOD_MASK = 0xC0,
+    MOD_DISPLACEMENT_8 = 0x40,
+    MOD_DISPLACEMENT_32 = 0x80,
+    MOD_REGISTER = 0xC0,
+    REG_MASK = 0x38,
+    RM_MASK = 7
+};
+
 struct patch {
     uint8_t hole, at;
     int16_t addend;
@@ -38,6 +53,7 @@ struct piece {
     uint8_t kind;
     uint8_t modrm_at; /* if the first patch is a displacement that could be one byte; otherwise 0 */
     bool is_target;
+    bool reads_operand; /* and would work the same with a machine register in place of that memory */
     struct patch patches[2];
 };
 
@@ -46,6 +62,11 @@ struct template
 {
     uint16_t first_piece;
     uint8_t usual_pieces, piece_count;
+    uint8_t result_piece;  /* one more than the index of a 64-bit move to register a that every path ends with; or 0 */
+    uint8_t operands_read; /* a bit for each of a to e that some usual piece reads, in the sense of reads_operand */
+    bool names_a;
+    bool spoils_copies; /* of results, which the stitcher keeps in r8 to r11 */
+    bool calls;
 };
 
 enum { MOST_PIECES = 127 };

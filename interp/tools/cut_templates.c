@@ -22,7 +22,7 @@ static const char *const hole_names[HOLE_PIECE] = {
 
 static const char *const variant_prefixes[VARIANT_COUNT] = {"plain_", "to_entry_"};
 
-enum { MOD_MASK = 0xC0, MOD_DISPLACEMENT_32 = 0x80, RM_MASK = 7, RM_SIB = 4, SIB_ABSOLUTE = 0x25 };
+enum { RM_SIB = 4, SIB_ABSOLUTE = 0x25 };
 
 struct object {
     const uint8_t *text;
@@ -37,6 +37,7 @@ struct cutting {
     struct piece pieces[MOST_PIECES];
     bool is_needed[MOST_PIECES];
     unsigned count;
+    bool spoils_copies[MOST_PIECES];
 };
 
 static struct object open_object(const char *path)
@@ -138,6 +139,40 @@ static bool widen_jump(const cs_insn *instructions, size_t count, const cs_insn 
     return target < count;
 }
 
+/* GCC may have moved the frame's register, by whole slots, and made up for it in the addend. */
+static bool accesses_operand(const struct piece *piece)
+{
+    return piece->modrm_at && (piece->bytes[piece->modrm_at] & RM_MASK) != RM_SIB && !piece->patches[1].hole &&
+           hole_is_operand(piece->patches[0].hole) && piece->patches[0].addend % 8 == 0;
+}
+
+static bool reads_operand(const cs_insn *instruction, const struct piece *piece)
+{
+    const cs_x86 *details = &instruction->detail->x86;
+    if (!accesses_operand(piece))
+        return false;
+    switch (instruction->id) {
+    case X86_INS_CMP:
+    case X86_INS_IDIV: return details->operands[0].size >= sizeof(int32_t);
+    case X86_INS_MOV:
+    case X86_INS_MOVZX:
+    case X86_INS_MOVSX:
+    case X86_INS_MOVSXD:
+    case X86_INS_ADD:
+    case X86_INS_SUB:
+    case X86_INS_IMUL:
+    case X86_INS_AND:
+    case X86_INS_OR:
+    case X86_INS_XOR: return details->operands[0].type == X86_OP_REG && details->operands[0].size >= sizeof(int32_t);
+    default: return false;
+    }
+}
+
+static bool names_a_copy_register(const char *operands)
+{
+    return strstr(operands, "r8") || strstr(operands, "r9") || strstr(operands, "r10") || strstr(operands, "r11");
+}
+
 static bool cut(const struct object *object, const Elf64_Sym *function, struct cutting *cutting)
 {
     cs_insn *instructions = NULL;
@@ -160,6 +195,8 @@ static bool cut(const struct object *object, const Elf64_Sym *function, struct c
         else if (cs_insn_group(object->disassembler, instruction, CS_GRP_JUMP))
             piece->kind = PIECE_BRANCH;
         usable = !(piece->kind == PIECE_CALL && is_direct) && find_patches(object, instruction, piece);
+        piece->reads_operand = reads_operand(instruction, piece);
+        cutting->spoils_copies[cutting->count - 1] = names_a_copy_register(instruction->op_str);
         if (usable && (piece->kind == PIECE_JUMP || piece->kind == PIECE_BRANCH) && !piece->patches[0].hole)
             usable = widen_jump(instructions, count, instruction, piece);
     }
@@ -212,11 +249,38 @@ static void print_piece(const struct cutting *cutting, const struct piece *piece
     printf("    {{");
     for (unsigned i = 0; i < piece->length; i++)
         printf("%u,", piece->bytes[i]);
-    printf("}, %u, %u, %u, %u, {", piece->length, piece->kind, piece->modrm_at, piece->is_target);
+    printf("}, %u, %u, %u, %u, %u, {", piece->length, piece->kind, piece->modrm_at, piece->is_target,
+           piece->reads_operand);
     for (const struct patch *patch = piece->patches; patch < piece->patches + COUNT_OF(piece->patches); patch++)
         printf("{%u, %u, %d},", patch->hole, patch->at,
                patch->hole == HOLE_PIECE ? (int)needed_before(cutting, (unsigned)patch->addend) : patch->addend);
     printf("}},\n");
+}
+
+static bool moves_result(const struct piece *piece)
+{
+    enum { MOVE_TO_MEMORY = 0x89 };
+    return accesses_operand(piece) && piece->patches[0].hole == HOLE_hole_register_a && piece->modrm_at == 2 &&
+           (piece->bytes[0] & (REX_MASK | REX_W)) == (REX | REX_W) && piece->bytes[1] == MOVE_TO_MEMORY;
+}
+
+/* Adds one more piece to what the template says of itself. *has_shortcut is set once a path avoids the usual end. */
+static void summarise(struct template *template, const struct piece *piece, bool *has_shortcut)
+{
+    bool is_usual = !template->usual_pieces;
+    template->piece_count++;
+    template->calls |= piece->kind == PIECE_CALL;
+    template->names_a |=
+        piece->patches[0].hole == HOLE_hole_register_a || piece->patches[1].hole == HOLE_hole_register_a;
+    *has_shortcut |= piece->patches[0].hole == HOLE_hole_next && !(is_usual && ends_path(piece));
+    if (!is_usual)
+        return;
+    if (piece->reads_operand && !template->spoils_copies)
+        template->operands_read |= (uint8_t)(1 << (piece->patches[0].hole - HOLE_hole_register_a));
+    if (moves_result(piece) || piece->is_target)
+        template->result_piece = moves_result(piece) ? template->piece_count : 0;
+    if (ends_path(piece))
+        template->usual_pieces = template->piece_count;
 }
 
 static struct template print_template(const struct object *object, const Elf64_Sym *function, unsigned first_piece)
@@ -227,14 +291,19 @@ static struct template print_template(const struct object *object, const Elf64_S
         return template;
     mark_needed(&cutting, 0);
     printf("    /* %s */\n", object->names + function->st_name);
+    for (unsigned i = 0; i < cutting.count; i++)
+        template.spoils_copies |= cutting.spoils_copies[i];
+    bool has_shortcut = false;
     for (unsigned i = 0; i < cutting.count; i++) {
-        if (!cutting.is_needed[i])
-            continue;
-        print_piece(&cutting, &cutting.pieces[i]);
-        template.piece_count++;
-        if (!template.usual_pieces && ends_path(&cutting.pieces[i]))
-            template.usual_pieces = template.piece_count;
+        if (cutting.is_needed[i]) {
+            print_piece(&cutting, &cutting.pieces[i]);
+            summarise(&template, &cutting.pieces[i], &has_shortcut);
+            if (cutting.spoils_copies[i] && !template.usual_pieces)
+                template.result_piece = 0;
+        }
     }
+    if (has_shortcut)
+        template.result_piece = 0;
     return template;
 }
 
@@ -260,7 +329,8 @@ int main(int argument_count, char **arguments)
     for (size_t operation = 0; operation < COUNT_OF(operation_names); operation++) {
         printf("    {");
         for (const struct template *row = table[operation]; row < table[operation] + VARIANT_COUNT; row++)
-            printf("{%u, %u, %u},", row->first_piece, row->usual_pieces, row->piece_count);
+            printf("{%u, %u, %u, %u, %u, %u, %u, %u},", row->first_piece, row->usual_pieces, row->piece_count,
+                   row->result_piece, row->operands_read, row->names_a, row->spoils_copies, row->calls);
         printf("}, /* %s */\n", operation_names[operation]);
     }
     printf("};\n");
