@@ -249,6 +249,17 @@ static struct node *guess_exact_class(struct builder *builder, struct node *obje
     return build_refine(builder, object, (struct ref_type){.klass = node_as_class(seen), .exact = true}, guard);
 }
 
+/* Joins the current path too, with the operands still on the stack, in case another guard follows. */
+static void join_within_bytecode(struct builder *builder, struct path *paths)
+{
+    uint32_t top = builder->parse->top;
+    path_suspend(builder, &paths, NULL);
+    for (struct path *path = paths; path; path = path->next)
+        path->top = builder->parse->top_before;
+    paths_join(builder, paths);
+    builder->parse->top = top;
+}
+
 /* Exits unless the object is null or an instance of the class, and gives it with what that proves. */
 static struct node *build_cast(struct builder *builder, struct node *object, struct node *klass)
 {
@@ -263,13 +274,7 @@ static struct node *build_cast(struct builder *builder, struct node *object, str
     if (!paths)
         return guard ? build_refine(builder, checked, (struct ref_type){.klass = node_as_class(klass)}, guard)
                      : checked;
-    path_suspend(builder, &paths, NULL);
-    /* Joined with the operands still on the stack, in case another guard follows. */
-    uint32_t top = builder->parse->top;
-    for (struct path *path = paths; path; path = path->next)
-        path->top = builder->parse->top_before;
-    paths_join(builder, paths);
-    builder->parse->top = top;
+    join_within_bytecode(builder, paths);
     return node_as_class(klass) ? build_refine(builder, object, (struct ref_type){.klass = node_as_class(klass)}, NULL)
                                 : object;
 }
@@ -293,11 +298,19 @@ static void build_store_check(struct builder *builder, struct node *array, struc
     bool exact;
     struct klass *klass = likely_array_class(builder, array, &exact);
     struct node *array_class = build_class_of(builder, array);
+    /* Generic code passes narrower arrays as Object[], and no profile shows it, so there that is a branch. */
+    struct path *plain = NULL;
+    if (klass == classes.object_array && !exact) {
+        plain = path_split(builder, (struct test){JOB_NE, array_class, graph_class(graph, klass), false}, 0.05);
+        klass = NULL;
+    }
     if (klass)
         build_guard(builder, (struct test){JOB_EQ, array_class, graph_class(graph, klass), false}, EXIT_ARRAY_TYPE);
     build_cast(builder, value,
                klass ? graph_class(graph, query_element(builder->query, klass))
                      : graph_load_immutable(graph, JOB_I32, array_class, offsetof(struct klass, element)));
+    if (plain)
+        join_within_bytecode(builder, plain);
 }
 
 /* bastore serves boolean arrays too, which keep only the lowest bit. */

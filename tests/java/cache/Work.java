@@ -30,7 +30,13 @@ public class Work {
         return value;
     }
 
+    static int seldom(int value) {
+        return value * 31 + 1;
+    }
+
     public static void main(String[] arguments) {
+        for (int turn = 0; turn < 600; turn++)
+            seldom(turn);
         System.out.println(run(Integer.getInteger("turns", 60_000), Integer.getInteger("limit", Integer.MAX_VALUE)));
     }
 }

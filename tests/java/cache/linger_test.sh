@@ -3,14 +3,14 @@ source "$HERE/cache.sh"
 
 # A method that is only lukewarm is not compiled while the program runs, so this one was after the exit. The pipe shows
 # that whatever runs on holds none of the program's files.
-java -XX:-UseShippedCode -XX:CompileThreshold=1000000 -Dturns=600000 cache.Work | timeout 20 cat >stdout
-for _ in {1..600}; do
-    ! compgen -G "$root/cache.Work.*/*.pack" >/dev/null || break
-    sleep 0.05
+java -XX:-UseShippedCode -Dturns=1500000 cache.Work | timeout 20 cat >stdout
+for _ in {1..60}; do
+    await_worker
+    work
+    ! grep -q 'cache\.Work\.seldom.* cached' log || break
+    sleep 0.5
 done
-await_worker
-work
-expect_hit
+expect_line log 'cache\.Work\.seldom.* cached'
 
 rm -r "$root"
 java -XX:-UseShippedCode -XX:LingerSeconds=0 -Xlog:jit -Dturns=1500000 cache.Work >stdout

@@ -16,9 +16,9 @@ public class Loops {
     }
 
     public static void main(String[] arguments) {
-        int[] sums = new int[1000], terms = new int[1000];
+        int[] sums = new int[4000], terms = new int[4000];
         for (int i = 0; i < 5000; i++)
-            terms[i % terms.length] += step(i, false);
+            terms[i % 1000] += step(i, false);
         step(1, true);
         for (int i = 0; i < 100; i++)
             add(sums, terms);
