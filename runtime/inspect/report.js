@@ -106,18 +106,49 @@ async function inflate(base64) {
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
+// A line that belongs to one of the method's own bytecodes carries its index.
+function viewLines(text, body) {
+    const ownName = body.name.split("(")[0].split(".").slice(-2).join(".");
+    return text.split("\n").map(line => {
+        const [, place, placeIndex] = line.match(/; (\S+)@(\d+)$/) ?? [];
+        const bci = line.match(/^ +(\d+): [a-z]|^@(\d+) /)?.slice(1).join("")
+            ?? (`.${place}`.endsWith(`.${ownName}`) ? placeIndex : undefined);
+        if (bci === undefined)
+            return `${line}\n`;
+        const span = element("span", {onclick: () => chooseBytecode(bci)}, `${line}\n`);
+        span.dataset.bci = bci;
+        return span;
+    });
+}
+
+function chooseBytecode(bci) {
+    for (const view of byId("views").querySelectorAll("pre")) {
+        view.querySelectorAll("[data-bci]").forEach(line => line.classList.toggle("chosen", line.dataset.bci === bci));
+        const first = view.querySelector(".chosen");
+        if (first && (first.offsetTop < view.scrollTop || first.offsetTop > view.scrollTop + view.clientHeight))
+            view.scrollTop = first.offsetTop - view.clientHeight / 3;
+    }
+}
+
+function showView(title, text, body) {
+    const view = element("pre", {});
+    viewLines(text, body).forEach(line => view.append(line));
+    return element("div", {}, element("h3", {}, title), view);
+}
+
 async function openBody(body) {
     const views = await inflate(body.views);
     const fold = (title, lines) => lines.length ? [element("details", {},
         element("summary", {}, `${lines.length} ${title}`), element("pre", {}, lines.join("\n")))] : [];
     byId("method-name").textContent = body.name + ("loop_bci" in body ? ` from the loop at ${body.loop_bci}` : "");
     byId("method-notes").replaceChildren(
-        note(`${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}`),
+        note(`${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}. `
+             + "Click a bytecode to mark it in the other views."),
         ...fold("inlined", body.inlined), ...fold("facts that it rests on", views.facts),
         ...fold("places where it left for the interpreter",
                 body.exits.map(exit => `${exit.count} times for ${exit.reason}, in ${exit.method} at ${exit.bci}`)));
-    byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key]).map(([key, title]) =>
-        element("div", {}, element("h3", {}, title), element("pre", {}, views[key]))));
+    byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key])
+        .map(([key, title]) => showView(title, views[key], body)));
     byId("method").hidden = false;
 }
 

@@ -14,6 +14,7 @@ expect_line stdout '^Bytecode: .*[a-z]load'
 expect_line stdout '^IR: '
 expect_line stdout '^libgccjit: '
 expect_line stdout '^Assembly: .*mov'
+expect_line stdout '^views marked: [2-9]$'
 expect_line stdout '^errors: \[\]$'
 
 expect_status 0 "$JAVA_HOME/bin/javac" -J-XX:HtmlReport=javac.html -J-XX:+FinishCompilation -J-XX:CompileThreshold=20000 \
