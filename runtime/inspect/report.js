@@ -34,7 +34,8 @@ function shape(tag, attributes, ...children) {
     return made;
 }
 
-const link = (text, onclick) => element("button", {onclick, title: text}, text);
+const link = (text, onclick, title = text) => element("button", {onclick, title}, text);
+const shortName = method => method.split("(")[0].split(".").slice(-2).join(".");
 const note = text => element("p", {className: "note", title: text}, text);
 const legend = keys =>
     keys.flatMap(([name, colour]) => [element("span", {className: "key", style: `background:${colour}`}), name]);
@@ -69,7 +70,7 @@ function showProfile() {
     byId("tiers").append(...legend(TIERS.map(([name, colour], tier) =>
         [`${name} ${time(sum(run.profile.map(method => method.own_ms[tier])))}`, colour])));
     showTable(byId("profile"), run.profile, [
-        ["method", method => method.name, name => link(name, () => searchFor(name))],
+        ["method", method => method.name, name => link(shortName(name), () => searchFor(name), name)],
         ["own", own, time], ["by tier", own, bar], ["with callees", method => method.total_ms, time]], 1);
 }
 
@@ -108,7 +109,7 @@ async function inflate(base64) {
 
 // A line that belongs to one of the method's own bytecodes carries its index.
 function viewLines(text, body) {
-    const ownName = body.name.split("(")[0].split(".").slice(-2).join(".");
+    const ownName = shortName(body.name);
     return text.split("\n").map(line => {
         const [, place, placeIndex] = line.match(/; (\S+)@(\d+)$/) ?? [];
         const bci = line.match(/^ +(\d+): [a-z]|^@(\d+) /)?.slice(1).join("")
@@ -139,13 +140,13 @@ function showView(title, text, body) {
 async function openBody(body) {
     const views = await inflate(body.views);
     const fold = (title, lines) => lines.length ? [element("details", {},
-        element("summary", {}, `${lines.length} ${title}`), element("pre", {}, lines.join("\n")))] : [];
+        element("summary", {}, `${title} (${lines.length})`), element("pre", {}, lines.join("\n")))] : [];
     byId("method-name").textContent = body.name + ("loop_bci" in body ? ` from the loop at ${body.loop_bci}` : "");
     byId("method-notes").replaceChildren(
         note(`${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}. `
              + "Click a bytecode to mark it in the other views."),
-        ...fold("inlined", body.inlined), ...fold("facts that it rests on", views.facts),
-        ...fold("places where it left for the interpreter",
+        ...fold("Inlined methods", body.inlined), ...fold("Facts that it rests on", views.facts),
+        ...fold("Exits to the interpreter",
                 body.exits.map(exit => `${exit.count} times for ${exit.reason}, in ${exit.method} at ${exit.bci}`)));
     byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key])
         .map(([key, title]) => showView(title, views[key], body)));

@@ -6,7 +6,7 @@ read_report busy.html 'busy.churn'
 grep -qxF "title: inspect.Busy $name" stdout || fail 'the command line did not stay text'
 grep -qxF "thread: $name" stdout || fail "the thread's name did not stay text"
 expect_line stdout '^images: 0$'
-expect_line stdout '^hottest: inspect.Busy.(churn|lambda)'
+expect_line stdout '^hottest: Busy.(churn|lambda)'
 expect_line stdout '^most direct bytes: 31[0-9]{5}$'
 expect_line stdout '^pauses: [1-9]'
 expect_line stdout '^opened: inspect.Busy'
