@@ -67,6 +67,85 @@ function call_with_thread
     ret
 end_function call_with_thread
 
+/* The offsets of struct foreign_call. */
+#define FOREIGN_STACK_BYTES 8
+#define FOREIGN_STACK 16
+#define FOREIGN_GENERAL 24
+#define FOREIGN_VECTOR 80
+#define FOREIGN_GENERAL_RESULT 208
+#define FOREIGN_VECTOR_RESULT 224
+#define FOREIGN_BYTES 288
+
+.macro to_call move, register, offset
+    \move \register, \offset(%rbx)
+.endm
+
+.macro from_call move, register, offset
+    \move \offset(%rbx), \register
+.endm
+
+.macro each_argument action
+    .set number, 0
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+    \action mov, %\register, FOREIGN_GENERAL+8*number
+    .set number, number + 1
+    .endr
+    .irp number, 0, 1, 2, 3, 4, 5, 6, 7
+    \action movups, %xmm\number, FOREIGN_VECTOR+16*\number
+    .endr
+.endm
+
+.macro each_result action
+    \action mov, %rax, FOREIGN_GENERAL_RESULT
+    \action mov, %rdx, FOREIGN_GENERAL_RESULT+8
+    \action movups, %xmm0, FOREIGN_VECTOR_RESULT
+    \action movups, %xmm1, FOREIGN_VECTOR_RESULT+16
+.endm
+
+.macro foreign_function name
+function \name
+    push %rbp
+    .cfi_def_cfa_offset 16
+    .cfi_offset %rbp, -16
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    push %rbx
+    .cfi_offset %rbx, -24
+.endm
+
+.macro end_foreign_function name
+    mov -8(%rbp), %rbx
+    leave
+    .cfi_def_cfa %rsp, 8
+    ret
+end_function \name
+.endm
+
+foreign_function foreign_downcall
+    mov %rdi, %rbx
+    mov FOREIGN_STACK_BYTES(%rbx), %rcx
+    sub %rcx, %rsp
+    and $-16, %rsp
+    mov %rsp, %rdi
+    mov FOREIGN_STACK(%rbx), %rsi
+    rep movsb
+    each_argument from_call
+    call *(%rbx)
+    each_result to_call
+end_foreign_function foreign_downcall
+
+foreign_function foreign_upcall
+    sub $FOREIGN_BYTES + 8, %rsp
+    mov %rsp, %rbx
+    each_argument to_call
+    lea 16(%rbp), %rax
+    mov %rax, FOREIGN_STACK(%rbx)
+    mov %r10, %rdi
+    mov %rbx, %rsi
+    call *(%r10)
+    each_result from_call
+end_foreign_function foreign_upcall
+
 /* Where a compiled body's trampoline leads: jit/code/trap.h has the contract and the layout. */
 #define TRAP_GENERAL 512
 #define TRAP_BYTES 640

@@ -63,6 +63,7 @@ enum intrinsic_effect {
     X(reflection_getClassAccessFlags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I", LEAF) \
     X(access_executePrivileged, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
     X(access_executePrivilegedThrowing, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedExceptionAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
+    X(nativeHandle_make, "java/lang/invoke/NativeMethodHandle", "make", "(Ljdk/internal/invoke/NativeEntryPoint;Ljava/lang/invoke/MethodHandle;)Ljava/lang/invoke/MethodHandle;", LEAF) \
     X(reference_get, "java/lang/ref/Reference", "get", "()" OBJECT_TYPE, HINT) \
     X(reference_refersTo, "java/lang/ref/Reference", "refersTo0", "(" OBJECT_TYPE ")Z", LEAF) \
     X(reference_reachabilityFence, "java/lang/ref/Reference", "reachabilityFence", "(" OBJECT_TYPE ")V", HINT) \

@@ -1,0 +1,62 @@
+import static jdk.incubator.foreign.CLinker.*;
+
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.util.Arrays;
+import jdk.incubator.foreign.*;
+
+/** Calls the C library, and is called back by it. */
+public class Calls {
+    static final CLinker LINKER = CLinker.getInstance();
+
+    static MethodHandle function(String name, FunctionDescriptor layout, Class<?> result, Class<?>... parameters) {
+        return LINKER.downcallHandle(systemLookup().lookup(name).get(), MethodType.methodType(result, parameters), layout);
+    }
+
+    static int compare(MemoryAddress one, MemoryAddress other) {
+        MemorySegment all = MemorySegment.globalNativeSegment();
+        return MemoryAccess.getIntAtOffset(all, one.toRawLongValue()) - MemoryAccess.getIntAtOffset(all, other.toRawLongValue());
+    }
+
+    static double weigh(long a, long b, long c, long d, long e, long f, long onStack, double scale) {
+        return (a + b + c + d + e + f + 100 * onStack) * scale;
+    }
+
+    static MemoryAddress onOtherThread(MemoryAddress argument) {
+        System.out.println("daemon " + Thread.currentThread().isDaemon());
+        return argument;
+    }
+
+    static MemoryAddress stub(String name, FunctionDescriptor layout, ResourceScope scope) throws Exception {
+        var method = Arrays.stream(Calls.class.getDeclaredMethods()).filter(m -> m.getName().equals(name)).findAny().get();
+        return LINKER.upcallStub(MethodHandles.lookup().unreflect(method), layout, scope);
+    }
+
+    public static void main(String[] args) throws Throwable {
+        Class<?> pointer = MemoryAddress.class;
+        try (ResourceScope scope = ResourceScope.newSharedScope()) {
+            SegmentAllocator memory = SegmentAllocator.ofScope(scope);
+            MemorySegment numbers = memory.allocateArray(C_INT, new int[] {3, 1, 2});
+            function("qsort", FunctionDescriptor.ofVoid(C_POINTER, C_LONG, C_LONG, C_POINTER), void.class, pointer, long.class, long.class, pointer)
+                    .invoke(numbers.address(), 3, 4, stub("compare", FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER), scope));
+            System.out.println(Arrays.toString(numbers.toIntArray()));
+
+            var pair = FunctionDescriptor.of(MemoryLayout.structLayout(C_LONG, C_LONG), C_LONG, C_LONG);
+            var parts = (MemorySegment) function("ldiv", pair, MemorySegment.class, long.class, long.class).invoke(memory, 17, 5);
+            System.out.println(Arrays.toString(parts.toLongArray()));
+
+            var many = FunctionDescriptor.of(C_DOUBLE, C_LONG, C_LONG, C_LONG, C_LONG, C_LONG, C_LONG, C_LONG, C_DOUBLE);
+            Class<?> word = long.class;
+            var type = MethodType.methodType(double.class, word, word, word, word, word, word, word, double.class);
+            System.out.println(LINKER.downcallHandle(stub("weigh", many, scope), type, many).invoke(1, 2, 3, 4, 5, 6, 7, 0.5));
+
+            MemorySegment thread = memory.allocate(C_LONG);
+            MemoryAddress start = stub("onOtherThread", FunctionDescriptor.of(C_POINTER, C_POINTER), scope);
+            function("pthread_create", FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER, C_POINTER, C_POINTER), int.class, pointer, pointer, pointer, pointer)
+                    .invoke(thread.address(), MemoryAddress.NULL, start, MemoryAddress.NULL);
+            function("pthread_join", FunctionDescriptor.of(C_INT, C_LONG, C_POINTER), int.class, word, pointer)
+                    .invoke(MemoryAccess.getLong(thread), MemoryAddress.NULL);
+        }
+    }
+}
