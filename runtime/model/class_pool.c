@@ -10,19 +10,18 @@ static void require_version(struct class_parser *parser, unsigned tag, unsigned 
     parser_require(parser, parser->version >= version, "Class file version does not support constant tag %u", tag);
 }
 
-static uint32_t read_text(struct class_parser *parser)
+static void read_text(struct class_parser *parser, struct symbol_batch *batch, unsigned index)
 {
     size_t length = parser_u16(parser);
     const uint8_t *bytes = parser_take(parser, length);
     if (parser->checking)
         check_utf8(parser, bytes, length);
-    return low_from(symbol_intern(parser->arena, (const char *)bytes, length));
+    symbol_batch_add(batch, (struct symbol_request){(const char *)bytes, length, &parser->pool->entries[index]});
 }
 
 static uint32_t read_entry(struct class_parser *parser, unsigned tag)
 {
     switch (tag) {
-    case CONSTANT_UTF8: return read_text(parser);
     case CONSTANT_CLASS:
     case CONSTANT_STRING: return parser_u16(parser);
     case CONSTANT_INTEGER:
@@ -195,14 +194,19 @@ void parse_constant_pool(struct class_parser *parser)
     pool->major_version = (uint16_t)parser->version;
     parser->notes = (struct text_note *)pool->resolved;
 
+    struct symbol_batch batch = {.arena = parser->arena};
     for (unsigned index = 1; index < count; index++) {
         uint8_t tag = pool->tags[index] = *parser_take(parser, 1);
-        pool->entries[index] = read_entry(parser, tag);
+        if (tag == CONSTANT_UTF8)
+            read_text(parser, &batch, index);
+        else
+            pool->entries[index] = read_entry(parser, tag);
         if (tag == CONSTANT_LONG || tag == CONSTANT_DOUBLE) {
             parser_require(parser, index + 1 < count, "Invalid constant pool entry %u", index);
             pool->entries[++index] = parser_u32(parser);
         }
     }
+    symbol_batch_flush(&batch);
     if (parser->module_tag)
         return;
     for (unsigned index = 1; index < count; index++)

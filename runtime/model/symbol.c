@@ -17,6 +17,7 @@ enum {
     FIRST_ORDER = 15,
     ORDER_MASK = 31, /* a table is named by its address plus the log2 of its capacity */
     TAG_MASK = 7,    /* a slot is a symbol's address plus three bits of its hash, which spare most comparisons */
+    PREFETCHED_PROBES = 2,
     SWEEP_FRACTION = 16,
 };
 
@@ -90,10 +91,9 @@ static NOINLINE struct symbol *insert(const char *text, size_t length, uint32_t 
     return symbol;
 }
 
-static struct symbol *find_or_insert(const char *text, size_t length, bool permanent)
+static ALWAYS_INLINE struct symbol *find_or_insert(const char *text, size_t length, uint32_t hash, bool permanent)
 {
     assert(length <= SYMBOL_MAX_LENGTH);
-    uint32_t hash = text_hash(text, length);
     struct symbol *symbol = table_find(load_acquire(&symbols.table), text, length, hash);
     return symbol ? symbol : insert(text, length, hash, permanent);
 }
@@ -112,10 +112,10 @@ static unsigned change_uses(const struct symbol *symbol, int change)
     }
 }
 
-const struct symbol *symbol_intern(struct meta_arena *arena, const char *text, size_t length)
+static const struct symbol *intern(struct meta_arena *arena, const char *text, size_t length, uint32_t hash)
 {
     bool permanent = arena == meta_arena_permanent();
-    struct symbol *symbol = find_or_insert(text, length, permanent);
+    struct symbol *symbol = find_or_insert(text, length, hash, permanent);
     if (load_relaxed(&symbol->uses) == USES_PERMANENT)
         return symbol;
     if (permanent)
@@ -125,9 +125,38 @@ const struct symbol *symbol_intern(struct meta_arena *arena, const char *text, s
     return symbol;
 }
 
+const struct symbol *symbol_intern(struct meta_arena *arena, const char *text, size_t length)
+{
+    return intern(arena, text, length, text_hash(text, length));
+}
+
+static const low_t *first_slot(low_t table, uint32_t hash) { return &table_slots(table)[hash & table_mask(table)]; }
+
+/* A lookup is two cache misses, one after the other. Doing each step for the whole batch lets the misses overlap. */
+void symbol_batch_flush(struct symbol_batch *batch)
+{
+    uint32_t hashes[COUNT_OF(batch->requests)];
+    low_t table = load_acquire(&symbols.table);
+    for (size_t i = 0; i < batch->count; i++) {
+        hashes[i] = text_hash(batch->requests[i].text, batch->requests[i].length);
+        __builtin_prefetch(first_slot(table, hashes[i]));
+    }
+    for (size_t i = 0; table && i < batch->count; i++) {
+        for (uint32_t step = 0; step < PREFETCHED_PROBES; step++) {
+            low_t slot = load_relaxed(first_slot(table, hashes[i] + step));
+            __builtin_prefetch((slot & TAG_MASK) == hash_tag(hashes[i]) ? (void *)slot_symbol(slot) : batch);
+        }
+    }
+    for (size_t i = 0; i < batch->count; i++) {
+        const struct symbol_request *request = &batch->requests[i];
+        *request->symbol = low_from(intern(batch->arena, request->text, request->length, hashes[i]));
+    }
+    batch->count = 0;
+}
+
 const struct symbol *symbol_acquire(const char *text, size_t length)
 {
-    const struct symbol *symbol = find_or_insert(text, length, false);
+    const struct symbol *symbol = find_or_insert(text, length, text_hash(text, length), false);
     change_uses(symbol, 1);
     return symbol;
 }

@@ -24,6 +24,26 @@ void symbol_release(const struct symbol *symbol);
 /* NULL if nothing has this name. Unless something else holds it, the result is good until the next safepoint. */
 const struct symbol *symbol_find(const char *text, size_t length);
 
+/* A faster way to intern many texts. Each result is stored by the next flush, at the latest. */
+struct symbol_batch {
+    struct meta_arena *arena;
+    size_t count;
+    struct symbol_request {
+        const char *text;
+        size_t length;
+        low_t *symbol;
+    } requests[32];
+};
+
+void symbol_batch_flush(struct symbol_batch *batch);
+
+static inline void symbol_batch_add(struct symbol_batch *batch, struct symbol_request request)
+{
+    batch->requests[batch->count++] = request;
+    if (batch->count == COUNT_OF(batch->requests))
+        symbol_batch_flush(batch);
+}
+
 /* Only at a safepoint. The first releases a symbol and frees it if that was its last use; the second frees those that
  * symbol_release() left unused, if they are enough to pay for the search. */
 void symbol_release_and_free(const struct symbol *symbol);
