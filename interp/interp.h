@@ -6,9 +6,8 @@
 /* Installs call_method, STUB_INTERPRETER and the operations of its frames. */
 void interp_init(void);
 
-/* While the world is stopped, after a class's methods were given new code and their base entries. */
-struct klass;
-void interp_class_redefined(const struct klass *redefined);
+/* While the world is stopped, after some classes' methods were given new code and their base entries. */
+void interp_classes_redefined(void);
 
 /* One activation in the JVM specification's terms, whatever form the interpreter keeps it in. */
 struct interp_state {

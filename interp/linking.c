@@ -238,7 +238,8 @@ static enum operation by_arguments(enum operation first, const struct method *me
 
 static enum operation choose_call(struct op *op, const struct method *method, bool has_receiver)
 {
-    enum operation operation = method->intrinsic && !(method->code && method_is_traced(method)) ? choose_intrinsic(method) : DO_LINK_CALL;
+    enum operation operation =
+        method->intrinsic && !(method->code && method_is_traced(method)) ? choose_intrinsic(method) : DO_LINK_CALL;
     if (operation == DO_LINK_CALL && has_receiver != method_is_static(method))
         operation = choose_in_line(op, method);
     return operation != DO_LINK_CALL ? operation
@@ -312,7 +313,7 @@ struct method *link_receiver(struct thread *thread, struct op *op, union value *
 
 /* Redefinition. */
 
-static void unlink_calls(const struct code *code, const struct klass *redefined)
+static void unlink_calls(const struct code *code)
 {
     const struct translation *translation = code ? low_address(code->translation) : NULL;
     for (unsigned i = 0; translation && i < translation->site_count; i++) {
@@ -320,7 +321,7 @@ static void unlink_calls(const struct code *code, const struct klass *redefined)
         if (!opcode_has(code->bytes[op->bci], BC_INVOKES))
             continue;
         struct class_table *table = op->x & CLASS_TABLE_TAG ? class_table_from(op->x) : NULL;
-        if (!table && op->y && callee_method(op->y)->holder == redefined) {
+        if (!table && op->y && callee_method(op->y)->holder->redefinitions) {
             op->y = callee_of(callee_method(op->y));
             op_replace(op, DO_LINK_CALL);
         }
@@ -330,15 +331,15 @@ static void unlink_calls(const struct code *code, const struct klass *redefined)
     }
 }
 
-void interp_class_redefined(const struct klass *redefined)
+void interp_classes_redefined(void)
 {
     unstitch_all();
     for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
         for (unsigned i = 0; i < klass->method_count; i++)
-            unlink_calls(klass->methods[i].code, redefined);
+            unlink_calls(klass->methods[i].code);
     /* Running frames may be all that is left of older code. */
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)
             if (walk.at.code != walk.at.method->code)
-                unlink_calls(walk.at.code, redefined);
+                unlink_calls(walk.at.code);
 }

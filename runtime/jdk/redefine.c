@@ -218,6 +218,7 @@ static void count_redefinition(const struct klass *root)
 
 void redefinitions_commit(struct thread *self, const struct redefinition *redefinitions, size_t count)
 {
+    bool changed = false;
     world_stop(self);
     for (const struct redefinition *at = redefinitions; at < redefinitions + count; at++) {
         at->klass->original_file = at->original_file;
@@ -225,8 +226,10 @@ void redefinitions_commit(struct thread *self, const struct redefinition *redefi
             continue;
         install(at->klass, at->version);
         count_redefinition(at->klass);
-        interp_class_redefined(at->klass);
+        changed = true;
         jit_class_redefined(self, at->klass);
     }
+    if (changed)
+        interp_classes_redefined();
     world_resume(self);
 }
