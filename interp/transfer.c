@@ -7,8 +7,6 @@
 #include "runtime/link/call.h"
 #include "runtime/link/load.h"
 
-#include <stdarg.h>
-
 /* Leaving for a while. */
 
 static ALWAYS_INLINE void stop_holding_operands(void)
@@ -215,7 +213,7 @@ static ALWAYS_INLINE uint64_t interpret(struct thread *thread, struct method *me
 }
 
 static uint64_t interpreter_entry(struct method *method, uint64_t first, uint64_t second, uint64_t third,
-                                  uint64_t fourth, uint64_t fifth, ...)
+                                  uint64_t fourth, uint64_t fifth)
 {
     struct thread *thread = current_thread;
     union value *arguments = thread->interp_top + FRAME_SLOTS;
@@ -224,13 +222,10 @@ static uint64_t interpreter_entry(struct method *method, uint64_t first, uint64_
     arguments[2].bits = third;
     arguments[3].bits = fourth;
     arguments[4].bits = fifth;
-    if (unlikely(method->argument_count > ENTRY_REGISTER_ARGUMENTS)) {
-        va_list rest;
-        va_start(rest, fifth);
-        for (unsigned i = ENTRY_REGISTER_ARGUMENTS; i < method->argument_count; i++)
-            arguments[i].bits = va_arg(rest, uint64_t);
-        va_end(rest);
-    }
+    /* The rest are where the caller left them. A va_list would double this frame, which mixed recursion repeats. */
+    const volatile uint64_t *rest = __builtin_dwarf_cfa();
+    for (unsigned i = ENTRY_REGISTER_ARGUMENTS; unlikely(i < method->argument_count); i++)
+        arguments[i].bits = *rest++;
     return interpret(thread, method);
 }
 
