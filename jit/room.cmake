@@ -30,9 +30,10 @@ set_source_files_properties(jit/code/routines.c PROPERTIES COMPILE_OPTIONS "-O2;
 set_source_files_properties(jit/code/leaf_routines.c PROPERTIES COMPILE_OPTIONS "-O2;-fno-sanitize=all;-mgeneral-regs-only")
 
 # The JDK ships compiled. This takes minutes and is redone whenever the VM changes, so it is not part of "all".
+set(SHIPPED_CODE full CACHE STRING "How much of the JDK the target shipped_code compiles: full or reduced")
 file(GLOB corpus_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cache/corpus/*)
 add_custom_command(OUTPUT shipped_code.stamp DEPENDS jvm dewar jdk ${corpus_files} ${SYSTEM_JDK}/release
-    COMMAND ${CMAKE_CURRENT_LIST_DIR}/cache/corpus/train ${SYSTEM_JDK} ${JDK_HOME}
+    COMMAND ${CMAKE_CURRENT_LIST_DIR}/cache/corpus/train ${SYSTEM_JDK} ${JDK_HOME} ${SHIPPED_CODE}
     COMMAND touch shipped_code.stamp
     COMMENT "Compiling the JDK's hot methods" USES_TERMINAL VERBATIM)
 add_custom_target(shipped_code DEPENDS shipped_code.stamp)

@@ -33,6 +33,7 @@ struct sighting {
 
 /* Counts stop here, so that sums of them cannot overflow. */
 enum { FULL_COUNT = 1 << 26, REMEMBERED_CLASSES = 8 };
+enum { ORDINARY_PATH_BYTES = 32, RARE_PATH_ODDS = 5000 };
 
 struct past {
     struct sighting *sightings;
@@ -124,9 +125,34 @@ uint64_t history_loop_iterations(const struct code *code)
     return profile_loop_iterations(code) + seen(code, 0, SEEN_ITERATIONS, 0);
 }
 
+/* Whether the bytecode from here soon ends its block, without building an exception on the way. */
+static bool is_ordinary_path(const struct code *code, uint32_t start)
+{
+    for (uint32_t bci = start; bci < code->length && bci < start + ORDINARY_PATH_BYTES;
+         bci += bytecode_length(code->bytes, bci)) {
+        unsigned opcode = code->bytes[bci];
+        if (opcode == OP_ATHROW || opcode == OP_NEW || opcode == OP_INVOKEDYNAMIC)
+            return false;
+        if (opcode_has(opcode, BC_ENDS | BC_BRANCHES))
+            return true;
+    }
+    return false;
+}
+
+/* Shipped code serves programs that take other ways than the corpus did, so it keeps the short ones, as rare paths. */
+static struct branch_profile generalized_branch(const struct code *code, uint32_t bci)
+{
+    struct branch_profile seen = profile_branch(code, bci);
+    if (!seen.taken && seen.not_taken && is_ordinary_path(code, bytecode_target(code->bytes, bci)))
+        return (struct branch_profile){1, RARE_PATH_ODDS};
+    if (seen.taken && !seen.not_taken && is_ordinary_path(code, bci + bytecode_length(code->bytes, bci)))
+        return (struct branch_profile){RARE_PATH_ODDS, 1};
+    return seen;
+}
+
 struct branch_profile history_branch(const struct code *code, uint32_t bci)
 {
-    struct branch_profile now = profile_branch(code, bci);
+    struct branch_profile now = flags.TrainShippedCode ? generalized_branch(code, bci) : profile_branch(code, bci);
     return (struct branch_profile){now.taken + seen(code, bci, SEEN_EDGE, 0),
                                    now.not_taken + seen(code, bci, SEEN_EDGE, 1)};
 }
@@ -180,7 +206,7 @@ static bool is_loaded_by_all(const struct klass *klass)
 
 /* Shipped code serves programs that have other classes, so it expects only a class that every program has loaded, and
  * always has a path for the rest. */
-static struct type_profile generalized(struct type_profile seen)
+static struct type_profile generalized_types(struct type_profile seen)
 {
     struct type_profile general = {.others = seen.others, .saw_null = seen.saw_null};
     for (unsigned i = 0; i < PROFILE_TYPES && seen.classes[i]; i++) {
@@ -195,7 +221,7 @@ static struct type_profile generalized(struct type_profile seen)
 
 static struct type_profile present_types(const struct code *code, uint32_t bci)
 {
-    return flags.TrainShippedCode ? generalized(profile_types(code, bci)) : profile_types(code, bci);
+    return flags.TrainShippedCode ? generalized_types(profile_types(code, bci)) : profile_types(code, bci);
 }
 
 struct type_profile history_types(const struct code *code, uint32_t bci)

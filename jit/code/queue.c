@@ -34,6 +34,8 @@ enum {
     PATIENT_HITS = 32,
     URGENT_HEAT = 256,
     PATIENCE_MILLIS = 10 * 1000,
+    /* The longer the worker is behind, the more heat it takes to join its queue. */
+    BACKLOG_PER_HEAT = 4,
     HEIR_HEAP_MB = 2048, /* forking a larger heap would hold up the exit */
     /* A job that is still waiting is made again, from a riper profile, each time that its heat grows this much. */
     RIPENING_FACTOR = 8,
@@ -52,6 +54,7 @@ static struct request *requests;
 static uint64_t last_request, total_heat;
 static uint64_t *untranslated; /* oldest first, from next_untranslated */
 static size_t next_untranslated;
+static uint32_t backlog; /* requests that have been queued */
 static uint8_t *outbox;
 static bool started, reviewing, closed;
 static int doorbell;
@@ -67,6 +70,7 @@ static unsigned worker_starts;
 static void end_request(struct request *request)
 {
     request->target->request = 0;
+    backlog -= request->queued || request->translated_heat;
     json_decref(request->texts);
     (void)hmdel(requests, request->key);
     __atomic_add_fetch(&endings, 1, __ATOMIC_RELEASE);
@@ -272,7 +276,7 @@ static bool can_wait_for_exit(const struct target *target)
 {
     if (flags.TrainShippedCode || !flags.BackgroundCompilation)
         return flags.TrainShippedCode;
-    if (!started && !is_worth_a_worker())
+    if ((!started && !is_worth_a_worker()) || target->heat <= backlog / BACKLOG_PER_HEAT)
         return true;
     return cache_counted(CACHE_HIT) >= PATIENT_HITS && target->heat < URGENT_HEAT &&
            os_uptime_nanos() / NANOS_PER_MILLI < PATIENCE_MILLIS;
@@ -294,6 +298,7 @@ static void ring(void)
 
 static void enqueue(struct request *request)
 {
+    backlog += !request->queued && !request->translated_heat;
     if (!request->queued)
         arrput(untranslated, request->key);
     request->queued = true;

@@ -8,7 +8,7 @@ import java.util.stream.Stream;
 /**
  * What the build runs to learn which methods of the JDK to ship compiled, and which of their paths to keep. It favours
  * variety over repetition: a path that is taken once here is compiled, and one that is not becomes an exit.
- * The arguments are the folder of these sources and an empty folder to work in.
+ * The arguments are the folder of these sources, a folder to work in, and "full" or "reduced".
  */
 public class Corpus {
     interface Part {
@@ -46,17 +46,18 @@ public class Corpus {
         scratch = Path.of(arguments[1]);
         Map<String, Part> parts = new LinkedHashMap<>();
         parts.put("collections", Containers::collections);
+        parts.put("text", Texts::strings);
+        parts.put("reflection and method handles", Platform::reflection);
+        int reducedCount = parts.size();
         parts.put("streams", Containers::streams);
         parts.put("concurrency", Containers::concurrency);
-        parts.put("text", Texts::strings);
         parts.put("numbers and dates", Texts::numbers);
         parts.put("XML", Texts::xml);
         parts.put("files", Platform::files);
         parts.put("javac", Platform::compile);
         parts.put("jars and class loading", Platform::jars);
-        parts.put("reflection and method handles", Platform::reflection);
         parts.put("TLS", Platform::tls);
-        for (Map.Entry<String, Part> part : parts.entrySet()) {
+        for (Map.Entry<String, Part> part : parts.entrySet().stream().limit(arguments[2].equals("reduced") ? reducedCount : parts.size()).toList()) {
             System.out.println("  running " + part.getKey());
             part.getValue().run();
         }
