@@ -56,6 +56,14 @@ public class ReferencesTest {
         equal(2, FINALIZED.get());
     }
 
+    static void hotConstructorsStillRegister() throws InterruptedException {
+        int before = FINALIZED.get();
+        for (int i = 0; i < 5000; i++) {
+            new Mortal();
+        }
+        Pressure.collectUntil(() -> FINALIZED.get() == before + 5000);
+    }
+
     static void softReferentsLastUntilMemoryIsShort() {
         Reference<byte[]> soft = new SoftReference<>(new byte[20 * Pressure.MB]);
         Pressure.collectYoung();
@@ -73,6 +81,7 @@ public class ReferencesTest {
         weakReferentsAreClearedOrUpdated(System::gc);
         check(!early.refersTo(null), "a soft reference made before the first collection is not taken for an old one");
         aRevivedObjectIsFinalizedOnce();
+        hotConstructorsStillRegister();
         softReferentsLastUntilMemoryIsShort();
     }
 }
