@@ -71,7 +71,8 @@
     X(crc32c_updateBuffer, "java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", LEAF) \
     X(adler32_updateBytes, "java/util/zip/Adler32", "updateBytes", "(I[BII)I", LEAF) \
     X(adler32_updateBuffer, "java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", LEAF) \
-    X(base64_encodeBlock, "java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", CALL)
+    X(base64_encodeBlock, "java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", CALL) \
+    X(base64_decodeBlock, "java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", CALL)
 
 #define CRYPTO_KERNELS(X) \
     X(digest_md5, DIGESTS "MD5", "implCompress0", "([BI)V", CALL) \

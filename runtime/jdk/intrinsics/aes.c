@@ -18,6 +18,8 @@ struct aes {
         struct aes256_ctx bits256;
     } schedule;
     nettle_cipher_func *crypt;
+    void (*cbc_encrypt_whole)(const void *schedule, uint8_t *chain, size_t size_bytes, uint8_t *to,
+                              const uint8_t *from);
 };
 
 /* The class library clears its own copies of a key, so this one goes too. */
@@ -41,6 +43,7 @@ static bool aes_load(struct aes *aes, ref_t cipher, bool decrypting)
         if (decrypting)                                                                                              \
             NETTLE(aes##bits##_invert_key)((void *)&aes->schedule, (void *)&aes->schedule);                          \
         aes->crypt = (nettle_cipher_func *)(decrypting ? NETTLE(aes##bits##_decrypt) : NETTLE(aes##bits##_encrypt)); \
+        aes->cbc_encrypt_whole = (void *)NETTLE(cbc_aes##bits##_encrypt);                                            \
         return true;
     switch (size_bytes) {
         KEY_SIZE(128)
@@ -88,8 +91,7 @@ static uint8_t *chaining_block(ref_t mode) { return ARRAY_DATA(uint8_t, MEMBER(m
 
 static void run_cbc_encrypt(ref_t mode, const struct aes *aes, struct transfer data)
 {
-    NETTLE(cbc_encrypt)
-    (&aes->schedule, aes->crypt, AES_BLOCK_SIZE, chaining_block(mode), data.size_bytes, data.to, data.from);
+    aes->cbc_encrypt_whole(&aes->schedule, chaining_block(mode), data.size_bytes, data.to, data.from);
 }
 
 static void run_cbc_decrypt(ref_t mode, const struct aes *aes, struct transfer data)

@@ -103,6 +103,16 @@ public class CryptoTest {
         crypt(-894611872, "DES/CBC", 8);
         crypt(-198571300, "DES/CTR", 8);
         thrown(AEADBadTagException.class, () -> cipher("AES/GCM", 16, Cipher.DECRYPT_MODE).doFinal(DATA));
+        byte[] digits = Base64.getEncoder().encode(Arrays.copyOf(DATA, 30));
+        for (int character = 0; character < 256; character++) {
+            byte[] changed = digits.clone();
+            changed[character % 36] = (byte) character;
+            if (Character.toString(character).matches("[A-Za-z0-9+/]")) {
+                equal(changed, Base64.getEncoder().encode(Base64.getDecoder().decode(changed)));
+            } else {
+                thrown(IllegalArgumentException.class, () -> Base64.getDecoder().decode(changed));
+            }
+        }
         for (int length = 0; length < DATA.length; length += 1 + length / 8) {
             byte[] bytes = Arrays.copyOf(DATA, length);
             equal(bytes, Base64.getDecoder().decode(Base64.getEncoder().encode(bytes)));
