@@ -76,12 +76,7 @@ static bool change_lock_bits(ref_t object, uint32_t from, uint32_t to)
 
 static struct lock_entry *find_entry(const struct thread *thread, ref_t object)
 {
-    if (lock_bits(object) == LOCK_FREE)
-        return NULL;
-    for (struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
-        if (entry->object == object)
-            return entry;
-    return NULL;
+    return lock_bits(object) == LOCK_FREE ? NULL : lock_stack_find(thread, object);
 }
 
 static void release(struct thread *self, ref_t object)
@@ -150,10 +145,6 @@ void monitor_enter(struct thread *self, ref_t object)
         return;
     if (self->lock_top == self->lock_end)
         fatal("a thread holds too many monitors");
-    if (find_entry(self, object)) {
-        *self->lock_top++ = (struct lock_entry){object, true};
-        return;
-    }
     HANDLE_SCOPE(self);
     handle_t handle = handle_new(self, object);
     self->blocking.monitor = object;
