@@ -37,7 +37,13 @@ enum relocation_kind {
     RELOCATE_BODY,    /* of the struct body, which starts with its int32_t counter */
     RELOCATE_VALUES,  /* of its array of struct binding */
     RELOCATE_BINDING, /* add the value of a binding */
-    RELOCATE_WORD,    /* one byte: WORD_OPEN or WORD_CLOSED, for a group of facts */
+    /* For the first probe of a table of secondary supertypes. The binding is a class, or a method of an interface.
+     * Where a probe cannot decide, these give a value that matches nothing. */
+    RELOCATE_HASH,
+    RELOCATE_HOLDER, /* the method's interface */
+    RELOCATE_ITABLE, /* the method's offset in an itable */
+    RELOCATE_ABSENT, /* what a slot holds if the class is not a supertype */
+    RELOCATE_WORD,   /* one byte: WORD_OPEN or WORD_CLOSED, for a group of facts */
 };
 
 struct relocation {
@@ -161,13 +167,14 @@ static inline struct location location_read(const uint8_t **cursor)
 /* What compiled code calls, through a table of pointers at the start of the code cache. */
 enum routine {
     ROUTINE_TRAP,
-    ROUTINE_DISPATCH,        /* like an entry, given the resolved method */
+
     ROUTINE_NEW_MULTI_ARRAY, /* (class, dimensions, address of the lengths) */
     ROUTINE_MONITOR_EXIT,    /* (object) */
     ROUTINE_FMOD,
     ROUTINE_FMA,
     ROUTINE_FMAF,
-    /* These take 64-bit arguments, give 0 or 1, and change no register but rax. */
+    /* These take 64-bit arguments, and change no register but rax. All but the first give 0 or 1. */
+    ROUTINE_DISPATCH, /* (resolved method, receiver): the entry to call << 32 | the method to pass it */
     ROUTINE_TRY_ENTER,
     ROUTINE_TRY_EXIT,
     ROUTINE_IS_SUBTYPE,

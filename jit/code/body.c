@@ -155,13 +155,28 @@ static bool holds_young_objects(const struct body *body)
     return false;
 }
 
+static uint32_t relocated_value(const struct body *body, const struct relocation *relocation)
+{
+    const struct binding *binding = &body->bindings[relocation->index];
+    if (relocation->kind == RELOCATE_BINDING)
+        return (uint32_t)binding->value.bits;
+    const struct klass *klass = binding_class(body->facts.binding_kinds[relocation->index], binding);
+    const struct method *method = low_address((low_t)binding->value.bits);
+    switch (relocation->kind) {
+    case RELOCATE_HASH: return klass->hash;
+    case RELOCATE_HOLDER: return class_is_interface(klass) && method->table_index >= 0 ? low_from(klass) : UINT32_MAX;
+    case RELOCATE_ITABLE: return (uint32_t)method->table_index * (uint32_t)sizeof(low_t);
+    default: return klass->depth == DISPLAY_DEPTH && !class_is_array(klass) ? 0 : UINT32_MAX;
+    }
+}
+
 /* Applies, and drops, the relocations whose bindings have values. */
 static void patch_bindings(struct body *body)
 {
     struct relocation *relocations = (struct relocation *)image_relocations(body->image), *kept = relocations;
     for (const struct relocation *at = relocations; at < relocations + body->image->relocation_count; at++) {
-        if (at->kind == RELOCATE_BINDING && body->bindings[at->index].bound)
-            add_to_code(body, at->offset, (uint32_t)body->bindings[at->index].value.bits);
+        if (at->kind != RELOCATE_WORD && body->bindings[at->index].bound)
+            add_to_code(body, at->offset, relocated_value(body, at));
         else
             *kept++ = *at;
     }

@@ -17,3 +17,12 @@ __attribute__((flatten)) int routine_is_subtype(const struct klass *klass, const
 {
     return class_is_subtype(klass, super);
 }
+
+/* The call itself is left to the body, where the processor can predict each site apart. */
+__attribute__((flatten)) uint64_t routine_dispatch(const struct method *resolved, uint64_t receiver)
+{
+    const struct method *method = class_dispatch(object_class((ref_t)receiver), resolved);
+    if (unlikely(!method))
+        return (uint64_t)STUB_ENTRY(STUB_DISPATCH) << 32 | low_from(resolved);
+    return (uint64_t)load_acquire(&method->entry) << 32 | low_from(method);
+}

@@ -26,18 +26,10 @@ static NOINLINE struct method *select_or_throw(struct klass *klass, struct metho
     return NULL;
 }
 
-static NOINLINE uint64_t dispatch_slowly(struct method *resolved, ARGUMENT_PARAMETERS)
+static uint64_t dispatch_slowly(struct method *resolved, ARGUMENT_PARAMETERS)
 {
     struct method *method = select_or_throw(object_class((ref_t)receiver), resolved);
     return method ? enter(method, ARGUMENT_NAMES) : 0;
-}
-
-static uint64_t dispatch(struct method *resolved, ARGUMENT_PARAMETERS)
-{
-    struct method *method = class_dispatch(object_class((ref_t)receiver), resolved);
-    if (unlikely(!method))
-        return dispatch_slowly(resolved, ARGUMENT_NAMES);
-    return enter(method, ARGUMENT_NAMES);
 }
 
 static ref_t new_multi_array(struct klass *array_class, uint64_t dimensions, const uint64_t *spills)
@@ -54,7 +46,7 @@ void routines_install(void)
 {
     const void *routines[ROUTINE_COUNT] = {
         [ROUTINE_TRAP] = jit_trap,
-        [ROUTINE_DISPATCH] = dispatch,
+        [ROUTINE_DISPATCH] = routine_dispatch,
         [ROUTINE_NEW_MULTI_ARRAY] = new_multi_array,
         [ROUTINE_MONITOR_EXIT] = exit_monitor,
         [ROUTINE_FMOD] = fmod,
@@ -65,5 +57,6 @@ void routines_install(void)
         [ROUTINE_IS_SUBTYPE] = routine_is_subtype,
     };
     memcpy((void *)routine_slot(0), routines, sizeof routines);
+    entry_stub_bind(STUB_DISPATCH, dispatch_slowly);
     jit_trap_saves_avx = cpu_is_v3();
 }

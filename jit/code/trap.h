@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jit/code/body.h"
+#include "runtime/model/entry.h"
 
 enum { VECTOR_BYTES = 32 };
 
@@ -39,11 +40,15 @@ static inline uintptr_t trap_stack_pointer(const struct trap *trap) { return (ui
 /* In exit.c. */
 void trap_exit(struct trap *trap);
 
+/* The entry for a call that routine_dispatch() cannot settle, which is passed the resolved method. */
+enum { STUB_DISPATCH = STUB_FIRST_JIT };
+
 /* In routines.c: fills the table that compiled code calls through. */
 void routines_install(void);
 
 /* In leaf_routines.c. These change no register but the result's. */
 #define PRESERVING __attribute__((no_caller_saved_registers, target("general-regs-only")))
+PRESERVING uint64_t routine_dispatch(const struct method *resolved, uint64_t receiver);
 PRESERVING int routine_try_enter(uint64_t object);
 PRESERVING int routine_try_exit(uint64_t object);
 PRESERVING int routine_is_subtype(const struct klass *klass, const struct klass *super);

@@ -4,6 +4,7 @@
  *     emit_arithmetic.c  operations on numbers
  *     emit_memory.c      loads, stores and atomics
  *     emit_runtime.c     calls, allocation, monitors, polls and exits
+ *     emit_probes.c      the commonest case of dispatch, subtype checks and locking, in line
  *     emit_base.c        short ways to say things to libgccjit
  *
  * A reference is a zero-extended 64-bit integer. Traps are asm statements whose text is a directive for assembly.c. */
@@ -123,7 +124,7 @@ struct asm_statement {
     struct {
         const char *constraint;
         lvalue place;
-    } outputs[2];
+    } outputs[3];
     struct {
         const char *constraint;
         rvalue value;
@@ -169,6 +170,12 @@ lvalue pending_exception(struct emitter *e);
 rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction);
+
+/* emit_probes.c. The first two give what ROUTINE_DISPATCH does, and the others 0 or 1. */
+rvalue find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
+rvalue find_by_routine(struct emitter *e, rvalue method, rvalue receiver);
+rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruction);
+rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
 
 /* Compares the first two operands. */
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction);

@@ -247,7 +247,7 @@ unsigned asm_input(struct asm_statement *statement, const char *constraint, rval
 /* libgccjit replays in order of creation, so the operands must all exist before the statement does. */
 void asm_emit(struct emitter *e, const struct asm_statement *statement, const char *format, ...)
 {
-    char text[512];
+    char text[1024];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);

@@ -172,13 +172,6 @@ static rvalue called_method(struct emitter *e, const struct job_instruction *cal
 {
     if (names_method(call))
         return use_unsigned(e, call, 0);
-    if (call->operation == JOB_CALL_INTERFACE) {
-        lvalue method = new_local(e, U64);
-        struct asm_statement statement = {.is_volatile = true};
-        asm_output(&statement, "=r", method);
-        asm_emit(e, &statement, "movl $binding%u, %%k0", call->index);
-        return read_of(method);
-    }
     /* The header may have been stored in this body, as another type; the allocation ended with a barrier. */
     rvalue klass = load_low(e, object_pointer(e, use_operand(e, call, 0)), offsetof(union object_header, klass));
     return load_low(e, klass, offsetof(struct klass, vtable) + call->index * sizeof(low_t));
@@ -187,13 +180,19 @@ static rvalue called_method(struct emitter *e, const struct job_instruction *cal
 static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
 {
     rvalue *arguments = call_arguments(e, call, names_method(call));
-    arguments[0] = called_method(e, call);
+    rvalue method, entry;
+    if (call->operation == JOB_CALL_INTERFACE || call->operation == JOB_CALL_DISPATCH) {
+        rvalue both = call->operation == JOB_CALL_INTERFACE ? find_in_itable(e, call->index, arguments[1])
+                                                            : find_by_routine(e, called_method(e, call), arguments[1]);
+        method = zero_extend(e, both);
+        entry = binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, both, 32);
+    } else {
+        method = called_method(e, call);
+        entry = load_low(e, method, offsetof(struct method, entry));
+    }
+    arguments[0] = method;
     begin_call(e, call);
-    enum scalar result = bits_scalar(call->type);
-    rvalue bits = call->operation == JOB_CALL_INTERFACE || call->operation == JOB_CALL_DISPATCH
-                      ? call_routine(e, ROUTINE_DISPATCH, result, arrlenu(arguments), arguments)
-                      : call_pointer(e, load_low(e, arguments[0], offsetof(struct method, entry)), result,
-                                     arrlenu(arguments), arguments);
+    rvalue bits = call_pointer(e, entry, bits_scalar(call->type), arrlenu(arguments), arguments);
     arrfree(arguments);
     return end_call(e, call, bits);
 }
@@ -283,20 +282,6 @@ static rvalue emit_new_array(struct emitter *e, const struct job_instruction *in
     return emit_allocation(e, instruction, length, size, (int64_t)known_bytes);
 }
 
-/* second may be NULL. */
-static rvalue call_preserving(struct emitter *e, enum routine routine, rvalue first, rvalue second)
-{
-    lvalue result = new_local(e, I32);
-    bool pure = routine == ROUTINE_IS_SUBTYPE;
-    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = !pure};
-    asm_output(&statement, "=a", result);
-    asm_input(&statement, "D", first);
-    if (second)
-        asm_input(&statement, "S", second);
-    asm_emit(e, &statement, "call *%lu", routine_slot(routine));
-    return read_of(result);
-}
-
 static gcc_jit_block *begin_unless(struct emitter *e, rvalue succeeded)
 {
     return begin_if(e, compare(e, GCC_JIT_COMPARISON_EQ, succeeded, constant(e, I32, 0)), NEVER);
@@ -306,8 +291,7 @@ static void emit_monitor(struct emitter *e, const struct job_instruction *instru
 {
     bool entering = instruction->operation == JOB_MONITOR_ENTER;
     rvalue object = use_operand(e, instruction, 0);
-    gcc_jit_block *after =
-        begin_unless(e, call_preserving(e, entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT, object, NULL));
+    gcc_jit_block *after = begin_unless(e, try_monitor(e, entering, object));
     if (entering)
         emit_slow_path(e, instruction, TRAP_MONITOR_ENTER, object, NULL, NULL);
     else
@@ -341,10 +325,7 @@ static void emit_initialize(struct emitter *e, const struct job_instruction *ins
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction)
 {
     switch (instruction->operation) {
-    case JOB_IS_SUBTYPE: {
-        rvalue klass = use_unsigned(e, instruction, 0);
-        return call_preserving(e, ROUTINE_IS_SUBTYPE, klass, use_unsigned(e, instruction, 1));
-    }
+    case JOB_IS_SUBTYPE: return emit_is_subtype(e, instruction);
     case JOB_CALL:
     case JOB_CALL_VIRTUAL:
     case JOB_CALL_DISPATCH:

@@ -38,15 +38,16 @@ static uint32_t place_section(struct linker *linker, uint32_t index)
 
 static struct relocation import_named(const char *name)
 {
-    const char *number;
-    if (text_equals(name, "body"))
-        return (struct relocation){.kind = RELOCATE_BODY};
-    if (text_equals(name, "values"))
-        return (struct relocation){.kind = RELOCATE_VALUES};
-    if ((number = text_after(name, "binding")))
-        return (struct relocation){.kind = RELOCATE_BINDING, .index = (uint16_t)strtoul(number, NULL, 10)};
-    if ((number = text_after(name, "word")))
-        return (struct relocation){.kind = RELOCATE_WORD, .index = (uint16_t)strtoul(number, NULL, 10)};
+    static const char *const prefixes[] = {
+        [RELOCATE_BODY] = "body",     [RELOCATE_VALUES] = "values", [RELOCATE_BINDING] = "binding",
+        [RELOCATE_HASH] = "hash",     [RELOCATE_HOLDER] = "holder", [RELOCATE_ITABLE] = "itable",
+        [RELOCATE_ABSENT] = "absent", [RELOCATE_WORD] = "word",
+    };
+    for (size_t kind = RELOCATE_BODY; kind < COUNT_OF(prefixes); kind++) {
+        const char *number = text_after(name, prefixes[kind]);
+        if (number)
+            return (struct relocation){.kind = (uint8_t)kind, .index = (uint16_t)strtoul(number, NULL, 10)};
+    }
     fatal("compiled code calls %s", name);
 }
 
