@@ -39,7 +39,7 @@ set(CPACK_DEBIAN_VM_PACKAGE_NAME dewar)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-    "openjdk-17-jdk-headless, libc6 (>= 2.36), zlib1g, libgccjit0 (>= 12), binutils, libcapstone4, libgmp10, libdeflate0")
+    "openjdk-17-jdk-headless, libc6 (>= 2.36), zlib1g, libgccjit0 (>= 12), binutils, libcapstone4, libgmp10, libnettle8, libdeflate0")
 list(TRANSFORM control_files PREPEND ${PROJECT_BINARY_DIR}/package/ OUTPUT_VARIABLE CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)
