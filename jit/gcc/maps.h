@@ -41,7 +41,7 @@ uint32_t maps_add(struct maps *maps, uint8_t *record);
 /* roots is an stb_ds array. */
 uint32_t maps_point(struct maps *maps, uint32_t site, const uint8_t *roots);
 uint32_t maps_entry_point(struct maps *maps);
-uint32_t maps_state(struct maps *maps, uint32_t state);
+uint32_t maps_state(struct maps *maps, uint32_t index);
 /* The small number that sources and traps know a value by. */
 uint32_t maps_value(struct maps *maps, uint32_t value);
 

@@ -14,7 +14,7 @@ struct query_index {
 
 static const union value nothing;
 
-static uint16_t bind(struct query *query, unsigned kind, union value value)
+static uint16_t add_binding(struct query *query, unsigned kind, union value value)
 {
     struct query_key key = {kind, value.bits};
     /* Two numbers may be equal only in this run. */
@@ -60,7 +60,7 @@ static ptrdiff_t record(struct query *query, enum question question, union value
         if (reply.status != REPLY_GIVEN)
             return -1;
         fact.answer = reply.answer;
-        fact.result = reply.has_result ? bind(query, info->result, reply.result) : BINDING_NONE;
+        fact.result = reply.has_result ? add_binding(query, info->result, reply.result) : BINDING_NONE;
         arrput(query->facts, fact);
         arrput(query->replies, reply);
         hmput(query->fact_index, key, (uint32_t)index);
@@ -92,7 +92,7 @@ static union value ask_of_object(struct query *query, enum question question, re
 bool query_start(struct query *query, struct code *root)
 {
     *query = (struct query){.group_count = 1, .lineage = {1}};
-    bind(query, BINDING_CODE, pointer_value(root));
+    add_binding(query, BINDING_CODE, pointer_value(root));
     return ask_pointer(query, ASK_ROOT, root, 0) != NULL;
 }
 

@@ -122,7 +122,8 @@ static void write_and_exit(void *stage)
         if (klass->pool && class_is_initialized(klass))
             add_class_facts(&hashes, klass);
     }
-    log_info(LOG_CDS, "Saving %zu KB of metaspace and %zu KB of heap", metaspace_used_bytes() / KB, heap_used_bytes() / KB);
+    log_info(LOG_CDS, "Saving %zu KB of metaspace and %zu KB of heap", metaspace_used_bytes() / KB,
+             heap_used_bytes() / KB);
     for (const struct module *module = named_modules; module; module = module->next)
         arrput(hashes, snapshot_fact_hash(FACT_MODULE, module->name->text, module->name->length));
     qsort(hashes, arrlenu(hashes), sizeof *hashes, snapshot_fact_compare);

@@ -50,7 +50,7 @@ struct class_definition {
     low_t original_file; /* for the class; set by link_hooks.transform */
 };
 
-struct klass *class_define(struct thread *self, const struct class_definition *definition);
+struct klass *class_define(struct thread *self, const struct class_definition *original);
 
 /* The newest class; follow next_loaded. Good until the caller next polls. */
 struct klass *classes_first(void);

@@ -2,7 +2,7 @@
 # What the cache's tests share.
 
 root=$XDG_CACHE_HOME/dewar
-dewar=$JAVA_HOME/bin/dewar
+export dewar=$JAVA_HOME/bin/dewar
 
 # work OPTIONS...: runs cache.Work, which must be quiet and print what the interpreter does. Its log goes to "log".
 work() {
