@@ -7,6 +7,8 @@ expect_status 0 java -XX:MaxRAM=128m gc.Load size
 expect_line stdout '^64$'
 expect_status 0 java -Xmx29g gc.Load size
 expect_line stdout '^29696$'
+# Young references have their top bit set.
+expect_status 0 java -Xmx29g -XX:+VerifyHeap gc.Load trees 1
 
 expect_status 0 java -Xms200m gc.Load resident
 (($(<stdout) < 100)) || fail "-Xms was touched before use"
