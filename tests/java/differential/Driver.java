@@ -124,11 +124,13 @@ public final class Driver extends ClassLoader {
 
     private void runPhase() throws ReflectiveOperationException {
         Method run = main.getMethod("run", int.class, long.class, float.class, double.class, loadClass("Node"));
+        Field noise = main.getField("noise");
         main.getField("phase").set(null, phase);
         for (int call = 0; call < CALLS[phase]; call++) {
             if (call % 100 == 0) {
                 renewState();
             }
+            noise.setInt(null, random.nextInt());
             try {
                 mix((Long) run.invoke(null, (int) whole(), whole(), (float) real(), real(), node()));
             } catch (InvocationTargetException e) {

@@ -115,6 +115,13 @@ abstract class Expressions {
         out.visitFieldInsn(GETSTATIC, "Main", "phase", "I");
     }
 
+    /** An int that differs in each call, so that no condition stays the same for long. */
+    private void noise() {
+        out.visitFieldInsn(GETSTATIC, "Main", "noise", "I");
+        integer(random.nextInt(26));
+        out.visitInsn(ISHR);
+    }
+
     final void masked(int mask, int depth) {
         value('I', depth);
         integer(mask);
@@ -214,7 +221,11 @@ abstract class Expressions {
         phase();
         integer(pick(0, 0, 1));
         out.visitJumpInsn(IF_ICMPLE, target);
-        masked(pick(1, 3, 7), 1);
+        value('I', 1);
+        noise();
+        out.visitInsn(IADD);
+        integer(pick(3, 7, 31));
+        out.visitInsn(IAND);
         out.visitJumpInsn(IFNE, target);
     }
 
@@ -359,6 +370,9 @@ abstract class Expressions {
         char stored = storedType(type);
         if (chance(4)) {
             constant(type);
+        } else if (chance(8)) {
+            noise();
+            convert('I', type);
         } else if (local == null || chance(7)) {
             out.visitFieldInsn(GETSTATIC, "Main", "field" + stored, descriptor(stored));
         } else {

@@ -40,6 +40,7 @@ final class Program {
         ClassWriter main = start("Main", "java/lang/Object");
         declareFields(main, ACC_STATIC);
         main.visitField(ACC_PUBLIC | ACC_STATIC, "phase", "I", null, null);
+        main.visitField(ACC_PUBLIC | ACC_STATIC, "noise", "I", null, null);
         for (char type : PRIMITIVES.toCharArray()) {
             main.visitField(ACC_PUBLIC | ACC_STATIC, "array" + type, "[" + type, null, null);
         }

@@ -111,8 +111,10 @@ final class Statements extends Expressions {
         return locals.get(locals.size() - 1);
     }
 
+    /** Handlers are declared after their ranges, so ASM needs the label to show them the new type. */
     private void store(Local local) {
         out.visitVarInsn(Type.getType(local.descriptor()).getOpcode(ISTORE), local.slot());
+        out.visitLabel(new Label());
     }
 
     private void scoped(Runnable emitter) {
