@@ -9,6 +9,7 @@
 #define COUNT_UP(member)                    \
     if (unlikely((int16_t)ip->member >= 0)) \
     ip->member++
+#define CHECKS_NULL true
 #define NESTS false
 #define TO_ENTRY false
 #define GO(call) return call

@@ -111,6 +111,8 @@ static ALWAYS_INLINE void count_edge(struct op *op, unsigned edge)
         op->edge_counts[edge] = (int16_t)((count + 1) | (op->edge_counts[!edge] & COUNT_CLOSED));
 }
 
+static inline uint32_t edge_count(int16_t count) { return count == COUNT_CLOSED ? INT16_MAX + 1U : count & INT16_MAX; }
+
 /* Where an exception or a ret may arrive. */
 struct landing {
     uint32_t bci, offset;

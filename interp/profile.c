@@ -96,8 +96,6 @@ uint64_t profile_calls(const struct code *code)
 
 uint64_t profile_loop_iterations(const struct code *code) { return notes_of(code).loop_iterations; }
 
-static uint32_t edge_count(int16_t count) { return count == COUNT_CLOSED ? INT16_MAX + 1U : count & INT16_MAX; }
-
 struct branch_profile profile_branch(const struct code *code, uint32_t bci)
 {
     const struct op *op = site_of(code, bci);

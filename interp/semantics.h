@@ -7,6 +7,7 @@
  *     FIXED(member)     a member that never changes once the handler is set
  *     SIGNED(member)    the same, for 16 bits with a sign
  *     COUNT_EDGE(edge), COUNT_UP(member)   add one to a count of the profile
+ *     CHECKS_NULL       false if register b is known not to be null
  *     NESTS             whether a call uses the machine's call and return, whose target is then always predicted
  *     TO_ENTRY          whether a call expects a callee that is not interpreted
  *     JUMP()            go to the operation at distance jump
@@ -42,11 +43,12 @@ static ALWAYS_INLINE void set_ref(union value *value, ref_t ref) { value->bits =
     if (unlikely(!(condition)))      \
     GO(handler_##operation())
 
-#define NOT_NULL(object)            \
-    ({                              \
-        ref_t used = object;        \
-        UNLESS(used, NULL_POINTER); \
-        used;                       \
+/* Register b, which must not be null. */
+#define OBJECT                                      \
+    ({                                              \
+        ref_t used = B.ref;                         \
+        UNLESS(!CHECKS_NULL || used, NULL_POINTER); \
+        used;                                       \
     })
 
 #define FIXED_CLASS ((struct klass *)low_address(FIXED(x)))
@@ -199,7 +201,7 @@ static ALWAYS_INLINE uint64_t unspecified(void)
 /* The receiver, if it is of the one class that this call has met. */
 #define USUAL_RECEIVER()                                                     \
     ({                                                                       \
-        ref_t usual = NOT_NULL(B.ref);                                       \
+        ref_t usual = OBJECT;                                                \
         if (unlikely(object_header(usual)->klass != load_acquire(&THIS->x))) \
             GO(transfer_missed_receiver());                                  \
         COUNT_UP(count);                                                     \

@@ -78,6 +78,11 @@ static void free_version(struct version *version)
 
 /* Versions. */
 
+const struct redirection *stitch_redirections(const struct translation *translation)
+{
+    return hmgets(current, (struct translation *)translation).redirections;
+}
+
 /* An operation may have been relinked since it was redirected, and then keeps its new handler. */
 static void retire(const struct version *version)
 {
@@ -105,7 +110,7 @@ static uint64_t hash_plan(const struct step *steps, bool counting)
 {
     uint64_t hash = counting;
     for (const struct step *step = steps; step < steps + arrlen(steps); step++) {
-        const uint16_t choices[] = {step->operation, step->variant, step->edge_seen[0], step->edge_seen[1]};
+        const uint16_t choices[] = {step->stitched_as, step->variant, step->edge_seen[0], step->edge_seen[1]};
         hash = XXH3_64bits_withSeed(choices, step->is_stitched ? sizeof choices : 0, hash);
     }
     return hash;
@@ -114,7 +119,7 @@ static uint64_t hash_plan(const struct step *steps, bool counting)
 static void stitch(struct translation *translation, const struct op *counter, bool counting)
 {
     struct version old = hmgets(current, translation);
-    struct step *steps = stitch_plan(translation, old.redirections, counter);
+    struct step *steps = stitch_plan(translation, counter);
     struct version version = {.key = translation, .plan_hash = hash_plan(steps, counting)};
     if (!old.code || version.plan_hash != old.plan_hash) {
         version.code = stitch_code(steps, (uint32_t)arrlen(steps), counting, allocate_block, &version.size_bytes);

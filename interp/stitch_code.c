@@ -8,7 +8,7 @@ uint64_t transfer_unwind(void);
 /* Usual paths go end to end, and everything else after them. A label may also be an address in libjvm. */
 enum section { SECTION_USUAL, SECTION_RARE, SECTION_LIBRARY, SECTION_NONE };
 
-typedef uint32_t label_t; /* the first ones are those of the steps */
+typedef uint32_t label_t; /* the first ones are those of the steps, and then of their exits */
 enum { NO_LABEL = UINT32_MAX };
 
 struct label {
@@ -40,7 +40,8 @@ struct assembler {
 
     /* Of the step at hand. */
     const struct piece *copied_result;
-    const struct op *op;
+    const struct step *step;
+    bool counts;
     label_t next, jump, exit, first_piece;
 };
 
@@ -115,17 +116,16 @@ void stitch_cut(uint8_t *start, const struct op *op)
 
 /* Templates. */
 
-static uint16_t operand_for(const struct op *op, enum hole hole)
+static uint16_t operand_for(const struct step *step, enum hole hole)
 {
-    static const uint8_t members[] = {offsetof(struct op, a), offsetof(struct op, b), offsetof(struct op, c),
-                                      offsetof(struct op, d), offsetof(struct op, e)};
-    return *(const uint16_t *)((const char *)op + members[hole - HOLE_hole_register_a]);
+    return step->registers[hole - HOLE_hole_register_a];
 }
 
-static int64_t number_for(const struct op *op, enum hole hole)
+static int64_t number_for(const struct step *step, enum hole hole)
 {
+    const struct op *op = step->op;
     if (hole_is_operand(hole))
-        return operand_for(op, hole) * (int64_t)sizeof(union value);
+        return operand_for(step, hole) * (int64_t)sizeof(union value);
     switch (hole) {
     case HOLE_hole_register_base: return op->base * (int64_t)sizeof(union value);
     case HOLE_hole_fixed_c: return op->c;
@@ -155,7 +155,7 @@ static label_t label_for(struct assembler *a, struct patch patch)
 
 static void emit_piece(struct assembler *a, const struct piece *piece)
 {
-    if (piece->patches[0].hole == HOLE_hole_tally && !a->counting)
+    if (piece->patches[0].hole == HOLE_hole_tally && !a->counts)
         return;
     uint32_t start = here(a);
     uint8_t *code = append(a, piece->bytes, sizeof piece->bytes);
@@ -169,7 +169,7 @@ static void emit_piece(struct assembler *a, const struct piece *piece)
             refer(a, start + patch.at, label_for(a, patch));
             continue;
         }
-        int64_t number = number_for(a->op, patch.hole) + patch.addend;
+        int64_t number = number_for(a->step, patch.hole) + patch.addend;
         memcpy(code + patch.at, &number, patch.hole == HOLE_hole_fixed_wide ? sizeof(int64_t) : sizeof(int32_t));
         if (i == 0 && piece->modrm_at && number == (int8_t)number) {
             code[piece->modrm_at] = (uint8_t)((code[piece->modrm_at] & ~MOD_MASK) | MOD_DISPLACEMENT_8);
@@ -197,9 +197,9 @@ static bool is_read_soon(const struct step *step, const struct step *end, uint16
          ahead++, step++) {
         const struct template *template = step_template(step);
         for (enum hole hole = HOLE_hole_register_a; hole_is_operand(hole); hole++)
-            if (template->operands_read >> (hole - HOLE_hole_register_a) & 1 && operand_for(step->op, hole) == wanted)
+            if (template->operands_read >> (hole - HOLE_hole_register_a) & 1 && operand_for(step, hole) == wanted)
                 return true;
-        if (template->calls || template->spoils_copies || (template->names_a && step->op->a == wanted))
+        if (template->calls || template->spoils_copies || (template->names_a && step->registers[STEP_A] == wanted))
             return false;
     }
     return false;
@@ -210,14 +210,14 @@ static void emit_copy_of_result(struct assembler *a, const struct piece *store)
     unsigned copy = a->next_copy++ % COPIES;
     uint8_t modrm = (uint8_t)(MOD_REGISTER | (store->bytes[2] & REG_MASK) | copy);
     append(a, (const uint8_t[]){store->bytes[0] | REX_B, store->bytes[1], modrm}, 3);
-    forget_copies(a, false, a->op->a);
-    a->copies[copy] = a->op->a;
+    forget_copies(a, false, a->step->registers[STEP_A]);
+    a->copies[copy] = a->step->registers[STEP_A];
 }
 
 static bool emit_read_of_copy(struct assembler *a, const struct piece *piece)
 {
     unsigned copy = 0;
-    while (copy < COPIES && a->copies[copy] != operand_for(a->op, piece->patches[0].hole))
+    while (copy < COPIES && a->copies[copy] != operand_for(a->step, piece->patches[0].hole))
         copy++;
     if (copy == COPIES)
         return false;
@@ -296,10 +296,10 @@ static int route_edges(struct assembler *a, const struct step *step, label_t *ad
         label_t *destination = edge == EDGE_TAKEN ? &a->jump : &a->next;
         if (!step->edge_seen[edge]) {
             *destination = a->exit;
-        } else if (a->counting && *destination == *adjacent) {
+        } else if (a->counts && *destination == *adjacent) {
             *destination = *adjacent = new_labels(a, 1);
             adjacent_edge = edge;
-        } else if (a->counting) {
+        } else if (a->counts) {
             label_t counter = new_labels(a, 1);
             bind(a, counter);
             emit_increment(a, &step->op->edge_counts[edge]);
@@ -315,20 +315,22 @@ static void emit_step(struct assembler *a, struct step *steps, const struct step
     struct step *step = &steps[index];
     struct template template = *step_template(step);
     const struct piece *pieces = &template_pieces[template.first_piece];
-    a->op = step->op;
+    a->step = step;
+    /* A callee's counts are not bounded by this method's total. */
+    a->counts = a->counting && step->redone == index;
     a->next = index + 1;
     a->jump = step->target;
-    a->exit = new_labels(a, 1);
+    a->exit = (label_t)(end - steps) + step->redone;
     a->first_piece = new_labels(a, template.piece_count);
 
-    bool copies_result = template.result_piece && is_read_soon(step + 1, end, step->op->a);
+    bool copies_result = template.result_piece && is_read_soon(step + 1, end, step->registers[STEP_A]);
     a->copied_result = copies_result ? &pieces[template.result_piece - 1] : NULL;
     if (step->is_label || !step[-1].is_stitched || template.spoils_copies)
         forget_copies(a, true, 0);
 
     a->section = SECTION_RARE;
     step->entry = step->is_entry ? emit_entrance(a, steps, end, index) : index;
-    int adjacent_edge = operation_is_branch(step->operation) ? route_edges(a, step, &adjacent) : -1;
+    int adjacent_edge = operation_is_branch(step->stitched_as) ? route_edges(a, step, &adjacent) : -1;
     emit_pieces(a, pieces, template.usual_pieces, template.piece_count);
 
     a->section = SECTION_USUAL;
@@ -336,15 +338,11 @@ static void emit_step(struct assembler *a, struct step *steps, const struct step
     bind(a, index);
     emit_usual_path(a, pieces, template.usual_pieces, adjacent);
     if (template.names_a && !copies_result)
-        forget_copies(a, false, step->op->a);
+        forget_copies(a, false, step->registers[STEP_A]);
     if (adjacent_edge >= 0) {
         bind(a, adjacent);
         emit_increment(a, &step->op->edge_counts[adjacent_edge]);
     }
-
-    a->section = SECTION_RARE;
-    if (a->labels[a->exit].is_used)
-        emit_exit(a, a->exit, step->op, step->operation);
 }
 
 static uint8_t *label_address(const struct assembler *a, uint8_t *code, enum section section, int32_t offset)
@@ -377,7 +375,7 @@ uint8_t *stitch_code(struct step *steps, uint32_t count, bool counting, uint8_t 
     arrsetcap(a.sections[SECTION_USUAL], (size_t)count * USUAL_STEP_BYTES);
     arrsetcap(a.sections[SECTION_RARE], (size_t)count * USUAL_STEP_BYTES);
     arrsetcap(a.labels, (size_t)count * USUAL_STEP_LABELS);
-    new_labels(&a, count + 1);
+    new_labels(&a, 2 * count);
     for (uint32_t index = 0, following = 0; index < count; index = following) {
         for (following = index + 1; following < count && !steps[following].is_stitched;)
             following++;
@@ -387,9 +385,12 @@ uint8_t *stitch_code(struct step *steps, uint32_t count, bool counting, uint8_t 
     /* Room to cut the last step. */
     memset(arraddnptr(a.sections[SECTION_USUAL], EXIT_BYTES), 0, EXIT_BYTES);
     a.section = SECTION_RARE;
-    for (uint32_t index = 0; index < count; index++)
+    for (uint32_t index = 0; index < count; index++) {
         if (!steps[index].is_stitched && a.labels[index].is_used)
             emit_exit(&a, index, steps[index].op, DO_DISPATCH);
+        if (a.labels[count + index].is_used)
+            emit_exit(&a, count + index, steps[index].op, steps[index].operation);
+    }
 
     *size_bytes = arrlenu(a.sections[SECTION_USUAL]) + arrlenu(a.sections[SECTION_RARE]);
     uint8_t *code = allocate(*size_bytes);

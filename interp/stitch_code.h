@@ -4,16 +4,22 @@
 #include "interp/operation.h"
 #include "interp/template.h"
 
-/* One operation of the method, in order. */
+/* In the order of the holes for them. */
+enum { STEP_A, STEP_B, STEP_OPERANDS = 5 };
+
+/* One operation of the method, or of a callee that is copied into it, in order. */
 struct step {
     struct op *op;
-    uint16_t operation; /* as it was when the plan was made */
+    uint16_t operation; /* that op had when the plan was made */
+    uint16_t stitched_as;
+    uint16_t registers[STEP_OPERANDS]; /* in the method's own frame */
     uint8_t variant;
     bool has_run, is_stitched;
     bool is_label;     /* is the target of a jump */
     bool is_entry;     /* the interpreter may come in here */
     bool edge_seen[2]; /* of a branch */
     uint32_t target;   /* the step that its jump leads to */
+    uint32_t redone;   /* the step that the interpreter redoes if this one gives up: itself, or the outermost call */
 
     /* In the code; filled in by stitch_code(). */
     uint32_t start, entry;
@@ -21,7 +27,7 @@ struct step {
 
 static inline const struct template *step_template(const struct step *step)
 {
-    return &templates[step->operation][step->variant];
+    return &templates[step->stitched_as][step->variant];
 }
 
 static inline bool operation_is_branch(enum operation operation)

@@ -39,11 +39,11 @@ static bool may_continue(enum operation operation)
     return !is_unlinked && !leaves && !always_jumps(operation) && !is_switch(operation);
 }
 
-static struct step *list_steps(const struct translation *translation, const struct redirection *earlier)
+struct step *list_steps(const struct translation *translation)
 {
     struct step *steps = NULL;
     arrsetcap(steps, translation->op_bytes / 8);
-    const struct redirection *end = earlier + arrlen(earlier);
+    const struct redirection *earlier = stitch_redirections(translation), *end = earlier + arrlen(earlier);
     for (uint32_t offset = 0; offset < translation->op_bytes;) {
         struct op *op = translation_op(translation, offset);
         enum operation operation = operation_with_handler(load_acquire(&op->handler));
@@ -53,7 +53,7 @@ static struct step *list_steps(const struct translation *translation, const stru
             assert(earlier < end && earlier->op == op);
             operation = earlier->operation;
         }
-        arrput(steps, ((struct step){.op = op, .operation = (uint16_t)operation}));
+        arrput(steps, ((struct step){.op = op, .operation = (uint16_t)operation, .stitched_as = (uint16_t)operation}));
         offset += operation_sizes[operation];
         if (is_switch(operation))
             offset += (op->y + 1) * (uint32_t)sizeof(struct switch_case);
@@ -66,7 +66,7 @@ static int compare_step(const void *op, const void *step)
     return (int)((const char *)op - (const char *)((const struct step *)step)->op);
 }
 
-static struct step *step_of(struct step *steps, const struct op *op)
+struct step *step_of(struct step *steps, const struct op *op)
 {
     return bsearch(op, steps, arrlenu(steps), sizeof *steps, compare_step);
 }
@@ -150,10 +150,9 @@ static bool hands_over(const struct step *step)
     return !step->is_stitched || operation == DO_COUNTED_CALL || operation_sizes[operation] == CALL_BYTES;
 }
 
-struct step *stitch_plan(const struct translation *translation, const struct redirection *earlier,
-                         const struct op *counter)
+struct step *stitch_plan(const struct translation *translation, const struct op *counter)
 {
-    struct step *steps = list_steps(translation, earlier);
+    struct step *steps = list_steps(translation);
     find_paths(translation, steps, counter);
     for (struct step *step = steps; step < steps + arrlen(steps); step++) {
         if (step->has_run && templates[step->operation][VARIANT_TO_ENTRY].piece_count && mostly_calls_entries(step))
@@ -161,5 +160,5 @@ struct step *stitch_plan(const struct translation *translation, const struct red
         step->is_stitched = step->has_run && step_template(step)->piece_count;
         step->is_entry = step->is_label || hands_over(step - 1);
     }
-    return steps;
+    return stitch_refine(translation, steps);
 }

@@ -66,13 +66,18 @@ struct template
     uint8_t operands_read; /* a bit for each of a to e that some usual piece reads, in the sense of reads_operand */
     bool names_a;
     bool spoils_copies; /* of results, which the stitcher keeps in r8 to r11 */
-    bool calls;
+    bool calls, exits;
 };
 
 enum { MOST_PIECES = 127 };
 
-/* A call has one template for a callee that is interpreted, and another for one that is called through its entry. */
-enum template_variant { VARIANT_PLAIN, VARIANT_TO_ENTRY, VARIANT_COUNT };
+/* Bits that choose among an operation's templates. */
+enum {
+    VARIANT_PLAIN = 0,
+    VARIANT_TO_ENTRY = 1, /* only of a CALL_OP: expects a callee that is not interpreted */
+    VARIANT_NOT_NULL = 2, /* takes it on trust that register b is not null */
+    VARIANT_COUNT = 4,
+};
 
 extern const struct piece template_pieces[];
 extern const struct template templates[][VARIANT_COUNT]; /* by enum operation */

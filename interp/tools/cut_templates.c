@@ -20,7 +20,7 @@ static const char *const hole_names[HOLE_PIECE] = {
 #define AS_NAME(symbol) [HOLE_##symbol] = #symbol,
     NUMBER_HOLES(AS_NAME) PLACE_HOLES(AS_NAME)};
 
-static const char *const variant_prefixes[VARIANT_COUNT] = {"plain_", "to_entry_"};
+static const char *const variant_prefixes[VARIANT_COUNT] = {"plain_", "to_entry_", "not_null_", "not_null_to_entry_"};
 
 enum { RM_SIB = 4, SIB_ABSOLUTE = 0x25 };
 
@@ -269,6 +269,7 @@ static void summarise(struct template *template, const struct piece *piece, bool
 {
     bool is_usual = !template->usual_pieces;
     template->piece_count++;
+    template->exits |= piece->patches[0].hole == HOLE_hole_exit;
     template->calls |= piece->kind == PIECE_CALL;
     template->names_a |=
         piece->patches[0].hole == HOLE_hole_register_a || piece->patches[1].hole == HOLE_hole_register_a;
@@ -323,14 +324,16 @@ int main(int argument_count, char **arguments)
             const Elf64_Sym *function = find_function(&object, variant_prefixes[variant], operation_names[operation]);
             table[operation][variant] = print_template(&object, function, piece_count);
             piece_count += table[operation][variant].piece_count;
+            if (piece_count > UINT16_MAX)
+                errx(1, "the templates have too many pieces");
         }
     }
     printf("};\n\nconst struct template templates[][VARIANT_COUNT] = {\n");
     for (size_t operation = 0; operation < COUNT_OF(operation_names); operation++) {
         printf("    {");
         for (const struct template *row = table[operation]; row < table[operation] + VARIANT_COUNT; row++)
-            printf("{%u, %u, %u, %u, %u, %u, %u, %u},", row->first_piece, row->usual_pieces, row->piece_count,
-                   row->result_piece, row->operands_read, row->names_a, row->spoils_copies, row->calls);
+            printf("{%u, %u, %u, %u, %u, %u, %u, %u, %u},", row->first_piece, row->usual_pieces, row->piece_count,
+                   row->result_piece, row->operands_read, row->names_a, row->spoils_copies, row->calls, row->exits);
         printf("}, /* %s */\n", operation_names[operation]);
     }
     printf("};\n");

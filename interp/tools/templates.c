@@ -39,6 +39,7 @@ uint64_t hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold))
     }
 
 #define TO_ENTRY false
+#define CHECKS_NULL true
 #define OP(name, size, ...) TEMPLATE(plain_##name, __VA_ARGS__)
 #include "interp/operations.def"
 
@@ -46,4 +47,15 @@ uint64_t hole_next(void), hole_jump(void), hole_exit(void) __attribute__((cold))
 #define TO_ENTRY true
 #define OP(name, size, ...)
 #define CALL_OP(name, ...) TEMPLATE(to_entry_##name, __VA_ARGS__)
+#include "interp/operations.def"
+
+#undef CHECKS_NULL
+#define CHECKS_NULL false
+#define OP(name, size, ...)
+#define CALL_OP(name, ...) TEMPLATE(not_null_to_entry_##name, __VA_ARGS__)
+#include "interp/operations.def"
+
+#undef TO_ENTRY
+#define TO_ENTRY false
+#define OP(name, size, ...) TEMPLATE(not_null_##name, __VA_ARGS__)
 #include "interp/operations.def"
