@@ -1,0 +1,136 @@
+// modes: jit
+package optimizer;
+
+import harness.Check;
+
+/** Checks that were moved in front of a loop still fail at the right iteration, or not at all. */
+public final class LoopTest {
+    private static final int SIZE = 100, ROUNDS = 400;
+    private static volatile boolean stop;
+
+    private static final class Box {
+        int value;
+        int[] numbers = new int[SIZE];
+    }
+
+    private static void affine(int[] to, int from, int until, int scale, int offset) {
+        for (int i = from; i < until; i++) to[i * scale + offset] = 1;
+    }
+
+    private static void downward(int[] to, int from, int until) {
+        for (int i = from; i >= until; i -= 3) to[i] = 1;
+    }
+
+    private static void inclusive(int[] to, int from, int until) {
+        for (int i = from; i <= until; i++) to[i - from] = 1;
+    }
+
+    private static void testedLast(int[] to, int from, int until) {
+        int i = from;
+        do to[i] = 1;
+        while (++i < until);
+    }
+
+    private static void twoCounters(int[] to, int count, int at) {
+        for (int i = 0; i < count; i++, at += 2) to[at] = 1;
+    }
+
+    private static int find(int[] in, int until) {
+        for (int i = 0; i < until; i++) if (in[i] == 1) return i;
+        return -1;
+    }
+
+    private static int invariantLoads(Object box, int count, int divisor) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) sum += ((Box) box).numbers[3] + 10 / divisor;
+        return sum;
+    }
+
+    private static int guardedByTest(Object box, int count) {
+        int sum = 0;
+        for (int i = 0; i < count; i++) if (box instanceof Box known) sum += known.numbers.length;
+        return sum;
+    }
+
+    private static int aliased(Box one, Box other) {
+        int sum = 0;
+        for (int i = 0; i < SIZE; i++) {
+            sum += one.value;
+            other.value = i;
+        }
+        return sum;
+    }
+
+    private static void overlapping(int[] from, int[] to) {
+        for (int i = 1; i < to.length; i++) to[i] = from[i - 1] + 1;
+    }
+
+    private static int wraps(int from) {
+        int trips = 0;
+        for (int i = from; i < Integer.MAX_VALUE && trips < SIZE; i += 2) trips += i >= 0 ? 1 : 10;
+        return trips;
+    }
+
+    /** How many elements the loop set before it threw, or that number negated if it did not throw. */
+    private static int stored(java.util.function.Consumer<int[]> loop) {
+        int[] array = new int[SIZE];
+        int sign = -1;
+        try {
+            loop.accept(array);
+        } catch (ArrayIndexOutOfBoundsException e) {
+            sign = 1;
+        }
+        return sign * java.util.Arrays.stream(array).sum();
+    }
+
+    private static void warmUp() {
+        int[] array = new int[SIZE], zeros = new int[SIZE];
+        Box box = new Box();
+        for (int round = 0; round < ROUNDS; round++) {
+            affine(array, 0, SIZE, 1, 0);
+            downward(array, SIZE - 1, 0);
+            inclusive(array, 5, SIZE);
+            testedLast(array, 0, SIZE);
+            twoCounters(array, SIZE / 2, 0);
+            find(round % 50 == 0 ? array : zeros, SIZE);
+            invariantLoads(box, SIZE, 1);
+            guardedByTest(round % 2 == 0 ? box : "", SIZE);
+            aliased(box, new Box());
+            overlapping(zeros, new int[SIZE]);
+            wraps(0);
+        }
+    }
+
+    public static void main(String[] args) throws InterruptedException {
+        warmUp();
+        Check.equal(0, stored(a -> affine(a, 5, 5, 1, 1000)));
+        Check.equal(-SIZE, stored(a -> affine(a, 0, SIZE, -1, SIZE - 1)));
+        Check.equal(90, stored(a -> affine(a, 0, SIZE, 1, 10)));
+        Check.equal(1, stored(a -> affine(a, 0, 3, Integer.MIN_VALUE, 0)));
+        Check.equal(-4, stored(a -> affine(a, Integer.MAX_VALUE - 4, Integer.MAX_VALUE, 2, 10)));
+        Check.equal(34, stored(a -> downward(a, SIZE - 1, -3)));
+        Check.equal(-34, stored(a -> downward(a, SIZE - 1, -2)));
+        Check.equal(SIZE, stored(a -> inclusive(a, Integer.MAX_VALUE - 9, Integer.MAX_VALUE)));
+        Check.equal(-1, stored(a -> testedLast(a, 7, 0)));
+        Check.equal(0, stored(a -> testedLast(a, SIZE, 0)));
+        Check.equal(45, stored(a -> twoCounters(a, SIZE, 10)));
+        Check.equal(2, find(new int[] {0, 0, 1}, SIZE));
+        Check.equal(0, invariantLoads(null, 0, 0));
+        Check.equal(0, invariantLoads("not a box", 0, 1));
+        Check.equal(0, guardedByTest(null, SIZE));
+        Box box = new Box();
+        Check.equal(98 * 99 / 2, aliased(box, box));
+        overlapping(box.numbers, box.numbers);
+        Check.equal(SIZE - 1, box.numbers[SIZE - 1]);
+        Check.equal(101, wraps(Integer.MAX_VALUE - 1));
+
+        Thread spinner = new Thread(() -> {
+            while (!stop) Thread.onSpinWait();
+        });
+        spinner.start();
+        Thread.sleep(100);
+        System.gc();
+        stop = true;
+        spinner.join();
+    }
+}
