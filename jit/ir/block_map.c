@@ -5,7 +5,7 @@
 #include "runtime/model/bytecode.h"
 
 enum { MAX_BLOCKS = 6000, MAX_LOOP_DEPTH = 63 };
-static const double MAX_TRIPS = 1000, HANDLER_PROBABILITY = 0.05;
+static const double MAX_TRIPS = 1000, HANDLER_PROBABILITY = 0.05, INFLATED_EXIT_PROBABILITY = 0.1;
 
 struct mapper {
     struct block_map *map;
@@ -200,6 +200,20 @@ static double spread_frequency(struct block **blocks, uint32_t count)
     return returning;
 }
 
+/* Compiled code counts nothing, while each exit from it counts once: so a loop's end looks nearer than it is. */
+static void discount_exits(const struct loop *loop)
+{
+    struct bytecode_block *header = as_bytecode_block(loop->header);
+    if (header->block.successor_count != 2)
+        return;
+    unsigned leaving = loop_contains(loop, header->block.successors[0]);
+    if (!loop_contains(loop, header->block.successors[leaving]) &&
+        header->probabilities[leaving] > INFLATED_EXIT_PROBABILITY) {
+        header->probabilities[leaving] = INFLATED_EXIT_PROBABILITY;
+        header->probabilities[!leaving] = 1 - INFLATED_EXIT_PROBABILITY;
+    }
+}
+
 static void describe_loop(struct block_map *map, const struct loop *loop)
 {
     const uint8_t *bytes = map->code->bytes;
@@ -254,8 +268,11 @@ struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32
         find_blocks(&mapper, entry_bci);
     if (map->refusal)
         return map;
-    for (uint32_t index = 0; index < map->cfg.loop_count; index++)
+    for (uint32_t index = 0; index < map->cfg.loop_count; index++) {
+        if (entry_bci || (mapper.has_exited && map->cfg.loops[index]->has_inner))
+            discount_exits(map->cfg.loops[index]);
         describe_loop(map, map->cfg.loops[index]);
+    }
     spread_frequency(map->cfg.order, map->cfg.block_count);
     FOR_EACH_BLOCK(block, map->cfg.order, map->cfg.block_count) {
         map->live_bytes += as_bytecode_block(block)->end - as_bytecode_block(block)->start;

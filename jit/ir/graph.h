@@ -42,9 +42,9 @@ enum node_flag {
     NODE_PROTECTED = 1 << 20, /* a handler or a lock is in force here */
     NODE_FRESH_WORD = 1 << 21, /* a GUARD_WORD against facts breaking; its input is the receiver, if one is in doubt */
     NODE_PREEXISTS = 1 << 22,  /* an object that existed when the body was last known to be valid */
-    NODE_WRITES_ALIAS = 1 << 23, /* a leaf call that writes only alias class .number */
-    NODE_NO_WRITES = 1 << 24,    /* a leaf call that writes nothing that the compiler reads */
-    NODE_KEPT = 1 << 25,         /* an IR_REFINE that stands for checks which its type does not show */
+    NODE_WRITES_ARRAYS = 1 << 23, /* a call that writes no field */
+    NODE_NO_WRITES = 1 << 24,     /* a call that writes nothing that the compiler reads */
+    NODE_KEPT = 1 << 25,          /* an IR_REFINE that stands for checks which its type does not show */
 };
 
 /* Accesses of different classes never overlap, and ALIAS_ANY overlaps all that can change. */

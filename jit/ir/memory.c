@@ -18,9 +18,10 @@ void writes_add(struct writes *writes, const struct node *node)
         writes->aliases |= alias_bit(node->index);
         writes->anything |= node->index == ALIAS_ANY || node->flags & JOB_VOLATILE;
         break;
+    case JOB_CALL:
     case JOB_CALL_LEAF:
-        if (node->flags & NODE_WRITES_ALIAS)
-            writes->aliases |= alias_bit((uint64_t)node->number);
+        if (node->flags & NODE_WRITES_ARRAYS)
+            writes->aliases |= alias_bit(ALIAS_FIRST_FIELD - 1) * 2 - alias_bit(ALIAS_FIRST_ARRAY);
         else
             writes->anything |= !node_is_pure(node) && !(node->flags & NODE_NO_WRITES);
         break;

@@ -21,6 +21,7 @@ void call_finish(struct builder *builder, const struct call *call, struct node *
 static struct node *add_call(struct builder *builder, const struct call *call, struct node model, struct node *first)
 {
     model.type = type_of_letter(call->result_type);
+    model.flags |= call->flags;
     model.input_count = call->count + (first != NULL);
     model.inputs = ARENA_NEW(&builder->graph->arena, struct node *, model.input_count + 1);
     model.inputs[0] = first;
@@ -219,7 +220,8 @@ static void call_through_table(struct builder *builder, const struct call *call,
         return;
     struct node model = {.operation = JOB_CALL_VIRTUAL, .index = (uint32_t)resolved->table_index};
     if (class_is_interface(resolved->holder))
-        model = (struct node){.operation = JOB_CALL_INTERFACE, .index = graph_method(builder->graph, resolved)->index};
+        model = (struct node){.operation = JOB_CALL_INTERFACE,
+                              .index = graph_method(builder->graph, resolved)->index};
     inlining_log(builder, resolved, "not inlined: no likely target that is small enough");
     call_finish(builder, call, add_call(builder, call, model, NULL));
 }

@@ -26,27 +26,35 @@ static const uint8_t OPERATIONS[INTRINSIC_COUNT] = {
 };
 /* clang-format on */
 
-static bool only_reads(enum intrinsic intrinsic)
+/* What the VM's own function is known not to write. */
+static uint32_t call_flags(enum intrinsic intrinsic)
 {
     switch (intrinsic) {
-    case INTRINSIC_latin1_equals ... INTRINSIC_latin1_hashCode:
-    case INTRINSIC_latin1_indexOfChar:
-    case INTRINSIC_latin1_lastIndexOfChar:
-    case INTRINSIC_utf16_equals ... INTRINSIC_utf16_hashCode:
-    case INTRINSIC_utf16_indexOfChar:
+    case INTRINSIC_latin1_equals ... INTRINSIC_latin1_lastIndexOfChar:
+    case INTRINSIC_utf16_equals ... INTRINSIC_utf16_indexOfChar:
+    case INTRINSIC_coding_hasNegatives:
     case INTRINSIC_arrays_mismatch:
+    case INTRINSIC_arrays_copyOfByte ... INTRINSIC_arrays_copyOfReferenceRange:
     case INTRINSIC_class_isArray ... INTRINSIC_class_getModifiers:
-    case INTRINSIC_reflection_getClassAccessFlags: return intrinsic_effect(intrinsic) == INTRINSIC_LEAF;
-    default: return false;
+    case INTRINSIC_object_hashCode:
+    case INTRINSIC_system_identityHashCode:
+    case INTRINSIC_reflection_getClassAccessFlags: return NODE_NO_WRITES;
+    case INTRINSIC_system_arraycopy:
+    case INTRINSIC_latin1_inflateToChars ... INTRINSIC_latin1_inflateToBytes:
+    case INTRINSIC_utf16_compressChars ... INTRINSIC_utf16_getChars:
+    case INTRINSIC_arrays_fillBoolean ... INTRINSIC_arrays_fillReferenceRange: return NODE_WRITES_ARRAYS;
+    default: return 0;
     }
 }
 
-static struct node *call_reading_leaf(struct builder *builder, const struct call *call, struct method *method)
+static struct node *call_function(struct builder *builder, const struct call *call, struct method *method)
 {
-    struct memory before = builder->memory;
-    struct node *result = build_plain_call(builder, call, method);
-    result->flags |= NODE_NO_WRITES;
-    builder->memory = before;
+    struct call flagged = *call;
+    flagged.flags = call_flags(method->intrinsic);
+    struct node *result = build_plain_call(builder, &flagged, method);
+    if (result->type == JOB_REF && method->intrinsic >= INTRINSIC_arrays_copyOfByte &&
+        method->intrinsic <= INTRINSIC_arrays_copyOfReferenceRange)
+        result->ref.non_null = true;
     return result;
 }
 
@@ -92,7 +100,7 @@ static void build_identity_hash(struct builder *builder, const struct call *call
     struct path *unhashed = path_split(builder, (struct test){JOB_NE, hash, graph_int(graph, 0), false}, 0.95);
     call_finish(builder, call, hash);
     paths_join(builder, unhashed);
-    call_finish(builder, call, call_reading_leaf(builder, call, method));
+    call_finish(builder, call, call_function(builder, call, method));
     paths_join(builder, null_path);
     call_finish(builder, call, graph_int(graph, 0));
 }
@@ -223,8 +231,8 @@ bool build_intrinsic(struct builder *builder, const struct call *call, struct me
         return true;
     }
     struct node *result = expand(builder, call, method);
-    if (!result && only_reads(method->intrinsic))
-        result = call_reading_leaf(builder, call, method);
+    if (!result && call_flags(method->intrinsic) && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT)
+        result = call_function(builder, call, method);
     if (result)
         call_finish(builder, call, result);
     return result || build_unsafe_intrinsic(builder, call, method);

@@ -79,6 +79,7 @@ struct call {
     char result_type;
     struct declared_type declared_result;
     struct klass *receiver_interface; /* or NULL; see struct call_target */
+    uint32_t flags;                   /* of the node, if a call is made */
     struct path **results;            /* each way adds its path here */
 };
 

@@ -10,6 +10,7 @@
 #include "jit/passes/compile.h"
 
 #include "jit/passes/passes.h"
+#include "runtime/base/flags.h"
 #include "runtime/model/intrinsics.h"
 
 enum { MAX_ESCAPE_ROUNDS = 6, MAX_WEIGHT = 20000 };
@@ -64,7 +65,7 @@ static void finish(struct graph *graph, const struct compile_request *request, s
 
     result->has_hot_loop = graph->has_hot_loop;
     result->job = checked_calloc(1, sizeof *result->job);
-    *result->job = (struct job){.tier = request->tier,
+    *result->job = (struct job){.tier = graph->tier,
                                 .loop_bci = request->loop_bci < 0 ? JOB_NONE : (uint32_t)request->loop_bci,
                                 .parameter_count = request->code->method->argument_count};
     graph_lower(graph, result->job);
@@ -82,14 +83,14 @@ static uint64_t *attempt(const struct compile_request *request, const uint64_t *
     *result = (struct compilation){0};
     struct build build = {.code = request->code, .loop_bci = request->loop_bci, .real_boxes = real_boxes};
     build.inlining_log = request->explain ? open_memstream(&result->inlining_text, &log_length) : NULL;
-    graph_init(&graph, &query, request->tier);
+    graph_init(&graph, &query, flags.TieredCompilation ? request->tier : TIER_HOT);
     result->refusal = query_start(&query, request->code) ? graph_build(&graph, &build) : "its class was redefined";
     if (!result->refusal && graph.weight > MAX_WEIGHT)
         result->refusal = "it is too large";
     uint64_t *surviving = NULL;
     if (!result->refusal) {
         remove_allocations(&graph);
-        surviving = real_boxes || request->tier != TIER_HOT ? NULL : find_real_boxes(&graph);
+        surviving = real_boxes || graph.tier != TIER_HOT ? NULL : find_real_boxes(&graph);
     }
     if (!result->refusal && !surviving)
         finish(&graph, request, result);

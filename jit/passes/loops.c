@@ -60,7 +60,8 @@ static void hoist_invariants(struct hoisting *hoisting)
     const struct loop *loop = hoisting->loop;
     struct block *preheader = loop_preheader(loop);
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
-        if (block->loop != loop || block->group != preheader->group || block->frequency < preheader->frequency)
+        if (block->loop != loop || block->group != preheader->group ||
+            (block->frequency < preheader->frequency && !block_dominates(block, loop_latch(loop))))
             continue;
         FOR_EACH_NODE(node, block) {
             node_refresh(node);

@@ -66,7 +66,7 @@ static const char switches[] =
     "SpecialStringIndexOf SplitIfBlocks StackTraceInThrowable StartAttachListener StressCCP StressCodeAging StressGCM "
     "StressIGVN StressLCM StressLdcRewrite StringDeduplicationResizeALot SuperWordLoopUnrollAnalysis "
     "SuperWordReductions SuppressFatalErrorMessage THPStackMitigation TLABStats ThreadPriorityVerbose "
-    "TieredCompilation TimeLinearScan TraceCompilerThreads TraceSpilling TraceSuspendWaitFailures TraceTypeProfile "
+    "TimeLinearScan TraceCompilerThreads TraceSpilling TraceSuspendWaitFailures TraceTypeProfile "
     "TrapBasedNullChecks TrapBasedRangeChecks TrustFinalNonStaticFields UnlockDiagnosticVMOptions "
     "UnlockExperimentalVMOptions UseAES UseAESCTRIntrinsics UseAESIntrinsics UseAdaptiveGCBoundary "
     "UseAdaptiveGenerationSizePolicyAtMajorCollection UseAdaptiveGenerationSizePolicyAtMinorCollection "

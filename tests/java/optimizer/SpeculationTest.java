@@ -1,4 +1,5 @@
 // modes: jit
+// options: -XX:-TieredCompilation
 package optimizer;
 
 import harness.Check;
