@@ -118,7 +118,7 @@ enum job_flag {
     /* On an operation that throws: if it does, the body returns at once. Without it, test JOB_EXCEPTION next. */
     JOB_PROPAGATES = 1 << 4,
     JOB_UNZEROED = 1 << 5, /* a new object whose every field or element is stored before anything collects or exits */
-    JOB_NO_OVERFLOW = 1 << 6, /* an int ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
+    JOB_NO_OVERFLOW = 1 << 6, /* an ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
     /* The code cache sets these on a binding, from the facts. */
     JOB_IMMEDIATE = 1 << 7, /* a class or a method */
     JOB_LATE = 1 << 8,      /* it may be bound after the body is installed */

@@ -13,7 +13,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/model/intrinsics.h"
 
-enum { MAX_ESCAPE_ROUNDS = 6, MAX_WEIGHT = 20000 };
+enum { MAX_ESCAPE_ROUNDS = 8, MAX_WEIGHT = 20000 };
 /* A box that is made this often for each call, and escapes, is worth allocating in line. */
 static const double HOT_BOX_FREQUENCY = 0.05;
 
@@ -26,7 +26,8 @@ static void tidy(struct graph *graph)
 static void remove_allocations(struct graph *graph)
 {
     tidy(graph);
-    for (int round = 0; round < MAX_ESCAPE_ROUNDS && graph_replace_objects(graph); round++)
+    for (int round = 0; round < MAX_ESCAPE_ROUNDS && (graph_replace_objects(graph) || graph_merge_objects(graph));
+         round++)
         tidy(graph);
 }
 
@@ -92,8 +93,11 @@ static uint64_t *attempt(const struct compile_request *request, const uint64_t *
         remove_allocations(&graph);
         surviving = real_boxes || graph.tier != TIER_HOT ? NULL : find_real_boxes(&graph);
     }
-    if (!result->refusal && !surviving)
+    if (!result->refusal && !surviving) {
         finish(&graph, request, result);
+        if (request->loop_bci < 0)
+            inlining_note_weight(request->code, graph.weight);
+    }
     result->bytecodes = build.bytecodes;
     if (build.inlining_log)
         fclose(build.inlining_log);
@@ -105,7 +109,9 @@ static uint64_t *attempt(const struct compile_request *request, const uint64_t *
 void compile_method(const struct compile_request *request, struct compilation *result)
 {
     const struct method *method = request->code->method;
-    if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT && request->loop_bci < 0) {
+    /* The interpreter registers finalizers in Object's constructor. */
+    if (method_is_object_constructor(method) ||
+        (intrinsic_effect(method->intrinsic) != INTRINSIC_HINT && request->loop_bci < 0)) {
         *result = (struct compilation){.refusal = "the VM implements it"};
         return;
     }

@@ -51,7 +51,7 @@ static struct candidate *candidate_of(const struct analysis *analysis, struct no
     return candidate && !candidate->rejected ? candidate : NULL;
 }
 
-static bool can_be_virtual(const struct node *node)
+bool node_can_be_virtual(const struct node *node)
 {
     if (node->operation == JOB_NEW_ARRAY)
         return node_is_constant(node->inputs[1]) &&
@@ -168,7 +168,7 @@ static void find_candidates(struct analysis *analysis)
     struct graph *graph = analysis->graph;
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
         FOR_EACH_NODE(node, block) {
-            if (!can_be_virtual(node) || analysis->count == MAX_CANDIDATES)
+            if (!node_can_be_virtual(node) || analysis->count == MAX_CANDIDATES)
                 continue;
             struct candidate *candidate = ARENA_NEW(&graph->arena, struct candidate, 1);
             *candidate = (struct candidate){.object = node, .home = block};

@@ -5,6 +5,8 @@
 #include "jit/ir/observed.h"
 #include "runtime/model/intrinsics.h"
 
+#include <pthread.h>
+
 struct inlining_limits {
     uint32_t hot_bytes, warm_bytes, cold_bytes;
     uint32_t graph_weight;
@@ -24,7 +26,35 @@ enum {
     MAX_NESTING = 48,
     /* A call that runs this many times less often than the root's hottest block is no longer hot. */
     HOT_SPREAD = 8,
+    LONG_LOOP_TRIPS = 32,
 };
+
+/* By code_identity(). Only bodies heavier than this are listed. */
+enum { MAX_COPIED_WEIGHT = 350 };
+static pthread_mutex_t heavy_lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    uint64_t key;
+    bool value;
+} * heavy_bodies;
+
+void inlining_note_weight(const struct code *code, uint32_t weight)
+{
+    if (weight <= MAX_COPIED_WEIGHT)
+        return;
+    uint64_t identity = code_identity(code);
+    pthread_mutex_lock(&heavy_lock);
+    hmput(heavy_bodies, identity, true);
+    pthread_mutex_unlock(&heavy_lock);
+}
+
+static bool is_heavy(const struct code *code)
+{
+    uint64_t identity = code_identity(code);
+    pthread_mutex_lock(&heavy_lock);
+    bool heavy = hmget(heavy_bodies, identity);
+    pthread_mutex_unlock(&heavy_lock);
+    return heavy;
+}
 
 static const double HOT = 0.25, WARM = 0.04;
 
@@ -33,16 +63,38 @@ bool inlining_is_forced(const struct method *method)
     return method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
 }
 
+/* A lambda whose class is known here would be one of many in the callee's own body. */
+static bool passes_function(const struct call *call)
+{
+    for (uint32_t index = 0; index < call->count; index++) {
+        struct node *argument = call->arguments[index];
+        if (argument->type != JOB_REF)
+            continue;
+        const struct klass *klass =
+            node_as_object(argument) ? object_class(node_as_object(argument)) : argument->ref.klass;
+        if (klass && klass->hidden)
+            return true;
+    }
+    return false;
+}
+
+static bool is_costly(const struct builder *builder, const struct block_map *map)
+{
+    if (map->live_bytes <= ACCESSOR_BYTES)
+        return false;
+    bool loops_long = map->peak_frequency > (builder->graph->tier == TIER_HOT ? LONG_LOOP_TRIPS : 1.5);
+    return loops_long || is_heavy(map->code);
+}
+
 /* Such arguments are what lets a callee fold: an object may stop escaping, and a function may become known. */
 static bool has_telling_argument(const struct call *call)
 {
     for (uint32_t index = 0; index < call->count; index++) {
         const struct node *origin = node_origin(call->arguments[index]);
-        if (origin->operation == JOB_NEW || origin->operation == IR_BOX ||
-            (node_as_object(call->arguments[index]) && object_class(node_as_object(call->arguments[index]))->hidden))
+        if (origin->operation == JOB_NEW || origin->operation == IR_BOX)
             return true;
     }
-    return false;
+    return passes_function(call);
 }
 
 static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
@@ -97,6 +149,8 @@ struct block_map *inlining_choose(struct builder *builder, const struct call *ca
         *reason = "not inlined: it cannot be compiled";
     else if (!inlining_is_forced(method) && map->live_bytes > size_limit(builder, call, frequency))
         *reason = "not inlined: too large for how often it is called here";
+    else if (!inlining_is_forced(method) && !passes_function(call) && is_costly(builder, map))
+        *reason = "not inlined: it does so much that the call hardly counts";
     if (*reason)
         return NULL;
     *reason = "inlined";

@@ -16,6 +16,9 @@ struct build {
 /* Bytecode and profile to SSA, with inlining. Returns NULL, or why it cannot be done. */
 const char *graph_build(struct graph *graph, struct build *build);
 
+/* Remembers how heavy a method's own body came out, so that a large one is called and not copied. */
+void inlining_note_weight(const struct code *code, uint32_t weight);
+
 /* The same for one place in the inlining tree, in each build of one method. */
 uint64_t site_key(const struct scope *scope, uint32_t bci);
 
@@ -29,6 +32,10 @@ void graph_sweep(struct graph *graph);
 
 /* Keeps objects in registers until they escape, and drops their locks. Returns whether anything changed. */
 bool graph_replace_objects(struct graph *graph);
+bool node_can_be_virtual(const struct node *node);
+
+/* Turns phis of new objects into new objects with phis for fields. Returns whether anything changed. */
+bool graph_merge_objects(struct graph *graph);
 
 /* Moves invariant values and checks, and the range checks of counted loops, in front of their loops. */
 void graph_optimize_loops(struct graph *graph);

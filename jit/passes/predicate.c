@@ -85,7 +85,8 @@ static bool find_form(const struct predication *predication, struct node *value,
 
 static struct node *value_at(struct graph *graph, struct linear form, struct node *counter)
 {
-    return graph_binary(graph, JOB_ADD, graph_binary(graph, JOB_MUL, counter, form.scale), form.offset);
+    struct node *product = ADD_NODE(graph, JOB_MUL, JOB_LONG, INPUTS(counter, form.scale), .flags = JOB_NO_OVERFLOW);
+    return ADD_NODE(graph, JOB_ADD, JOB_LONG, INPUTS(product, form.offset), .flags = JOB_NO_OVERFLOW);
 }
 
 static void require(struct predication *predication, enum job_condition condition, struct node *left,
