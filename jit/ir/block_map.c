@@ -109,6 +109,7 @@ static void explore(struct mapper *mapper, struct bytecode_block *block)
     bool throws = false;
     for (block->end = last;; last = block->end) {
         block->end += bytecode_length(code->bytes, last);
+        mapper->map->has_calls |= opcode_has(code->bytes[last], BC_INVOKES);
         throws |= code->handler_count && mapper->has_profile &&
                   (code->bytes[last] == OP_ATHROW ||
                    (opcode_has(code->bytes[last], BC_INVOKES) && observed_throw(code, last)));

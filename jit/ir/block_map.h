@@ -19,6 +19,7 @@ struct block_map {
     struct cfg cfg; /* its entry is an empty block whose one successor is where the method starts */
     struct slot_flow *flow;
     uint32_t live_bytes;
+    bool has_calls;
     double peak_frequency;
     const char *refusal; /* why it cannot be compiled, or NULL */
 };

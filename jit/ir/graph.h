@@ -44,7 +44,8 @@ enum node_flag {
     NODE_PREEXISTS = 1 << 22,  /* an object that existed when the body was last known to be valid */
     NODE_WRITES_ARRAYS = 1 << 23, /* a call that writes no field */
     NODE_NO_WRITES = 1 << 24,     /* a call that writes nothing that the compiler reads */
-    NODE_KEPT = 1 << 25,          /* an IR_REFINE that stands for checks which its type does not show */
+    NODE_ENDLESS = 1 << 25,       /* a GUARD_WORD that is needed only if its loop may never end */
+    NODE_KEPT = 1 << 26,          /* an IR_REFINE that stands for checks which its type does not show */
 };
 
 /* Accesses of different classes never overlap, and ALIAS_ANY overlaps all that can change. */

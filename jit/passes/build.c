@@ -38,7 +38,8 @@ static void begin_bytecode(struct builder *builder, uint32_t bci)
     parse->next_bci = bci + bytecode_length(parse->code->bytes, bci);
     parse->top_before = parse->top;
     builder->graph->scope = parse->scope;
-    builder->state = NULL;
+    builder->state = builder->keeps_state ? builder->state : NULL;
+    builder->keeps_state = false;
 }
 
 static void build_rest_of_block(struct builder *builder, uint32_t bci)
@@ -160,6 +161,9 @@ static void close_loop(struct builder *builder, struct junction *junction)
     paths_join(builder, junction->returning);
     begin_bytecode(builder, parse->block->start);
     build_throwing(builder, (struct node){.operation = JOB_POLL});
+    /* An agent may redefine what was inlined here, and the loop must not run the old code for ever. */
+    if (!parse->caller && !parse->block->block.loop->parent && builder->build->bytecodes > parse->map->live_bytes)
+        build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;
     for (uint32_t slot = 0; slot < parse->top; slot++) {
         struct node *phi = junction->phis[slot];
         if (phi)

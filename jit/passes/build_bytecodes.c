@@ -74,6 +74,10 @@ static void build_conversion(struct builder *builder, enum opcode opcode)
 
 static void build_three_way(struct builder *builder, enum opcode opcode)
 {
+    /* So that no exit needs the result, which is then never computed. */
+    const struct parse *parse = builder->parse;
+    if (parse->next_bci < parse->block->end && opcode_has(parse->code->bytes[parse->next_bci], BC_BRANCHES))
+        builder->keeps_state = state_now(builder) != NULL;
     struct node *right = pop(builder), *left = pop(builder);
     push(builder, ADD_NODE(builder->graph, JOB_COMPARE3, JOB_INT, INPUTS(left, right),
                            .flags = opcode == OP_FCMPG || opcode == OP_DCMPG ? JOB_UNORDERED : 0));

@@ -211,6 +211,9 @@ static struct node *expand(struct builder *builder, const struct call *call, str
     case INTRINSIC_utf16_getChar: return build_char_access(builder, arguments[0], arguments[1], NULL);
     case INTRINSIC_utf16_putChar: return build_char_access(builder, arguments[0], arguments[1], arguments[2]);
     case INTRINSIC_handles_isCompileConstant: return graph_int(graph, node_as_object(arguments[0]) != 0);
+    case INTRINSIC_math_pow:
+        return node_is(arguments[1], (union value){.d = 2}.j) ? graph_binary(graph, JOB_MUL, arguments[0], arguments[0])
+                                                              : NULL;
     case INTRINSIC_handles_profileBoolean: return arguments[0];
     default:
         if (!OPERATIONS[method->intrinsic])

@@ -67,6 +67,7 @@ struct builder {
     struct held_lock *locks;
     struct memory memory;
     struct state *state; /* at the start of this bytecode, once asked for */
+    bool keeps_state;    /* the next bytecode exits to this one */
     double peak_frequency;
     double group_frequencies[FACT_GROUPS];
     struct map_entry *maps;

@@ -25,6 +25,7 @@ static void tidy(struct graph *graph)
 
 static void remove_allocations(struct graph *graph)
 {
+    graph_fuse_bounds(graph);
     tidy(graph);
     for (int round = 0; round < MAX_ESCAPE_ROUNDS && (graph_replace_objects(graph) || graph_merge_objects(graph));
          round++)

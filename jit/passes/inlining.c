@@ -20,7 +20,8 @@ static const struct inlining_limits LIMITS[] = {
 };
 
 enum {
-    ACCESSOR_BYTES = 10, /* no more code than the call would be */
+    ACCESSOR_BYTES = 10,
+    LEAF_BYTES = 22,
     MAX_CODE_BYTES = 1500,
     MAX_FORCED_WEIGHT = 8000,
     MAX_NESTING = 48,
@@ -78,10 +79,15 @@ static bool passes_function(const struct call *call)
     return false;
 }
 
+/* No more machine code than the call would be. */
+static bool is_trivial(const struct block_map *map)
+{
+    return !map->cfg.loop_count && map->live_bytes <= (map->has_calls ? ACCESSOR_BYTES : LEAF_BYTES);
+}
+
 static bool is_costly(const struct builder *builder, const struct block_map *map)
 {
-    if (map->live_bytes <= ACCESSOR_BYTES)
-        return false;
+
     bool loops_long = map->peak_frequency > (builder->graph->tier == TIER_HOT ? LONG_LOOP_TRIPS : 1.5);
     return loops_long || is_heavy(map->code);
 }
@@ -107,8 +113,7 @@ static uint32_t size_limit(const struct builder *builder, const struct call *cal
     /* The last of the budget is kept for small callees, and for those in loops. */
     uint32_t budget = heat >= 2 ? limits->graph_weight * 3 / 2 : limits->graph_weight, weight = builder->graph->weight;
     uint32_t left = weight < budget ? (budget - weight) / 2 : 0;
-    limit = limit < left ? limit : left;
-    return limit > ACCESSOR_BYTES ? limit : ACCESSOR_BYTES;
+    return limit < left ? limit : left;
 }
 
 static const char *objection(const struct builder *builder, const struct method *method)
@@ -131,8 +136,7 @@ static const char *objection(const struct builder *builder, const struct method 
         return "not inlined: recursive";
     if (method->code->length <= ACCESSOR_BYTES)
         return NULL;
-    if (builder->parse->depth >= limits->depth)
-        return "not inlined: too deep";
+
     if (!observed_running(method->code))
         return "not inlined: it has not run";
     return method->code->length > MAX_CODE_BYTES ? "not inlined: too large" : NULL;
@@ -147,9 +151,13 @@ struct block_map *inlining_choose(struct builder *builder, const struct call *ca
     struct block_map *map = builder_map(builder, method->code);
     if (map->refusal)
         *reason = "not inlined: it cannot be compiled";
-    else if (!inlining_is_forced(method) && map->live_bytes > size_limit(builder, call, frequency))
+    else if (inlining_is_forced(method) || is_trivial(map))
+        *reason = NULL;
+    else if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
+        *reason = "not inlined: too deep";
+    else if (map->live_bytes > size_limit(builder, call, frequency))
         *reason = "not inlined: too large for how often it is called here";
-    else if (!inlining_is_forced(method) && !passes_function(call) && is_costly(builder, map))
+    else if (!passes_function(call) && is_costly(builder, map))
         *reason = "not inlined: it does so much that the call hardly counts";
     if (*reason)
         return NULL;

@@ -46,7 +46,10 @@ static bool is_invariant(const struct loop *loop, const struct node *node)
 static bool may_hoist(const struct hoisting *hoisting, const struct node *node)
 {
     switch (node->operation) {
-    case JOB_GUARD: return hoisting->reason != EXIT_ALWAYS && block_dominates(node->block, loop_latch(hoisting->loop));
+    case JOB_GUARD:
+        return hoisting->reason != EXIT_ALWAYS &&
+               (hoisting->reason == EXIT_HOISTED || node->number != EXIT_ARRAY_TYPE) &&
+               block_dominates(node->block, loop_latch(hoisting->loop));
     case JOB_GUARD_WORD: return node->flags & NODE_FRESH_WORD && node->inputs[0];
     case IR_REFINE: return node->guard != NULL;
     case JOB_LOAD:
@@ -94,10 +97,10 @@ static bool always_calls(const struct loop *loop)
     return false;
 }
 
-static void remove_poll(const struct loop *loop)
+static void remove_from_latch(const struct loop *loop, enum job_operation operation, uint32_t flags)
 {
     for (struct node *node = loop_latch(loop)->last; node; node = node->previous) {
-        if (node->operation == JOB_POLL) {
+        if (node->operation == operation && (node->flags & flags) == flags) {
             node_remove(node);
             return;
         }
@@ -127,11 +130,12 @@ static void optimize_counted(struct hoisting *hoisting, const struct counted_loo
     bool bounded = predicates && loop_predicate(hoisting->graph, loop, counted, hoisting->entry);
     if (!bounded && !counter_cannot_wrap(counted))
         return;
+    remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
     if (counted->tests_next || block_dominates(counted->past, counted->next->block))
         counted->next->flags |= JOB_NO_OVERFLOW;
     if (loop->has_inner || !(bounded || has_few_trips(counted) || walks_array(loop, counted)))
         return;
-    remove_poll(loop);
+    remove_from_latch(loop, JOB_POLL, 0);
     hoisting->graph->has_hot_loop |= !hoisting->writes.anything && average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE;
 }
 
@@ -151,7 +155,7 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
     if (loop_find_counter(loop, false, &counted))
         optimize_counted(&hoisting, &counted);
     if (always_calls(loop))
-        remove_poll(loop);
+        remove_from_latch(loop, JOB_POLL, 0);
 }
 
 void graph_optimize_loops(struct graph *graph)

@@ -22,6 +22,9 @@ void inlining_note_weight(const struct code *code, uint32_t weight);
 /* The same for one place in the inlining tree, in each build of one method. */
 uint64_t site_key(const struct scope *scope, uint32_t bci);
 
+/* Joins the two guards of a bounds check into one. Only before anything has been concluded from guards. */
+void graph_fuse_bounds(struct graph *graph);
+
 /* Folds again, numbers values, and removes loads and checks that earlier ones make needless. */
 void graph_simplify(struct graph *graph);
 /* The same, and also lets one test of the body's validity serve for later ones. Nothing may move afterwards. */
