@@ -78,6 +78,8 @@ typedef const char *flag_string;
     X(int,    LingerSeconds, 120, "Longest that the compiler runs on after exit; 0 ends it with the VM") \
     X(bool,   PrintCompilation, false, "Log each compiled method") \
     X(bool,   DumpPerfMapAtExit, false, "Name compiled methods for perf, in /tmp/perf-PID.map") \
+    X(string, CompileCommand, NULL, "exclude, compileonly or dontinline, then a comma and a method; may be repeated") \
+    X(string, ExplainCompilation, NULL, "At exit, say why methods with this in their names are or are not compiled") \
     X(string, DumpCodeCache, NULL, "Folder that receives a dump of the code cache at exit") \
     \
     X(bool,   UsePerfData, true, "Publish the counters that jps and jstat read") \
