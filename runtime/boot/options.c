@@ -389,6 +389,7 @@ bool options_parse(const JavaVMInitArgs *arguments)
         flags.UseCompiler = flags.UseSnapshot = false;
     if (flags.ThreadStackSize < LEAST_STACK_KB)
         return option_error("The Java thread stack size specified is too small. Specify at least %dk", LEAST_STACK_KB);
+    flags.BytecodeVerificationRemote |= flags.BytecodeVerificationLocal;
     properties_finish();
     return apply_log_flags();
 }

@@ -29,9 +29,8 @@ bool class_same_package(const struct klass *one, const struct klass *other)
 static bool is_relaxed(const struct klass *from, const struct klass *target)
 {
     enum { STRICT_ACCESS_VERSION = 49 };
-    bool unverified = !flags.BytecodeVerificationRemote && !flags.BytecodeVerificationLocal;
     bool old = from->major_version < STRICT_ACCESS_VERSION && target->major_version < STRICT_ACCESS_VERSION;
-    return unverified || (old && from->loader == target->loader && from->loader->permanent);
+    return old && from->loader == target->loader && (from->loader->permanent || !flags.BytecodeVerificationRemote);
 }
 
 bool class_can_access(const struct klass *from, const struct klass *target)
@@ -131,7 +130,7 @@ static const char *nest_refusal(const struct klass *host, const struct klass *kl
 char *describe_nest_failure(struct thread *self, struct klass *klass)
 {
     const uint8_t *claim = nest_attribute(klass, "NestHost");
-    if (!claim || klass->nest_host != klass)
+    if (!claim)
         return NULL;
     AUTO_FREE char *name = class_external_name(klass);
     AUTO_FREE char *host_name = dotted(pool_text(klass->pool, read_u16(claim))->text);

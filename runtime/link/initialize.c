@@ -23,6 +23,22 @@
 static pthread_mutex_t state_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t state_changed = PTHREAD_COND_INITIALIZER;
 
+/* Only the JDK's own loaders define these, so every loader agrees on the classes that they name. */
+static bool is_in_java_package(const struct klass *klass) { return !strncmp(klass->name->text, "java/", 5); }
+
+/* Whether the class may select a method that another loader defined. */
+static bool inherits_foreign_methods(const struct klass *klass)
+{
+    for (const struct klass *super = klass->super; super; super = super->super)
+        if (super->loader != klass->loader && !is_in_java_package(super))
+            return true;
+    uint32_t cursor = 0;
+    for (const struct klass *interface; (interface = class_next_interface(klass, &cursor));)
+        if (interface->declares_default_method && interface->loader != klass->loader && !is_in_java_package(interface))
+            return true;
+    return false;
+}
+
 static bool constrain_overrides(struct thread *self, struct klass *klass)
 {
     if (class_is_interface(klass) || klass->loader == boot_loader)
@@ -31,11 +47,10 @@ static bool constrain_overrides(struct thread *self, struct klass *klass)
         if (!constraints_impose_override(self, klass, low_address(klass->vtable[slot]),
                                          low_address(klass->super->vtable[slot])))
             return false;
+    bool foreign_methods = inherits_foreign_methods(klass);
     uint32_t cursor = 0;
     for (struct klass *interface; (interface = class_next_interface(klass, &cursor));) {
-        bool same_loader =
-            interface->loader == klass->loader && (klass->super->loader == klass->loader || !klass->super->super);
-        if (same_loader || !strncmp(interface->name->text, "java/", 5))
+        if (is_in_java_package(interface) || (interface->loader == klass->loader && !foreign_methods))
             continue;
         for (struct method *method = interface->methods; method < interface->methods + interface->method_count;
              method++)

@@ -1,4 +1,5 @@
 // exports: java.base/jdk.internal.org.objectweb.asm
+// options: -Xverify:none
 package link;
 
 import static harness.Check.contains;
@@ -9,7 +10,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import java.io.InputStream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 
-/** Errors for broken loader constraints and nests say what went wrong. */
+/** Errors for broken loader constraints and nests say what went wrong, and do not depend on the verifier. */
 public class ViolationMessageTest {
     public static class Shared {}
 
@@ -42,6 +43,11 @@ public class ViolationMessageTest {
         @Override
         public void take(Shared shared) {}
     }
+
+    public static class Middle extends Base {}
+
+    /** Its loader also defines Middle and Taker, but the method that it selects is from another. */
+    public static class Inherits extends Middle implements Taker {}
 
     /** Has its own Shared. */
     static class Child extends ClassLoader {
@@ -78,6 +84,11 @@ public class ViolationMessageTest {
         violation(Calls.class, "when resolving method 'void Base.take(Shared)'", "Shared used in the signature");
         violation(Overrides.class, "when selecting overriding method 'void Overrides.take(Shared)'");
         violation(Implements.class, "in interface itable initialization for class Implements");
+        Child child = new Child();
+        for (Class<?> type : new Class<?>[] {Shared.class, Taker.class, Middle.class}) {
+            child.copy(type);
+        }
+        contains(thrown(LinkageError.class, child.copy(Inherits.class)::getConstructors).getMessage(), "itable");
         nest("Absent", "resolution of Member with host Absent failed: java.lang.NoClassDefFoundError: Absent");
         nest("Stranger", "current type is not listed as a nest member");
         nest("java/lang/String", "types are in different packages");
