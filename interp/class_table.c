@@ -81,17 +81,16 @@ uint32_t class_table_add(const struct code *code, struct op *op, struct klass *k
     return used;
 }
 
-void class_table_retarget(struct op *op, const struct method *method)
+void class_table_retarget(struct op *op, const struct method *method, const union value *arguments)
 {
-    low_t callee = callee_of(method), met = load_acquire(&op->x), cached = load_relaxed(&op->y);
+    low_t met = load_acquire(&op->x), *callee = &op->y;
+    if (met & CLASS_TABLE_TAG) {
+        struct class_row *row = class_table_find(class_table_from(met), object_header(arguments->ref)->klass, false);
+        callee = row ? &row->callee : NULL;
+    }
+    low_t cached = callee ? load_acquire(callee) : 0;
     if (cached && callee_method(cached) == method)
-        store_release(&op->y, callee);
-    if (!(met & CLASS_TABLE_TAG))
-        return;
-    struct class_table *table = class_table_from(met);
-    for (struct class_row *row = table->rows; row <= table->rows + table->mask; row++)
-        if (load_acquire(&row->klass) && callee_method(row->callee) == method)
-            store_release(&row->callee, callee);
+        store_release(callee, callee_of(method));
 }
 
 /* Empties the table and refills it in place, since an arena never gets memory back. */

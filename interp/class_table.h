@@ -60,8 +60,8 @@ struct class_rows {
 };
 struct class_rows class_table_rows(const struct op *op, bool is_call, struct class_row *one);
 
-/* Makes the call reach the method in whatever way is now best. */
-void class_table_retarget(struct op *op, const struct method *method);
+/* Makes the call, which is passing these arguments, reach the method in whatever way is now best. */
+void class_table_retarget(struct op *op, const struct method *method, const union value *arguments);
 
 /* While the world is stopped, just before the classes whose mirror is 0 are freed. */
 void class_tables_purge(void);

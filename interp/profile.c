@@ -11,7 +11,7 @@
 #include <sys/param.h>
 
 /* Countdowns lengthen with the total, which keeps both their cost and their error small. */
-enum { SHORTEST_COUNTDOWN = 32, LONGEST_COUNTDOWN = 1024, COUNTDOWN_SHARE = 8 };
+enum { SHORTEST_COUNTDOWN = 32, LONGEST_COUNTDOWN = 1024, COUNTDOWN_SHARE = 4 };
 
 static uint64_t hot_interval(void) { return (uint64_t)MAX(flags.CompileThreshold, 1); }
 

@@ -4,6 +4,7 @@
 #include "interp/stitch_plan.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/perf_map.h"
 #include "runtime/link/load.h"
 
 #include <sys/mman.h>
@@ -116,6 +117,14 @@ static uint64_t hash_plan(const struct step *steps, bool counting)
     return hash;
 }
 
+static void name_for_perf(const struct version *version)
+{
+    const struct method *method = translation_code(version->key)->method;
+    AUTO_FREE char *holder = class_external_name(method->holder);
+    perf_map_add(version->code, version->size_bytes, "%s.%s%s [stitched]", holder, method->name->text,
+                 method->descriptor->text);
+}
+
 static void stitch(struct translation *translation, const struct op *counter, bool counting)
 {
     struct version old = hmgets(current, translation);
@@ -130,6 +139,8 @@ static void stitch(struct translation *translation, const struct op *counter, bo
         if (version.code) {
             redirect(&version, steps);
             hmputs(current, version);
+            if (flags.DumpPerfMapAtExit)
+                name_for_perf(&version);
         }
     }
     arrfree(steps);
@@ -172,7 +183,8 @@ static void free_retired(ptrdiff_t index)
 
 static void free_idle_versions(UNUSED bool young)
 {
-    if (retired_bytes < retired_bytes_limit)
+    /* perf's map has one name for each address. */
+    if (retired_bytes < retired_bytes_limit || flags.DumpPerfMapAtExit)
         return;
     struct {
         struct translation *key;

@@ -65,7 +65,7 @@ static NOINLINE uint64_t transfer_unprepared_call(struct method *method)
     if (!translation)
         return finish_call(fp[ip->base].bits);
     if (is_stale)
-        class_table_retarget(ip, method);
+        class_table_retarget(ip, method, fp + ip->base);
     return enter_frame(ip, fp + ip->base, low_from(translation), 0);
 }
 
@@ -140,7 +140,7 @@ uint64_t transfer_counted_call(void)
         ip = op_at(ip, operation_sizes[DO_COUNTED_CALL]);
         return dispatch();
     }
-    class_table_retarget(frame_op(frame->caller), method);
+    class_table_retarget(frame_op(frame->caller), method, fp);
     self->interp_top = fp;
     return finish_frame(flags, call_entry(method, fp));
 }

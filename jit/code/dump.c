@@ -7,6 +7,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
+#include "runtime/base/perf_map.h"
 #include "runtime/base/text.h"
 
 #include <ctype.h>
@@ -213,18 +214,10 @@ static void log_event(uint32_t id, const struct code *code, uint32_t loop_bci, u
     log_info(LOG_JIT_COMPILATION, "%s", line);
 }
 
-/* perf looks for this file, and no other. */
 static void add_to_perf_map(const struct body *body)
 {
-    static int descriptor;
-    if (!descriptor) {
-        AUTO_FREE char *path = checked_format("/tmp/perf-%d.map", getpid());
-        unlink(path);
-        descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    }
     AUTO_FREE char *name = listing_name(body->root);
-    dprintf(descriptor, "%x %x %s [%s %u]\n", low_from(body->code), body->image->code_bytes, name,
-            tier_names[body->image->tier], body->id);
+    perf_map_add(body->code, body->image->code_bytes, "%s [%s %u]", name, tier_names[body->image->tier], body->id);
 }
 
 void dump_note_arrival(const struct body *body)
