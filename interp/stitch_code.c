@@ -321,7 +321,8 @@ static void emit_step(struct assembler *a, struct step *steps, const struct step
     a->next = index + 1;
     a->jump = step->target;
     a->exit = (label_t)(end - steps) + step->redone;
-    a->first_piece = new_labels(a, template.piece_count);
+    /* Only pieces that are bound are ever referred to. */
+    a->first_piece = (label_t)arraddnindex(a->labels, template.piece_count);
 
     bool copies_result = template.result_piece && is_read_soon(step + 1, end, step->registers[STEP_A]);
     a->copied_result = copies_result ? &pieces[template.result_piece - 1] : NULL;
