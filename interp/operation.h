@@ -2,8 +2,7 @@
  *
  * A frame is a struct frame followed by its registers:
  *
- *     | frame | arguments, one each | other locals | lock, monitor count | operand stack | callee's frame | its
- * arguments
+ *     frame | arguments, one each | other locals | lock, monitor count | operand stack | the callee's frame
  *
  * Invariants:
  * 1. An operation's size never changes, and follows from the bytecode alone. So translating again gives the same

@@ -6,7 +6,8 @@
  *     REGISTER(member)  the register that a member names
  *     FIXED(member)     a member that never changes once the handler is set
  *     SIGNED(member)    the same, for 16 bits with a sign
- *     COUNT_EDGE(edge), COUNT_UP(member)   add one to a count of the profile
+ *     COUNT_EDGE(edge)  count one of a branch's edges
+ *     COUNT_UP(member)  count in a member of 16 bits
  *     CHECKS_NULL       false if register b is known not to be null
  *     NESTS             whether a call uses the machine's call and return, whose target is then always predicted
  *     TO_ENTRY          whether a call expects a callee that is not interpreted
