@@ -53,6 +53,9 @@ struct relocation {
     bool relative; /* also subtract the address of the code */
 };
 
+/* The word after those of the groups of facts. It closes when a better body takes over, so that loops move to it. */
+enum { REPLACED_WORD = 64 };
+
 /* A validity word is the opcode of a five-byte instruction: a test of eax, or a jump to an exit. */
 enum { WORD_OPEN = 0xA9, WORD_CLOSED = 0xE9 };
 

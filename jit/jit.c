@@ -5,6 +5,8 @@
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
 #include "jit/code/trap.h"
+#include "jit/code/worker.h"
+#include "jit/directives.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/link/load.h"
@@ -53,6 +55,13 @@ void jit_set_call_site_target(struct thread *self, handle_t call_site, handle_t 
 
 void jit_class_redefined(UNUSED struct thread *self, struct klass *klass) { facts_class_redefined(klass, body_break); }
 
+const char *jit_mode(void)
+{
+    return !flags.UseCompiler      ? "interpreted mode"
+           : worker_is_installed() ? "mixed mode"
+                                   : "mixed mode, cached code only";
+}
+
 void jit_init(const char *command)
 {
     if (flags.UseCompiler && !bodies_init()) {
@@ -62,6 +71,7 @@ void jit_init(const char *command)
     if (!flags.UseCompiler)
         return;
     routines_install();
+    directives_init();
     cache_init(command);
     policy_init();
     link_hooks.class_linked = class_linked;
@@ -69,6 +79,8 @@ void jit_init(const char *command)
 
 void jit_shutdown(struct thread *self)
 {
+    if (flags.ExplainCompilation)
+        jit_explain(stderr, flags.ExplainCompilation);
     if (!flags.UseCompiler)
         return;
     queue_shutdown(self);

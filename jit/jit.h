@@ -8,6 +8,9 @@
  * command is the launcher's sun.java.command, or NULL: it chooses the program's folder in the cache. */
 void jit_init(const char *command);
 
+/* For java.vm.info. It needs only the flags. */
+const char *jit_mode(void);
+
 /* At exit: honours FinishCompilation and DumpCodeCache. Other threads may still be running. */
 void jit_shutdown(struct thread *self);
 

@@ -93,7 +93,8 @@ enum job_effect {
     X(SET_EXCEPTION, 0)                   /* exception, or null to clear it */ \
     /* Leaving for the interpreter at .site, a state. If an exception is pending, the interpreter throws it there. */ \
     X(GUARD, JOB_EXITS)                   /* left, right; .detail: the condition. Exits unless it holds */ \
-    X(GUARD_WORD, JOB_EXITS)              /* .index: a group of facts. Exits unless they hold. Costs a no-op */ \
+    X(GUARD_WORD, JOB_EXITS)              /* .index: a group of facts. Exits unless they hold. Costs a no-op. \
+                                             With EXIT_ALWAYS, exits once the body has been replaced */ \
     X(EXIT, JOB_EXITS | JOB_ENDS) \
     X(JUMP, JOB_ENDS)                     /* block */ \
     X(BRANCH, JOB_ENDS)                   /* left, right, block if true, block if false; .detail: the condition; \

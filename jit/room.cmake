@@ -14,6 +14,11 @@ target_link_libraries(dewar-worker PRIVATE cache_files gccjit)
 set_target_properties(dewar-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/lib)
 add_dependencies(jvm dewar)
 
+find_program(ASSEMBLER as REQUIRED)
+find_library(GCCJIT libgccjit.so.0 REQUIRED)
+set_source_files_properties(jit/code/worker.c jit/gcc/batch.c PROPERTIES
+    COMPILE_DEFINITIONS "ASSEMBLER_PATH=\"${ASSEMBLER}\";GCCJIT_PATH=\"${GCCJIT}\"")
+
 # Cached code is the worker's work too, so the worker's digest is part of the VM's identity.
 add_custom_command(OUTPUT worker_digest.c DEPENDS dewar-worker VERBATIM
     COMMAND sh -c "printf 'const char worker_digest[] = \"%.64s\";\\n' \"`sha256sum <\"$0\"`\" >worker_digest.c"

@@ -1,6 +1,7 @@
 #include "jit/cache/cache.h"
 
 #include "jit/cache/folder.h"
+#include "jit/directives.h"
 #include "jit/image.h"
 #include "jit/ir/facts.h"
 #include "runtime/base/containers.h"
@@ -106,7 +107,10 @@ static struct pack *open_packs(int folder, const char *name)
 void cache_init(const char *command)
 {
     AUTO_FREE char *name = program_name(command && *command ? command : program_invocation_short_name);
-    program_folder = folder_name(*name ? name : "_");
+    /* Code that was compiled without a directive may have inlined what it excludes. */
+    AUTO_FREE char *directed =
+        directives_exist() ? checked_format("%s-%08x", name, (uint32_t)pack_seed(flags.CompileCommand)) : NULL;
+    program_folder = folder_name(directed ? directed : *name ? name : "_");
     cache_open_packs();
 }
 
@@ -116,7 +120,7 @@ void cache_open_packs(void)
 
     AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
     AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
-    if (flags.UseShippedCode)
+    if (flags.UseShippedCode && !directives_exist())
         shipped_packs = open_packs(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), shipped);
     log_info(LOG_CODECACHE, "Opened %td packs in %s, and %td shipped", arrlen(own_packs), program_folder,
              arrlen(shipped_packs));

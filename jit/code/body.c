@@ -79,7 +79,7 @@ static void place_code(struct body *body, const struct image *image)
     const low_t bases[RELOCATE_WORD] = {low_from(body->code), low_from(body), low_from(body->bindings)};
     for (const struct relocation *at = relocations; at < relocations + image->relocation_count; at++) {
         if (at->kind == RELOCATE_WORD)
-            body->code[at->offset] = WORD_CLOSED;
+            body->code[at->offset] = at->index == REPLACED_WORD ? WORD_OPEN : WORD_CLOSED;
         else
             add_to_code(body, at->offset, bases[at->kind] - (at->relative ? low_from(body->code) : 0));
         if (at->kind >= RELOCATE_BINDING)
@@ -134,7 +134,9 @@ void body_discard(struct body *body)
     region_free(&data_region, body, size_bytes);
 }
 
-static void set_words(struct body *body, uint64_t groups, uint8_t opcode)
+static_assert((int)REPLACED_WORD == FACT_GROUPS, "it follows the groups");
+
+static void set_words(struct body *body, unsigned __int128 groups, uint8_t opcode)
 {
     const struct relocation *relocations = image_relocations(body->image);
     for (const struct relocation *at = relocations; at < relocations + body->image->relocation_count; at++)
@@ -213,11 +215,15 @@ static void depart(struct body *body, enum body_state state, const char *why)
     store_release(&body->state, state);
 }
 
-void body_retire(struct body *body) { depart(body, BODY_RETIRED, "it was replaced"); }
+void body_retire(struct body *body)
+{
+    set_words(body, (unsigned __int128)1 << REPLACED_WORD, WORD_CLOSED);
+    depart(body, BODY_RETIRED, "it was replaced");
+}
 
 void body_break(void *body, const char *why)
 {
-    set_words(body, UINT64_MAX, WORD_CLOSED);
+    set_words(body, ~(unsigned __int128)0, WORD_CLOSED);
     facts_unwatch(body);
     depart(body, BODY_BROKEN, why);
 }

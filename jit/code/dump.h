@@ -23,6 +23,9 @@ json_t *jit_describe(const char *filter);
 /* Writes index.txt, index.json and a file for each body. False, with errno set, if it cannot. */
 MUST_CHECK bool jit_dump(const char *folder, const char *filter);
 
+/* Says in words why each method whose name contains filter is or is not compiled. */
+void jit_explain(FILE *out, const char *filter);
+
 void jit_print_code_cache(FILE *out);
 void jit_print_code_list(FILE *out);
 

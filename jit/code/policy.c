@@ -6,6 +6,7 @@
 #include "jit/cache/history.h"
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
+#include "jit/directives.h"
 #include "jit/ir/exit_history.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
@@ -226,6 +227,8 @@ static enum cache_event reason_to_compile(const struct target *target)
 
 static void request(struct target *target)
 {
+    if (!target->refusal && directives_exclude(target->unit->code->method))
+        policy_refused(target, "CompileCommand excludes it");
     if (target->request || target->refusal || target->compilations == MAX_COMPILATIONS)
         return;
     if (flags.TrainShippedCode &&
@@ -369,6 +372,8 @@ static struct exit_tally *tally_for(struct body *body, uint32_t state, unsigned 
 
 bool policy_open_word(struct body *body, uint32_t state, unsigned group)
 {
+    if (group == REPLACED_WORD)
+        return false;
     jit_lock();
     uint32_t count = tally_for(body, state, EXIT_CLOSED)->count;
     if (count < 8 || !(count & (count - 1)))

@@ -160,7 +160,7 @@ bool jit_handle_trap(struct trap_registers *registers, struct thread *self)
     }
 
     trap_continue(&trap, trap_stack_pointer(&trap), trap.resume);
-    trap.vectors_live = trap.record.kind != TRAP_ENTRY && trap.record.kind != TRAP_PROMOTE;
+    trap.vectors_live = trap.record.kind != TRAP_ENTRY;
     switch (trap.record.kind) {
     case TRAP_EXIT: trap_exit(&trap); break;
     case TRAP_ENTRY: check_entry(&trap); break;

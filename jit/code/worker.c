@@ -21,6 +21,8 @@
 
 enum { HEIR_SECONDS = 20 };
 
+bool worker_is_installed(void) { return !access(GCCJIT_PATH, R_OK) && !access(ASSEMBLER_PATH, X_OK); }
+
 static int spawn(char *const *arguments, int channel, int root, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
@@ -46,7 +48,7 @@ static int spawn(char *const *arguments, int channel, int root, pid_t *child)
     const char *temporary = getenv("TMPDIR");
     AUTO_FREE char *temporary_setting =
         checked_format("TMPDIR=%s", temporary && *temporary == '/' ? temporary : "/tmp");
-    char *environment[] = {"PATH=/usr/bin:/bin:/usr/local/bin", temporary_setting, NULL};
+    char *environment[] = {temporary_setting, NULL};
 
     int error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);

@@ -3,6 +3,9 @@
 
 #include "runtime/base/base.h"
 
+/* Whether libgccjit and the assembler are where the build found them. */
+bool worker_is_installed(void);
+
 /* Returns the VM's end of the channel, or -1. The worker is nobody's child, and shares only that channel with the VM.
  * It blocks briefly, so the caller is THREAD_SAFE. */
 int worker_start(void);

@@ -168,6 +168,12 @@ static unsigned returning_stub(struct rewriter *rewriter, const char *text, unsi
     return rewriter->label_count++;
 }
 
+static void jump_and_return(struct rewriter *rewriter, const char *jump, const char *text)
+{
+    unsigned stub, back = returning_stub(rewriter, text, &stub);
+    fprintf(rewriter->out, "%s .Ldewar%u\n.Ldewar%u:\n", jump, stub, back);
+}
+
 static void rewrite_trap(struct rewriter *rewriter, char *directive)
 {
     char **words = NULL;
@@ -183,6 +189,8 @@ static void rewrite_trap(struct rewriter *rewriter, char *directive)
         unsigned stub, back = returning_stub(rewriter, text, &stub);
         fprintf(rewriter->out, ".byte word%u\n.long .Ldewar%u - .Ldewar%u\n.Ldewar%u:\n",
                 plan->detail >> EXIT_GROUP_SHIFT & EXIT_GROUP_MASK, stub, back, back);
+    } else if (plan->kind != TRAP_EXIT) {
+        jump_and_return(rewriter, words[1], text);
     } else {
         fprintf(rewriter->out, "%s .Ldewar%u\n", words[1], shared_stub(rewriter, text));
     }
@@ -193,8 +201,7 @@ static void add_entry_check(struct rewriter *rewriter, enum trap_kind kind, cons
 {
     AUTO_FREE char *text =
         trap_text(rewriter, &(struct trap_plan){.kind = kind, .record = maps_entry_point(rewriter->maps)}, NULL);
-    unsigned stub, back = returning_stub(rewriter, text, &stub);
-    fprintf(rewriter->out, "%s .Ldewar%u\n.Ldewar%u:\n", jump, stub, back);
+    jump_and_return(rewriter, jump, text);
 }
 
 static void begin_function(struct rewriter *rewriter, struct maps *maps)

@@ -64,8 +64,8 @@ static const uint8_t *assemble(struct scratch source)
 {
     struct scratch object = scratch_new();
     pid_t assembler;
-    int status, error = posix_spawnp(&assembler, "as", NULL, NULL,
-                                     (char *[]){"as", "--64", "-o", object.path, source.path, NULL}, environ);
+    int status, error = posix_spawn(&assembler, ASSEMBLER_PATH, NULL, NULL,
+                                    (char *[]){"as", "--64", "-o", object.path, source.path, NULL}, environ);
     if (error)
         fatal("cannot run as: %s", strerror(error));
     if (waitpid(assembler, &status, 0) < 0 || status)

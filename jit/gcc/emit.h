@@ -171,6 +171,9 @@ rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruct
 rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction);
 
+/* On a back edge of warm code. */
+void count_iteration(struct emitter *e);
+
 /* emit_probes.c. The first two give what ROUTINE_DISPATCH does, and the others 0 or 1. */
 rvalue find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
 rvalue find_by_routine(struct emitter *e, rvalue method, rvalue receiver);

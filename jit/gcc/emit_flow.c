@@ -216,11 +216,6 @@ void propagate_exception(struct emitter *e)
     e->block = after;
 }
 
-static void count_iteration(struct emitter *e)
-{
-    asm_emit(e, &(struct asm_statement){.is_volatile = true}, "subl $1, body(%%%%rip)");
-}
-
 static void finish_edge(struct flow *flow, const struct edge *edge, uint32_t to)
 {
     struct emitter *e = flow->e;

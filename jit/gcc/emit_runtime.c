@@ -1,6 +1,7 @@
 /* Whatever leaves the body's own code: calls, slow paths and exits. */
 #include "jit/gcc/emit.h"
 
+#include "jit/ir/exit_history.h"
 #include "runtime/model/entry.h"
 #include "runtime/model/klass.h"
 
@@ -18,6 +19,12 @@ static void emit_trap(struct emitter *e, struct asm_statement *statement, struct
     statement->is_volatile = statement->clobbers_memory = true;
     asm_emit(e, statement, "%s#trap %td %s%s", test, arrlen(e->maps->traps), jump, operands);
     arrput(e->maps->traps, plan);
+}
+
+void count_iteration(struct emitter *e)
+{
+    struct trap_plan plan = {.kind = TRAP_PROMOTE, .record = maps_entry_point(e->maps)};
+    emit_trap(e, &(struct asm_statement){0}, plan, "subl $1, body(%%rip)\n", "js");
 }
 
 static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, size_t frame_offset)
@@ -58,9 +65,12 @@ static void emit_exit(struct emitter *e, const struct job_instruction *instructi
                       const char *test, const char *jump)
 {
     bool at_word = instruction->operation == JOB_GUARD_WORD;
-    struct trap_plan plan = {
-        TRAP_EXIT, maps_state(e->maps, instruction->site),
-        exit_detail((uint32_t)instruction->number, e->now.linked, at_word, at_word ? instruction->index : 0), NULL};
+    struct trap_plan plan = {TRAP_EXIT, maps_state(e->maps, instruction->site),
+                             exit_detail((uint32_t)instruction->number, e->now.linked, at_word,
+                                         !at_word                             ? 0
+                                         : instruction->number == EXIT_ALWAYS ? REPLACED_WORD
+                                                                              : instruction->index),
+                             NULL};
     uint32_t *values = state_values(e->job, instruction->site);
     uint32_t frame = JOB_NONE, operand_count = 0, spill_count = 0;
     for (ptrdiff_t i = 0; i < arrlen(values); i++) {

@@ -161,6 +161,9 @@ static void close_loop(struct builder *builder, struct junction *junction)
     paths_join(builder, junction->returning);
     begin_bytecode(builder, parse->block->start);
     build_throwing(builder, (struct node){.operation = JOB_POLL});
+    if (builder->graph->tier == TIER_WARM)
+        graph_place(builder->graph,
+                    &(struct node){.operation = JOB_GUARD_WORD, .number = EXIT_ALWAYS, .state = state_now(builder)});
     /* An agent may redefine what was inlined here, and the loop must not run the old code for ever. */
     if (!parse->caller && !parse->block->block.loop->parent && builder->build->bytecodes > parse->map->live_bytes)
         build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;

@@ -2,6 +2,7 @@
  * smaller the less often it is called, and inlining stops when the graph is heavy. */
 #include "jit/passes/builder.h"
 
+#include "jit/directives.h"
 #include "jit/ir/observed.h"
 #include "runtime/model/intrinsics.h"
 
@@ -125,6 +126,8 @@ static const char *objection(const struct builder *builder, const struct method 
         return "not inlined: the VM implements it";
     if (method->traits & (METHOD_DONT_INLINE | METHOD_RESERVED_STACK) && !(method->traits & METHOD_FORCE_INLINE))
         return "not inlined: its annotation says so";
+    if (directives_forbid_inlining(method))
+        return "not inlined: CompileCommand says so";
     unsigned nesting = 0, recursion = 0;
     for (const struct parse *parse = builder->parse; parse; parse = parse->caller, nesting++)
         recursion += parse->code->method == method;

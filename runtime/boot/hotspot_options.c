@@ -194,7 +194,7 @@ static const char numbers[] =
     "ZUncommitDelay hashCode ";
 
 static const char texts[] =
-    "AbortVMOnException AbortVMOnExceptionMessage AllocateHeapAt ArchiveClassesAtExit CompilationMode CompileCommand "
+    "AbortVMOnException AbortVMOnExceptionMessage AllocateHeapAt ArchiveClassesAtExit CompilationMode "
     "CompileCommandFile CompileOnly CompilerDirectivesFile ControlIntrinsic DisableIntrinsic DumpLoadedClassList "
     "ErrorFile ExtraSharedClassListFile FlightRecorderOptions HeapDumpPath InlineDataFile JVMCILibDumpJNIConfig "
     "JVMCILibPath LogFile MetaspaceReclaimPolicy NativeMemoryTracking OnError OnOutOfMemoryError PauseAtStartupFile "

@@ -1,5 +1,6 @@
 #include "runtime/boot/properties.h"
 
+#include "jit/jit.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/os.h"
@@ -65,7 +66,7 @@ void properties_finish(void)
     property_set("java.vm.name", VM_NAME);
     property_set("java.vm.vendor", "Dewar");
     property_set("java.vm.version", VM_VERSION);
-    property_set("java.vm.info", flags.UseCompiler ? "mixed mode" : "interpreted mode");
+    property_set("java.vm.info", jit_mode());
     property_set("java.vm.compressedOopsMode", "Zero based");
     property_set("jdk.debug", "release");
     if (flags.UseCompiler)

@@ -60,6 +60,12 @@ COMMAND(code_list)
     return true;
 }
 
+COMMAND(explain_code)
+{
+    jit_explain(out, values[0]);
+    return true;
+}
+
 COMMAND(dump_code)
 {
     if (!jit_dump(values[0], values[1]))
@@ -234,6 +240,8 @@ static const struct diagnostic_command commands[] = {
     {"Compiler.codelist", "Print all compiled methods that are in use.", "Medium", code_list, NO_PARAMETERS},
     {"Compiler.dump", "Write the code cache as text and JSON.", "Medium: Depends on the code's size.", dump_code,
      {ARGUMENT("folder", "Where the files go"), OPTION("-filter", "STRING", NULL, "Part of a method's name")}},
+    {"Compiler.explain", "Say why methods are or are not compiled.", "Medium", explain_code,
+     {ARGUMENT("method", "Part of a method's name")}},
     {"GC.class_histogram", "Provide statistics about the Java heap usage.", HEAVY, class_histogram,
      {SWITCH("-all", "Accepted; only reachable objects are counted"),
       OPTIONAL_ARGUMENT("filename", "File to write instead")}},

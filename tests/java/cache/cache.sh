@@ -9,7 +9,7 @@ work() {
     local expected
     expected=$(java -Xint -XX:-UsePersistentCache "$@" cache.Work)
     rm -f log
-    expect_status 0 java -XX:-UseShippedCode -XX:LingerSeconds=0 '-Xlog:jit*,codecache:file=log' "$@" cache.Work
+    expect_status 0 java -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:LingerSeconds=0 '-Xlog:jit*,codecache:file=log' "$@" cache.Work
     [[ $(<stdout) == "$expected" && ! -s stderr ]] || fail "the cache changed what the program does, with: $*"
 }
 

@@ -3,7 +3,7 @@ source "$HERE/cache.sh"
 
 # A method that is only lukewarm is not compiled while the program runs, so this one was after the exit. The pipe shows
 # that whatever runs on holds none of the program's files.
-java -XX:-UseShippedCode -Dturns=1500000 cache.Work | timeout 20 cat >stdout
+java -XX:StitchThreshold=0 -XX:-UseShippedCode -Dturns=1500000 cache.Work | timeout 20 cat >stdout
 for _ in {1..60}; do
     await_worker
     work
@@ -13,5 +13,5 @@ done
 expect_line log 'cache\.Work\.seldom.* cached'
 
 rm -r "$root"
-java -XX:-UseShippedCode -XX:LingerSeconds=0 -Xlog:jit -Dturns=1500000 cache.Work >stdout
+java -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:LingerSeconds=0 -Xlog:jit -Dturns=1500000 cache.Work >stdout
 expect_no_line stdout 'Leaving the rest'
