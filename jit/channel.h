@@ -30,6 +30,7 @@ struct order {
         uint64_t supersedes; /* the checksum of the cached body that this one replaces, or 0 */
         uint32_t heat;
         bool explain;
+        bool vectorizes; /* it is hot, and has a loop that is worth all of GCC's passes */
     } terms;
     struct job job;
     uint8_t *facts; /* an stb_ds array, a multiple of 8 long */

@@ -130,6 +130,8 @@ const char *cache_program_folder(void) { return program_folder; }
 
 bool cache_has_packs(void) { return own_packs || shipped_packs; }
 
+bool cache_has_own_packs(void) { return own_packs; }
+
 static uint64_t key_of(const struct code *code, uint32_t part, enum record_kind kind)
 {
     return (XXH3_64bits_withSeed(&part, sizeof part, code_identity(code)) & ~(uint64_t)1) | kind;
@@ -157,7 +159,7 @@ bool cache_search_next(struct cache_search *search, struct cache_record *record)
             return true;
         cache_count(CACHE_DAMAGED, 1);
     }
-    if (search->in_shipped)
+    if (search->in_shipped || search->own_only)
         return false;
     search->in_shipped = true;
     search->packs = (struct pack_search){.packs = shipped_packs, .key = search->key};

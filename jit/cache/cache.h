@@ -24,6 +24,7 @@ bool cache_is_writable(void);
 
 /* Whether there is anything to find. */
 bool cache_has_packs(void);
+bool cache_has_own_packs(void);
 
 uint64_t cache_body_key(const struct code *code, uint32_t loop_bci);
 uint64_t cache_profile_key(const struct code *code);
@@ -38,9 +39,10 @@ struct cache_record {
     bool shipped;
 };
 
-/* The program's own records come first. Start with a zeroed search but for its key. */
+/* The program's own records come first. Start with a zeroed search but for its first two members. */
 struct cache_search {
     uint64_t key;
+    bool own_only;
     bool in_shipped, started;
     struct pack_search packs;
 };

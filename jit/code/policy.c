@@ -36,6 +36,7 @@ enum {
 /* code->compilation is an index here, plus one. It may be stale, since metaspace can outlive a process. */
 static struct unit **units;
 #define NOT_CACHED UINT32_MAX
+#define NOT_IN_OWN_CACHE (UINT32_MAX - 1)
 static uint32_t *free_indexes;
 
 struct unit *unit_of(const struct code *code)
@@ -185,11 +186,12 @@ static bool is_interpreted(const struct code *code)
 }
 
 /* Most methods are not cached, and finding that out takes no lock. */
-static void search_for_entry(struct code *code)
+static void search_for_entry(struct code *code, low_t searched, bool own_only)
 {
-    struct cache_search search = {.key = cache_body_key(code, JOB_NONE)};
+    struct cache_search search = {.key = cache_body_key(code, JOB_NONE), .own_only = own_only};
     struct cache_record record;
-    if (!compare_and_swap(&code->compilation, 0, NOT_CACHED) || !cache_search_next(&search, &record))
+    if (!compare_and_swap(&code->compilation, searched, own_only ? NOT_IN_OWN_CACHE : NOT_CACHED) ||
+        !cache_search_next(&search, &record))
         return;
     jit_lock();
     if (is_interpreted(code))
@@ -199,14 +201,16 @@ static void search_for_entry(struct code *code)
     jit_unlock();
 }
 
-static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code); }
+/* Shipped code waits until the method warms, since most that are called at all are called too seldom to repay loading.
+ */
+static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code, 0, true); }
 
 /* A cached body often needs classes that its method's first calls load, so it is tried again ever less often. */
 static void warming(struct code *code)
 {
     low_t compilation = load_relaxed(&code->compilation);
-    if (!compilation) {
-        search_for_entry(code);
+    if (!compilation || compilation == NOT_IN_OWN_CACHE) {
+        search_for_entry(code, compilation, false);
     } else if (compilation != NOT_CACHED && is_interpreted(code)) {
         jit_lock();
         struct target *target = &ensure_unit(code)->entry;
@@ -456,10 +460,8 @@ void policy_review(void)
 
 void policy_init(void)
 {
-    if (cache_has_packs()) {
-        interp_hooks.first_call = first_call;
-        interp_hooks.warming = warming;
-    }
+    interp_hooks.first_call = cache_has_own_packs() ? first_call : NULL;
+    interp_hooks.warming = cache_has_packs() ? warming : NULL;
     interp_hooks.hot_call = hot_call;
     interp_hooks.hot_loop = hot_loop;
     classes_on_unloading(forget_unloaded);

@@ -127,6 +127,7 @@ static void translate(enum message_kind kind, uint64_t id, struct compile_reques
     compile_method(&wanted, &compilation);
     uint64_t shape = compilation.refusal ? 0 : shape_of_bindings(&compilation.facts, compilation.bindings);
     if (!compilation.refusal) {
+        terms.vectorizes = compilation.has_hot_loop && compilation.job->tier == TIER_HOT;
         send_profiles(&compilation);
         mark_bindings(compilation.job, &compilation.facts);
         struct order order = {terms, *compilation.job, facts_pack(&compilation.facts)};
@@ -172,7 +173,7 @@ static bool translate_next(void)
                                      .tier = target->tier,
                                      .explain = dump_is_planned()};
     struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat + 1,
-                                wanted.explain};
+                                wanted.explain, false};
     request->queued = false;
     request->reported_heat = request->translated_heat = MAX(target->heat, 1);
     jit_unlock();
@@ -322,6 +323,10 @@ static void attend_to(struct request *request)
 
 void queue_add(struct target *target)
 {
+    if (!last_request && !closed && !worker_is_installed()) {
+        log_info(LOG_JIT, "The compiler's worker cannot run without libgccjit and as: only cached code is used");
+        closed = true;
+    }
     if (closed)
         return;
     target->request = ++last_request;

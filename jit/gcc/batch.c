@@ -29,7 +29,12 @@ static const char warm_options[] =
     "-fno-tree-builtin-call-dce "
     "-fno-ipa-profile -fno-ipa-reference-addressable -fira-region=one -fpeephole2 -falign-functions=16";
 
-static const char hot_options[] = "-O3 -fstrict-aliasing -falign-functions=32 -fno-schedule-insns2";
+static const char hot_options[] =
+    "-O2 -fno-tree-vectorize -fno-tree-pre -fno-gcse -fno-tree-vrp -fno-thread-jumps -fno-tree-pta -fira-region=one "
+    "-fno-tree-tail-merge -fno-rerun-cse-after-loop -fno-code-hoisting -fno-expensive-optimizations "
+    "-falign-functions=32 -fno-schedule-insns2";
+
+static const char loop_options[] = "-O3 -falign-functions=32 -fno-schedule-insns2";
 
 static void add_options(gcc_jit_context *context, const char *options)
 {
@@ -149,7 +154,9 @@ uint8_t *batch_compile(const struct order *orders, size_t count)
     gcc_jit_context *context = gcc_jit_context_acquire();
     gcc_jit_context_set_str_option(context, GCC_JIT_STR_OPTION_PROGNAME, "libgccjit");
     bool v3 = cpu_is_v3();
-    add_options(context, orders[0].job.tier == TIER_HOT ? hot_options : warm_options);
+    add_options(context, orders[0].terms.vectorizes       ? loop_options
+                         : orders[0].job.tier == TIER_HOT ? hot_options
+                                                          : warm_options);
     add_options(context, v3 ? "-march=x86-64-v3" : "-march=x86-64-v2");
     add_options(context, required_options);
 

@@ -4,5 +4,6 @@
 
 #include "jit/channel.h"
 
-/* All are of one tier. Returns a stream with a MESSAGE_BODY for each, whose id is its index; an stb_ds array. */
+/* All are of one tier, and vectorise or not alike. Returns a stream with a MESSAGE_BODY for each, whose id is its
+ * index; an stb_ds array. */
 uint8_t *batch_compile(const struct order *orders, size_t count);
