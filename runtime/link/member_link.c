@@ -155,6 +155,8 @@ static bool link_special(struct thread *self, const struct member_request *reque
     if (from && !class_is_interface(start) && from != start && class_is_subtype(from, start)) {
         start = from->super;
         struct method *selected = class_find_method(start, method->name, method->descriptor);
+        while (selected != method && method_is_static(selected))
+            selected = class_find_method(selected->holder->super, method->name, method->descriptor) ?: method;
         if (selected != method && !constraints_impose(self, from, selected->holder, method->name, method->descriptor))
             return false;
         target->method = method = selected;

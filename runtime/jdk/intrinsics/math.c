@@ -11,11 +11,19 @@
 /* The C library's log10 for doubles may be two ulps out. */
 static double accurate_log10(double x) { return (double)log10l(x); }
 
+/* Beyond this the C library reduces a double's angle with too few bits, and may be several ulps out. */
+#define LARGEST_WELL_REDUCED 1e8
+#define PERIODIC(name) \
+    static double accurate_##name(double x) { return fabs(x) < LARGEST_WELL_REDUCED ? name(x) : (double)name##l(x); }
+PERIODIC(sin)
+PERIODIC(cos)
+PERIODIC(tan)
+
 UNARY(math_sqrt, sqrt)
 UNARY(strictMath_sqrt, sqrt)
-UNARY(math_sin, sin)
-UNARY(math_cos, cos)
-UNARY(math_tan, tan)
+UNARY(math_sin, accurate_sin)
+UNARY(math_cos, accurate_cos)
+UNARY(math_tan, accurate_tan)
 UNARY(math_exp, exp)
 UNARY(math_log, log)
 UNARY(math_log10, accurate_log10)

@@ -1,4 +1,3 @@
-// modes: int jit
 package intrinsics;
 
 import static harness.Check.equal;

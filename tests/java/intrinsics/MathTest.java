@@ -39,6 +39,9 @@ public class MathTest {
         for (int i = 0; i < 3000; i++) {
             compare(random.nextGaussian() * 50, random.nextGaussian() * 5);
         }
+        // No double is nearer to a multiple of half pi.
+        compare(0x1.6ac5b262ca1ffp849, 1);
+        compare(0x1.6ac5b262ca1ffp850, 1);
         double power = 1;
         for (int exponent = 0; exponent <= 22; exponent++, power *= 10) {
             equal((double) exponent, Math.log10(power));

@@ -94,6 +94,18 @@ public class LinkageTest {
         }
     }
 
+    static void superCallPassesOverStaticMethod() throws Throwable {
+        Classes classes = new Classes();
+        says(classes.add(ACC_PUBLIC, "Top", OBJECT), ACC_PUBLIC, "Top");
+        says(classes.add(ACC_PUBLIC, "Middle", "Top"), ACC_PUBLIC | ACC_STATIC, "Middle");
+        method(classes.add(ACC_PUBLIC | ACC_SUPER, "Bottom", "Middle"), ACC_PUBLIC, "who", TEXT, code -> {
+            code.visitVarInsn(ALOAD, 0);
+            code.visitMethodInsn(INVOKESPECIAL, "Top", "who", TEXT, false);
+            code.visitInsn(ARETURN);
+        });
+        equal("Top", classes.who("Bottom", "Bottom"));
+    }
+
     static void packagePrivateOverriding() throws Throwable {
         Classes classes = new Classes();
         says(classes.add(ACC_PUBLIC, "p/A", OBJECT), 0, "A");
@@ -166,6 +178,7 @@ public class LinkageTest {
 
     public static void main(String[] args) throws Throwable {
         packagePrivateOverriding();
+        superCallPassesOverStaticMethod();
         strangerAsReceiverOfPrivateMethod();
         defaults();
         deepHierarchies();
