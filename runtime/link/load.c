@@ -127,12 +127,19 @@ struct klass *class_try_load(struct thread *self, struct loader *loader, const c
         return NULL;
     if (*name == '[')
         return load_array(self, loader, name, length);
-    struct klass *klass = class_find_loaded(loader, symbol_find(name, length));
+    const struct symbol *known = symbol_find(name, length);
+    struct klass *klass = known ? meta_map_get(&loader->classes, known) : NULL;
     if (klass || memchr(name, '.', length))
         return klass;
     const struct symbol *symbol = symbol_acquire(name, length);
-    if (loader == boot_loader || delegates_to_boot(loader, symbol))
+    if (loader == boot_loader) {
         klass = load_from_boot_path(self, symbol);
+    } else if (delegates_to_boot(loader, symbol)) {
+        /* Recorded, so that a security manager that comes later is not asked about it. */
+        klass = class_try_load(self, boot_loader, name, length);
+        if (klass && !loader_record(self, loader, klass))
+            klass = NULL;
+    }
     if (!klass && !self->exception && loader != boot_loader)
         klass = load_through_java(self, loader, symbol);
     symbol_release(symbol);
