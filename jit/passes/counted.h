@@ -34,3 +34,6 @@ bool counter_cannot_wrap(const struct counted_loop *counted);
  * Returns whether that also keeps the counter from wrapping and within the length of some array. */
 bool loop_predicate(struct graph *graph, const struct loop *loop, const struct counted_loop *counted,
                     const struct node *entry);
+
+/* For any loop, once its invariants are in the preheader: keeps fields that it reads and writes in values. */
+void loop_carry_fields(struct graph *graph, const struct loop *loop);

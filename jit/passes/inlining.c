@@ -25,6 +25,7 @@ enum {
     LEAF_BYTES = 22,
     MAX_CODE_BYTES = 1500,
     MAX_FORCED_WEIGHT = 8000,
+    MAX_RECURSIVE_WEIGHT = 200,
     MAX_NESTING = 48,
     /* A call that runs this many times less often than the root's hottest block is no longer hot. */
     HOT_SPREAD = 8,
@@ -135,7 +136,7 @@ static const char *objection(const struct builder *builder, const struct method 
         return "not inlined: the body is too large already";
     if (inlining_is_forced(method))
         return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM) ? "not inlined: recursive" : NULL;
-    if (recursion > limits->recursion)
+    if (recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? limits->recursion : 0))
         return "not inlined: recursive";
     if (method->code->length <= ACCESSOR_BYTES)
         return NULL;

@@ -7,6 +7,7 @@
 
 /* The least average number of iterations that pays for checking in advance. */
 static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 3, MIN_TRIPS_TO_VECTORIZE = 8;
+static const double OFTEN = 0.1;
 enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17 };
 
 struct hoisting {
@@ -43,19 +44,39 @@ static bool is_invariant(const struct loop *loop, const struct node *node)
     return !loop_defines(loop, node->guard);
 }
 
+/* The first try is bolder: an object that the loop often uses is taken to be there from the start. */
+static bool may_hoist_guard(const struct hoisting *hoisting, const struct node *guard)
+{
+    const struct loop *loop = hoisting->loop;
+    bool always_runs = block_dominates(guard->block, loop_latch(loop));
+    if (hoisting->reason == EXIT_HOISTED)
+        return always_runs ||
+               (guard->number == EXIT_NULL_CHECK && guard->block->frequency >= loop->header->frequency * OFTEN);
+    return hoisting->reason == EXIT_HOISTED_AGAIN && always_runs && guard->number != EXIT_ARRAY_TYPE;
+}
+
 static bool may_hoist(const struct hoisting *hoisting, const struct node *node)
 {
     switch (node->operation) {
-    case JOB_GUARD:
-        return hoisting->reason != EXIT_ALWAYS &&
-               (hoisting->reason == EXIT_HOISTED || node->number != EXIT_ARRAY_TYPE) &&
-               block_dominates(node->block, loop_latch(hoisting->loop));
+    case JOB_GUARD: return may_hoist_guard(hoisting, node);
     case JOB_GUARD_WORD: return node->flags & NODE_FRESH_WORD && node->inputs[0];
     case IR_REFINE: return node->guard != NULL;
     case JOB_LOAD:
         return node->index != ALIAS_ANY && !(node->flags & JOB_VOLATILE) && !writes_affect(hoisting->writes, node);
     default: return node_is_pure(node);
     }
+}
+
+/* An equal guard that was moved already serves for this one, wherever it is. */
+static struct node *hoisted_twin(const struct hoisting *hoisting, const struct node *guard)
+{
+    for (struct node *node = hoisting->entry; node; node = node->next)
+        if (node->operation == JOB_GUARD && node->detail == guard->detail &&
+            !((node->flags ^ guard->flags) & JOB_UNORDERED) &&
+            node_origin(node->inputs[0]) == node_origin(guard->inputs[0]) &&
+            node_origin(node->inputs[1]) == node_origin(guard->inputs[1]))
+            return node;
+    return NULL;
 }
 
 static void hoist_invariants(struct hoisting *hoisting)
@@ -68,7 +89,10 @@ static void hoist_invariants(struct hoisting *hoisting)
             continue;
         FOR_EACH_NODE(node, block) {
             node_refresh(node);
-            if (!is_invariant(loop, node) || !may_hoist(hoisting, node))
+            struct node *twin = node->operation == JOB_GUARD ? hoisted_twin(hoisting, node) : NULL;
+            if (twin)
+                node_replace(node, twin);
+            if (twin || !is_invariant(loop, node) || !may_hoist(hoisting, node))
                 continue;
             if (node->operation == JOB_GUARD)
                 node->number = hoisting->reason;
@@ -136,7 +160,6 @@ static void optimize_counted(struct hoisting *hoisting, const struct counted_loo
     if (loop->has_inner || !(bounded || has_few_trips(counted) || walks_array(loop, counted)))
         return;
     remove_from_latch(loop, JOB_POLL, 0);
-    hoisting->graph->has_hot_loop |= !hoisting->writes.anything && average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE;
 }
 
 static void optimize_loop(struct graph *graph, const struct loop *loop)
@@ -151,9 +174,14 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
         FOR_EACH_NODE(node, block)
             writes_add(&hoisting.writes, node);
     hoist_invariants(&hoisting);
+    if (graph->tier == TIER_HOT)
+        loop_carry_fields(graph, loop);
     struct counted_loop counted;
     if (loop_find_counter(loop, false, &counted))
         optimize_counted(&hoisting, &counted);
+    graph->has_hot_loop |= !loop->has_inner && !hoisting.writes.anything &&
+                           average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE &&
+                           loop->header->frequency >= MIN_TRIPS_TO_VECTORIZE;
     if (always_calls(loop))
         remove_from_latch(loop, JOB_POLL, 0);
 }

@@ -7,6 +7,7 @@ import harness.Check;
 /** Checks that were moved in front of a loop still fail at the right iteration, or not at all. */
 public final class LoopTest {
     private static final int SIZE = 100, ROUNDS = 400;
+    private static final Runnable[] IDLE = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
     private static volatile boolean stop;
 
     private static final class Box {
@@ -62,6 +63,15 @@ public final class LoopTest {
         return sum;
     }
 
+    private static int carriedField(Box box, Box other, Runnable seldom) {
+        for (int i = 0; i < SIZE; i++) {
+            box.value += 2;
+            if (i == 50) seldom.run();
+            if (i == 70) other.value = 1000;
+        }
+        return box.value;
+    }
+
     private static void overlapping(int[] from, int[] to) {
         for (int i = 1; i < to.length; i++) to[i] = from[i - 1] + 1;
     }
@@ -97,6 +107,7 @@ public final class LoopTest {
             invariantLoads(box, SIZE, 1);
             guardedByTest(round % 2 == 0 ? box : "", SIZE);
             aliased(box, new Box());
+            carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
             wraps(0);
         }
@@ -121,6 +132,8 @@ public final class LoopTest {
         Check.equal(0, guardedByTest(null, SIZE));
         Box box = new Box();
         Check.equal(98 * 99 / 2, aliased(box, box));
+        Check.equal(98, carriedField(box, new Box(), () -> box.value = 0));
+        Check.equal(1058, carriedField(box, box, IDLE[0]));
         overlapping(box.numbers, box.numbers);
         Check.equal(SIZE - 1, box.numbers[SIZE - 1]);
         Check.equal(101, wraps(Integer.MAX_VALUE - 1));
