@@ -59,7 +59,7 @@ static bool is_heavy(const struct code *code)
     return heavy;
 }
 
-static const double HOT = 0.25, WARM = 0.04;
+static const double HOT = 0.25, WARM = 0.04, RARE = 0.01;
 
 bool inlining_is_forced(const struct method *method)
 {
@@ -105,10 +105,23 @@ static bool has_telling_argument(const struct call *call)
     return passes_function(call);
 }
 
+static double heat_of(const struct builder *builder, double frequency)
+{
+    return builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
+}
+
+/* Its method handles would unfold into more code than the rest of the method. */
+static bool is_rare_concatenation(const struct builder *builder, const struct call *call, double frequency)
+{
+    const struct parse *parse = builder->parse;
+    return parse->code->bytes[parse->bci] == OP_INVOKEDYNAMIC && heat_of(builder, frequency) < RARE &&
+           strcmp(declared_text(call->declared_result), "Ljava/lang/String;") == 0;
+}
+
 static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
 {
     const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
-    double heat = builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
+    double heat = heat_of(builder, frequency);
     uint32_t limit = heat >= HOT ? limits->hot_bytes : heat >= WARM ? limits->warm_bytes : limits->cold_bytes;
     if (heat >= WARM && has_telling_argument(call))
         limit += limit / 2;
@@ -155,6 +168,8 @@ struct block_map *inlining_choose(struct builder *builder, const struct call *ca
     struct block_map *map = builder_map(builder, method->code);
     if (map->refusal)
         *reason = "not inlined: it cannot be compiled";
+    else if (is_rare_concatenation(builder, call, frequency))
+        *reason = "not inlined: it seldom runs";
     else if (inlining_is_forced(method) || is_trivial(map))
         *reason = NULL;
     else if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)

@@ -8,7 +8,7 @@
 /* The least average number of iterations that pays for checking in advance. */
 static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 3, MIN_TRIPS_TO_VECTORIZE = 8;
 static const double OFTEN = 0.1;
-enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17 };
+enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300 };
 
 struct hoisting {
     struct graph *graph;
@@ -146,6 +146,21 @@ static bool walks_array(const struct loop *loop, const struct counted_loop *coun
     return false;
 }
 
+/* Beside more work than this, a poll costs nothing that counts. */
+static bool is_light(const struct loop *loop)
+{
+    unsigned count = 0;
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_NODE(node, block) {
+            if (node->operation >= JOB_CALL && node->operation <= JOB_NEW_MULTI_ARRAY &&
+                block->frequency >= loop->header->frequency * OFTEN)
+                return false;
+            count += node->operation != IR_REFINE && node->operation != IR_ANCHOR;
+        }
+    }
+    return count <= MAX_NODES_WITHOUT_POLL;
+}
+
 /* An innermost loop that walks an array ends within a time that the heap's size bounds, so it need not poll. */
 static void optimize_counted(struct hoisting *hoisting, const struct counted_loop *counted)
 {
@@ -157,9 +172,8 @@ static void optimize_counted(struct hoisting *hoisting, const struct counted_loo
     remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
     if (counted->tests_next || block_dominates(counted->past, counted->next->block))
         counted->next->flags |= JOB_NO_OVERFLOW;
-    if (loop->has_inner || !(bounded || has_few_trips(counted) || walks_array(loop, counted)))
-        return;
-    remove_from_latch(loop, JOB_POLL, 0);
+    if (!loop->has_inner && is_light(loop) && (bounded || has_few_trips(counted) || walks_array(loop, counted)))
+        remove_from_latch(loop, JOB_POLL, 0);
 }
 
 static void optimize_loop(struct graph *graph, const struct loop *loop)
