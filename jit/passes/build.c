@@ -139,12 +139,15 @@ static void open_loop(struct builder *builder, struct junction *junction)
 {
     struct parse *parse = builder->parse;
     struct graph *graph = builder->graph;
-    graph_place(graph, &(struct node){.operation = IR_LOOP_ENTRY, .state = state_now(builder)});
+    struct state *entry = state_now(builder);
+    graph_place(graph, &(struct node){.operation = IR_LOOP_ENTRY, .state = entry});
     junction->header = graph_new_block(graph, graph->block->frequency * parse->block->trips, graph->block->group);
     graph_jump(graph, junction->header);
     graph->block = junction->header;
     junction->phis = ARENA_NEW(&graph->arena, struct node *, parse->top);
     for (uint32_t slot = 0; slot < parse->top; slot++) {
+        if (!entry->slots[slot])
+            parse->slots[slot] = NULL;
         if (!parse->slots[slot] || (slot < parse->code->max_locals && !parse->block->assigned[slot]))
             continue;
         struct node *phi = junction->phis[slot] = graph_new_phi(graph, graph->block, parse->slots[slot]->type);

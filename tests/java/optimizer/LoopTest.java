@@ -76,6 +76,14 @@ public final class LoopTest {
         for (int i = 1; i < to.length; i++) to[i] = from[i - 1] + 1;
     }
 
+    /** The loop starts at the first bytecode, and assigns a parameter that is dead there. */
+    private static int deadParameter(int count, int unused) {
+        for (;;) {
+            unused = count--;
+            if (unused == 0) return count;
+        }
+    }
+
     private static int wraps(int from) {
         int trips = 0;
         for (int i = from; i < Integer.MAX_VALUE && trips < SIZE; i += 2) trips += i >= 0 ? 1 : 10;
@@ -110,6 +118,7 @@ public final class LoopTest {
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
             wraps(0);
+            Check.equal(-1, deadParameter(SIZE, round));
         }
     }
 
