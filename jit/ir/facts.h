@@ -63,6 +63,9 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
 /* The key under which bodies and profiles of this code are stored: the same in every run for the same bytecode, even
  * in a generated class whose name is numbered. */
 uint64_t code_identity(const struct code *code);
+/* Whether a running body must check, each time that it enters an inlined copy of the method, that no agent has
+ * redefined it. The answer is part of the code's identity, so a body without the check is not reused. */
+bool method_expects_redefinition(const struct method *method);
 /* Also fixes the layout of its instances. */
 uint64_t class_identity(struct klass *klass);
 /* Tells apart classes of one identity by the order in which they were loaded, so it names one class in this run, and

@@ -67,11 +67,19 @@ static const struct class_digest *digest_of_class(struct klass *klass)
 
 uint64_t class_identity(struct klass *klass) { return digest_of_class(klass)->identity; }
 
+/* The JDK's classes are left out until an agent touches them, so that the shipped code still serves. */
+bool method_expects_redefinition(const struct method *method)
+{
+    const struct klass *holder = method->holder;
+    return holder->redefinitions || (link_hooks.transform && !holder->loader->privileged && !holder->hidden);
+}
+
 uint64_t code_identity(const struct code *code)
 {
     const struct method *method = code->method;
     uint64_t digest =
         method->holder->redefinitions ? digest_of_pool(code->pool) : digest_of_class(method->holder)->pool;
+    digest += method_expects_redefinition(method);
     digest = digest_add_symbol(digest_add_symbol(digest, method->name), method->descriptor);
     digest = digest_add(digest, (uint64_t)method->access << 32 | (uint64_t)code->max_locals << 16 | code->max_stack);
     return XXH3_64bits_withSeed(code->bytes, (size_t)(code_attributes(code) - code->bytes), digest);

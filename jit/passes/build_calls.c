@@ -127,6 +127,8 @@ static void call_direct(struct builder *builder, const struct call *call, struct
         struct block_map *map = inlining_choose(builder, call, method, builder->graph->block->frequency, &reason);
         bool inlines = map && query_code(builder->query, method) == map->code;
         inlining_log(builder, method, reason);
+        if (inlines && method_expects_redefinition(method))
+            build_fresh_word(builder, NULL);
         if (inlines)
             build_inlined(builder, map, call, !inlining_is_forced(method));
         else
