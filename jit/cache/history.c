@@ -32,7 +32,7 @@ struct sighting {
 };
 
 /* Counts stop here, so that sums of them cannot overflow. */
-enum { FULL_COUNT = 1 << 26, REMEMBERED_CLASSES = 8 };
+enum { FULL_COUNT = 1 << 26, REMEMBERED_CLASSES = 8, TRUSTED_RECEIVERS = 200 };
 enum { ORDINARY_PATH_BYTES = 32, RARE_PATH_ODDS = 5000 };
 
 struct past {
@@ -59,6 +59,21 @@ static uint64_t shape_of(const struct sighting *sightings, size_t count)
     return shape;
 }
 
+/* What the corpus met gives way to what this program has. But the interpreter saw this program only briefly, so a site
+ * that met many classes in the corpus keeps a path for others. */
+static size_t drop_corpus_classes(const struct code *code, struct past past)
+{
+    size_t kept = 0;
+    for (const struct sighting *at = past.sightings; at < past.sightings + past.count; at++) {
+        bool is_about_classes = at->kind == SEEN_CLASS || at->kind == SEEN_OTHER_CLASSES;
+        if (!is_about_classes || profile_types(code, at->bci).counts[0] < TRUSTED_RECEIVERS)
+            past.sightings[kept++] = *at;
+        else if (at->kind == SEEN_OTHER_CLASSES && at->count > PROFILE_TYPES)
+            past.sightings[kept++] = (struct sighting){at->bci, SEEN_OTHER_CLASSES, 1, 0};
+    }
+    return kept;
+}
+
 static struct past read_past(const struct code *code)
 {
     struct cache_search search = {.key = cache_profile_key(code)};
@@ -66,6 +81,8 @@ static struct past read_past(const struct code *code)
     if (!cache_search_next(&search, &record))
         return (struct past){0};
     struct past past = {record.bytes, record.size_bytes / sizeof(struct sighting)};
+    if (record.shipped)
+        past.count = drop_corpus_classes(code, past);
     for (size_t i = 0; i < past.count; i++)
         if (past.sightings[i].kind == SEEN_EXIT)
             exit_history_record(code, past.sightings[i].bci, past.sightings[i].detail);

@@ -252,7 +252,7 @@ static bool activation_at(const struct body *body, uint32_t point, unsigned dept
         cursor = maps + scope;
         const struct code *code = low_address((low_t)body->bindings[map_read32(&cursor)].value.bits);
         if (!depth) {
-            *activation = (struct activation){code->method, code, bci};
+            *activation = (struct activation){code ? code->method : NULL, code, bci};
             return true;
         }
         scope = map_read32(&cursor);

@@ -26,6 +26,7 @@ struct body {
     int32_t counter; /* warm code counts it down, and traps once it is negative */
     uint8_t state, origin;
     bool has_young_objects;
+    bool profiled; /* the interpreter has seen what this program does in the method */
     uint32_t id;
     uint32_t exit_count;
     uint64_t root_epoch; /* when a collection last found a frame that runs it */
@@ -76,5 +77,6 @@ struct code_cache_usage {
 };
 struct code_cache_usage code_cache_usage(void);
 
-/* The innermost activation at a point or a state of the body's maps. Needs no lock. */
+/* The innermost activation at a point or a state of the body's maps. Needs no lock.
+ * Behind a word that has never opened, its code may be NULL. */
 struct activation body_activation(const struct body *body, uint32_t point);

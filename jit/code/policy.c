@@ -28,6 +28,7 @@ enum {
     EXITS_TO_REVIEW = 12,
     PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
     HEAT_FOR_HOT_TIER = 100,    /* a method that waited this long for its first body would soon be promoted */
+    PROFILING_THRESHOLDS = 10,  /* that a shipped body passes before the interpreter looks again */
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -120,13 +121,14 @@ void policy_body_gone(struct body *body)
 
 static void reset_counter(struct body *body)
 {
-    body->counter =
-        (int32_t)(MIN(MAX(flags.CompileThreshold, 1), INT32_MAX / PROMOTION_THRESHOLDS) * PROMOTION_THRESHOLDS);
+    int64_t threshold = MIN(MAX(flags.CompileThreshold, 1), INT32_MAX / PROMOTION_THRESHOLDS);
+    body->counter = (int32_t)(threshold * (body->profiled ? PROMOTION_THRESHOLDS : PROFILING_THRESHOLDS));
 }
 
 static void open_body(struct target *target, struct body *body)
 {
     struct body *old = target->body;
+    body->profiled = body->origin != ORIGIN_SHIPPED || cache_has_own_packs();
     reset_counter(body);
     body->state = BODY_OPEN;
     target->body = body;
@@ -301,6 +303,8 @@ static bool warm_up(struct target *target)
 static void heat_entry(struct unit *unit)
 {
     struct code *code = unit->code;
+    if (unit->entry.body && is_interpreted(code))
+        store_release(&code->method->entry, low_from(unit->entry.body->code));
     uint64_t per_call = profile_loop_iterations(code) / (profile_calls(code) + 1);
     if (!unit->entry.body && per_call >= (unit->entry.heat < HEAT_FOR_LOOPS ? LONG_LOOP : SHORT_LOOP))
         unit->entry.tier = TIER_HOT;
@@ -351,12 +355,31 @@ static loop_body hot_loop(struct thread *self, struct code *code, uint32_t bci)
     return body;
 }
 
+/* A shipped body keeps the interpreter from seeing this program's classes and paths. So once it matters, its method and
+ * those that it inlined are interpreted until they are next hot. */
+static void profile_afresh(const struct body *shipped)
+{
+    for (uint32_t index = 0; index < shipped->facts.binding_count; index++) {
+        if (shipped->facts.binding_kinds[index] != BINDING_CODE || !shipped->bindings[index].bound)
+            continue;
+        const struct unit *unit = unit_of(low_address((low_t)shipped->bindings[index].value.bits));
+        struct body *body = unit ? unit->entry.body : NULL;
+        if (body && !body->profiled) {
+            body->profiled = true;
+            store_release(&body->root->method->entry, method_base_entry(body->root->method));
+        }
+    }
+}
+
 void policy_promote(struct body *body)
 {
     jit_lock();
+    bool is_due = body->profiled;
+    if (body->target && !is_due)
+        profile_afresh(body);
     struct target *target = body->target;
     reset_counter(body);
-    if (target) {
+    if (target && is_due) {
         /* Compiled code costs about a tenth of what the interpreter does. */
         target->tier = TIER_HOT;
         queue_heat(target, PROMOTION_THRESHOLDS / 10);
@@ -443,7 +466,7 @@ static void request_if_lukewarm(struct code *code)
         (profile_calls(code) + profile_loop_iterations(code)) * LUKEWARM_SHARE < (uint64_t)flags.CompileThreshold)
         return;
     struct target *entry = &ensure_unit(code)->entry;
-    if (!arrlen(entry->waiting) || entry->heat)
+    if (!entry->body && (!arrlen(entry->waiting) || entry->heat))
         request(entry);
 }
 

@@ -30,12 +30,18 @@ public class Work {
         return value;
     }
 
+    static class Rare {
+        static int divide(int value) {
+            return 1000 / value;
+        }
+    }
+
     static int seldom(int value) {
-        return value * 31 + 1;
+        return value == 599 ? Rare.divide(value) : value * 31 + 1;
     }
 
     public static void main(String[] arguments) {
-        for (int turn = 0; turn < 600; turn++)
+        for (int turn = 0; turn < (Boolean.getBoolean("rare") ? 600 : 599); turn++)
             seldom(turn);
         System.out.println(run(Integer.getInteger("turns", 60_000), Integer.getInteger("limit", Integer.MAX_VALUE)));
     }

@@ -47,3 +47,8 @@ expect_status 0 "$dewar" cache clear
 work
 expect_miss
 expect_status 2 "$dewar" cache purge
+
+# A cached body can be dumped while the classes of its rare paths are not loaded.
+fill -Drare=true
+work -XX:DumpCodeCache=dump
+expect_line dump/index.txt 'cached'
