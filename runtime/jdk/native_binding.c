@@ -27,8 +27,25 @@ struct native_binding_hooks native_binding_hooks;
 static uint32_t last_binding SAVED;
 static pthread_mutex_t bindings_mutex = PTHREAD_MUTEX_INITIALIZER;
 
+static uint32_t *free_bindings;
+
+static void free_unloaded_bindings(void)
+{
+    for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
+        for (unsigned i = 0; !klass->mirror && i < klass->method_count; i++) {
+            uint32_t index = klass->methods[i].native_binding;
+            if (!index)
+                continue;
+            free((char *)native_bindings[index].parameters);
+            free(native_bindings[index].cif);
+            native_bindings[index] = (struct native_binding){0};
+            arrput(free_bindings, index);
+        }
+}
+
 void native_bindings_init(void)
 {
+    classes_on_unloading(free_unloaded_bindings);
     native_bindings = mmap(NULL, MOST_BINDINGS * sizeof *native_bindings, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (native_bindings == MAP_FAILED)
@@ -72,7 +89,9 @@ static void describe(struct native_binding *binding, const struct method *method
 struct native_binding *native_binding_for(struct method *method)
 {
     pthread_mutex_lock(&bindings_mutex);
-    if (!method->native_binding) {
+    if (!method->native_binding && arrlen(free_bindings)) {
+        store_release(&method->native_binding, arrpop(free_bindings));
+    } else if (!method->native_binding) {
         if (++last_binding == MOST_BINDINGS)
             fatal("too many native methods");
         store_release(&method->native_binding, last_binding);

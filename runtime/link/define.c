@@ -241,26 +241,50 @@ static void log_loaded(const struct klass *klass, const char *source)
     log_info(LOG_CLASS_LOAD, "%s source: %s", name, source ? source : "__JVM_DefineClass__");
 }
 
+static struct klass *derive(struct thread *self, const struct class_definition *definition, struct meta_arena *arena)
+{
+    struct klass parsed = {0};
+    return parse(self, definition, arena, &parsed) && load_supertypes(self, &parsed) ? build(self, &parsed) : NULL;
+}
+
+/* A loader's arena never gets memory back, and a program may retry a class that fails without end. So once
+ * failures have cost a loader enough, each definition is first tried in an arena that can be thrown away. */
+static bool rehearse(struct thread *self, const struct class_definition *definition)
+{
+    struct meta_arena *arena = meta_arena_new();
+    const struct klass *klass = derive(self, definition, arena);
+    const struct klass *present = klass && !klass->hidden ? meta_map_get(&klass->loader->classes, klass->name) : NULL;
+    if (present && !definition->may_race)
+        throw_duplicate_class(self, definition->loader, present);
+    meta_arena_free_later(arena);
+    return !self->exception;
+}
+
 struct klass *class_define(struct thread *self, const struct class_definition *original)
 {
+    enum { TOLERATED_WASTE_BYTES = 256 * KB };
+    struct loader *loader = original->loader;
     bool own_arena = original->hidden && !original->strong;
+    bool rehearses = !own_arena && load_relaxed(&loader->failed_bytes) > TOLERATED_WASTE_BYTES;
     /* The JDK's own classes are a bounded set, and reporting the error needs some of them. */
     if (!original->may_race &&
-        !metaspace_make_room(self, original->size_bytes, own_arena || !original->loader->permanent))
+        !metaspace_make_room(self, original->size_bytes, own_arena || rehearses || !loader->permanent))
         return NULL;
     struct class_definition definition = *original;
     if (link_hooks.transform && !definition.hidden)
         link_hooks.transform(self, &definition);
     AUTO_FREE void *replacement = definition.bytes == original->bytes ? NULL : (void *)definition.bytes;
+    if (self->exception || (rehearses && !rehearse(self, &definition)))
+        return NULL;
 
-    struct meta_arena *arena = own_arena ? meta_arena_new() : definition.loader->arena;
-    struct klass parsed = {0}, *klass = NULL;
-    if (!self->exception && parse(self, &definition, arena, &parsed) && load_supertypes(self, &parsed))
-        klass = build(self, &parsed);
+    struct meta_arena *arena = own_arena ? meta_arena_new() : loader->arena;
+    struct klass *klass = derive(self, &definition, arena);
     if (klass)
         klass = publish(self, klass, &definition);
     if (!klass && own_arena)
         meta_arena_free_later(arena);
+    else if (!klass)
+        __atomic_add_fetch(&loader->failed_bytes, definition.size_bytes, __ATOMIC_RELAXED);
     if (definition.source && text_after(definition.source, "jrt:/"))
         jdk_image_note_copied(original->size_bytes);
     if (klass && log_enabled(LOG_CLASS_LOAD, LEVEL_INFO))

@@ -119,6 +119,7 @@ struct loader {
     struct meta_map classes;     /* name -> every class that it defined or initiated */
     struct meta_map packages;    /* name -> struct package */
     struct meta_map constraints; /* name -> what other loaders require of it */
+    size_t failed_bytes;         /* of the class files that it could not define */
     struct module *unnamed_module;
     struct loader *next;
 };

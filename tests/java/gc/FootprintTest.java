@@ -3,6 +3,7 @@ package gc;
 
 import static gc.Pressure.MB;
 import static harness.Check.check;
+import static harness.Check.thrown;
 
 import harness.Check.Action;
 import java.lang.invoke.MethodHandles;
@@ -53,6 +54,11 @@ public class FootprintTest {
         theHeapGivesMemoryBack();
         staysFlat("loaders", rounds, () -> Pressure.isolate(guest).getConstructor().newInstance().toString());
         staysFlat("hidden classes", rounds, () -> MethodHandles.lookup().defineHiddenClass(guest, true));
+        byte[] cut = Arrays.copyOf(guest, guest.length - 1);
+        staysFlat("duplicate definitions", rounds,
+                () -> thrown(LinkageError.class, () -> MethodHandles.lookup().defineClass(guest)));
+        staysFlat("damaged definitions", rounds,
+                () -> thrown(ClassFormatError.class, () -> MethodHandles.lookup().defineClass(cut)));
         staysFlat("threads", rounds, () -> Pressure.inThreads(1, id -> Pressure.sink = new byte[100]));
     }
 }
