@@ -174,7 +174,7 @@ static void fill_registers(union value *registers, const struct site_state *stat
 {
     uint32_t given_slots = given->code->max_locals + given->stack_slots;
     for (const struct live_slot *live = state->slots; live < state->slots + state->count; live++) {
-        if (live->slot == NO_SLOT)
+        if (live->slot == NO_SLOT || live->is_unread)
             registers[live->home].bits = 0;
         else if (live->slot < given_slots)
             registers[live->home] = given->slots[live->slot];

@@ -9,12 +9,12 @@ struct builder {
     bool *is_visited; /* by register */
 };
 
-static void add(struct builder *builder, uint32_t slot, uint16_t home, char type, bool is_operand)
+static void add(struct builder *builder, uint32_t slot, uint16_t home, char type, bool is_unread, bool is_operand)
 {
     bool is_reference = type == 'L';
     if (home == NO_REGISTER)
         return;
-    struct live_slot live = {slot, home, type, is_reference && !builder->is_visited[home], is_operand};
+    struct live_slot live = {slot, home, type, is_reference && !builder->is_visited[home], is_unread, is_operand};
     builder->is_visited[home] |= is_reference;
     arrput(builder->slots, live);
 }
@@ -27,19 +27,19 @@ static struct live_slot *list_slots(const struct translation *translation, const
     uint32_t max_locals = translation_code(translation)->max_locals;
     AUTO_FREE bool *is_visited = checked_calloc(translation->frame_bytes / sizeof(union value) + 1, sizeof(bool));
     struct builder builder = {NULL, is_visited};
-    add(&builder, NO_SLOT, translation->lock_register, 'L', false);
+    add(&builder, NO_SLOT, translation->lock_register, 'L', false, false);
     for (uint32_t local = 0; local < max_locals; local++) {
-        bool is_reference = map->types[local] == 'L';
+        bool is_reference = map->held_types[local] == 'L';
         if (translation->has_subroutines)
-            add(&builder, NO_SLOT, probe->locals[max_locals + local], 'L', false);
-        if (holds_value(map->types[local]))
-            add(&builder, local, probe->locals[local + (is_reference ? max_locals : 0)], map->types[local], false);
+            add(&builder, NO_SLOT, probe->locals[max_locals + local], 'L', false, false);
+        if (holds_value(map->held_types[local]))
+            add(&builder, local, probe->locals[local + (is_reference ? max_locals : 0)], map->held_types[local], !holds_value(map->types[local]), false);
     }
     assert(probe->stack_slots == map->stack_slots);
     for (uint32_t slot = 0; slot < map->stack_slots; slot++) {
         char type = map->types[max_locals + slot];
         if (holds_value(type))
-            add(&builder, max_locals + slot, probe->stack[slot], type, slot >= probe->kept_slots);
+            add(&builder, max_locals + slot, probe->stack[slot], type, false, slot >= probe->kept_slots);
     }
     return builder.slots;
 }
@@ -49,8 +49,6 @@ static const struct site_state *build(struct translation *translation, struct pr
     const struct code *code = translation_code(translation);
     translation_probe(code, &probe);
     struct slot_flow *flow = slot_flow_new(code);
-    if (translation->is_traced)
-        slot_flow_keep_locals(flow);
     struct slot_map map;
     if (!slot_flow_at(flow, probe.bci, &map))
         fatal("%s.%s cannot be at bci %u", code->method->holder->name->text, code->method->name->text, probe.bci);

@@ -1,4 +1,5 @@
-/* interp/site_state.h: which register holds each live slot, at one point of a translation.
+/* interp/site_state.h: which register holds each slot that has a value, at one point of a translation.
+ * A local that is never read again is still a root, as in HotSpot's interpreter: programs keep locks and loggers so.
  * Worked out when first asked for, and kept. Any thread may ask, a collector's too; nothing polls or collects. */
 #pragma once
 
@@ -11,6 +12,7 @@ struct live_slot {
     uint16_t home; /* its register */
     char type;
     bool is_root : 1;    /* set for only one of the slots that share a register */
+    bool is_unread : 1; /* no path reads it, so compiled code does not hand it over */
     bool is_operand : 1; /* of the operation, so gone once that has passed it on */
 };
 

@@ -40,7 +40,7 @@ struct slot_flow {
     uint32_t *edges;
     uint32_t *callers; /* the blocks that end in jsr */
     size_t live_words;
-    bool changed, has_monitors, balanced, keeps_locals;
+    bool changed, has_monitors, balanced;
 
     /* Where the last query left off. */
     const struct block *block;
@@ -48,7 +48,7 @@ struct slot_flow {
     struct state state;
     uint64_t *live, *live_in_handlers;
     bool *live_after; /* by bci: whether the local that it names is live after it */
-    char *types;
+    char *types, *held_types;
 };
 
 static void *allocate(struct slot_flow *flow, size_t size_bytes)
@@ -449,6 +449,7 @@ struct slot_flow *slot_flow_new(const struct code *code)
     flow->live_in_handlers = allocate(flow, flow->live_words * sizeof(uint64_t));
     flow->live_after = allocate(flow, code->length);
     flow->types = allocate(flow, code->max_locals + code->max_stack + 1U);
+    flow->held_types = allocate(flow, code->max_locals + code->max_stack + 1U);
     flow->state = new_state(flow);
 
     find_blocks(flow);
@@ -471,13 +472,11 @@ void slot_flow_free(struct slot_flow *flow)
     free(flow);
 }
 
-void slot_flow_keep_locals(struct slot_flow *flow) { flow->keeps_locals = true; }
-
 bool slot_flow_monitors_balanced(const struct slot_flow *flow) { return flow->balanced; }
 
 static bool is_live(const struct slot_flow *flow, uint32_t slot)
 {
-    return slot >= flow->code->max_locals || flow->keeps_locals || has_bit(flow->live, slot) ||
+    return slot >= flow->code->max_locals ||  has_bit(flow->live, slot) ||
            has_bit(flow->live_in_handlers, slot);
 }
 
@@ -503,11 +502,11 @@ bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map)
 
     char previous = SLOT_DEAD;
     for (uint32_t slot = 0; slot < flow->state.depth; slot++) {
-        char type = exported_type(flow->state.cells[slot]);
+        char type = flow->held_types[slot] = exported_type(flow->state.cells[slot]);
         if (type == SLOT_SECOND_HALF ? type_slots(previous) != 2 : !is_live(flow, slot))
             type = SLOT_DEAD;
         flow->types[slot] = previous = type;
     }
-    *map = (struct slot_map){flow->types, flow->state.depth - code->max_locals, block->monitors};
+    *map = (struct slot_map){flow->types, flow->held_types, flow->state.depth - code->max_locals, block->monitors};
     return true;
 }

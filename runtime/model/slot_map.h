@@ -16,6 +16,7 @@ struct slot_map {
      * of a synchronized method is not kept live for unlocking: the lock stack has it. Inside a subroutine, a
      * local whose type depends on the caller shows as dead, though that caller may read it afterwards. */
     const char *types;
+    const char *held_types; /* the same, but a local keeps its type for as long as it holds a value on every path */
     uint32_t stack_slots;
     uint32_t monitors; /* entered by monitorenter and still held; meaningless unless they are balanced */
 };
@@ -29,9 +30,6 @@ void slot_flow_free(struct slot_flow *flow);
 /* False if no path reaches bci. map->types is good until the next call. Costs little more than copying the map when
  * the bcis asked for rise within a basic block. */
 MUST_CHECK bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map);
-
-/* From now on a local counts as live wherever it holds a value, as a debugger would have it. */
-void slot_flow_keep_locals(struct slot_flow *flow);
 
 /* Whether on every path each monitorexit releases the object of the latest monitorenter still held, all paths to an
  * instruction hold the same monitors, and none is held where the method returns or an exception leaves it. */

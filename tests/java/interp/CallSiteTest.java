@@ -30,7 +30,7 @@ public final class CallSiteTest {
         accessorsMeetAnotherClass();
         unloadedReceivers();
         initializerKeepsOthersWaiting();
-        deadSlotsLetGo(new Object());
+        localsHoldUntilOverwritten(new Object());
     }
 
     private static int roundTrip(Base object, int value) {
@@ -106,11 +106,12 @@ public final class CallSiteTest {
         equal(42, seen[0]);
     }
 
-    private static void deadSlotsLetGo(Object argument) {
+    private static void localsHoldUntilOverwritten(Object argument) {
         WeakReference<Object> weak = new WeakReference<>(argument);
-        Object kept = new int[] {5};
         System.gc();
-        check(weak.get() == null, "an argument that is never read again was kept alive");
-        equal(new int[] {5}, kept);
+        check(weak.get() != null, "a local that is never read again let its object go");
+        argument = null;
+        System.gc();
+        check(weak.get() == null, "the caller kept an argument alive");
     }
 }

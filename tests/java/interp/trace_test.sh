@@ -15,7 +15,6 @@ expect_status 0 java '-XX:TraceFrames=interp.Calc.record(Ljava/lang/String;)V' i
 expect_line stdout '^ +resolve #[0-9]+ to field interp.Calc.total, at offset 8$'
 expect_line stdout '^frame java.lang.Object.getClass.*: native, pc undefined, returns to interp.Calc.record.* pc 9$'
 expect_line stdout '^ +catch java.lang.ArithmeticException at pc 32$'
-# A local that is never read again survives a collection, so that it can be shown.
 expect_line stdout '^  pc 36  return .*1:name=""'
 
 expect_status 0 java -XX:TraceFrames=java.lang.Runtime.gc interp.Calc
