@@ -85,6 +85,10 @@ static bool is_interpreted(const struct method *method)
     return load_acquire(&method->entry) == STUB_ENTRY(STUB_INTERPRETER);
 }
 
+/* Code this short looks for a cached body only once it warms. Most never does, interpreting it costs no more than
+ * installing a body, and stitched callers can only copy in what has been interpreted. */
+enum { LONGEST_WAITING_CODE = 48 };
+
 static struct translation *prepare_interpreted(struct thread *thread, struct method *method, union value *arguments)
 {
     struct code *code = method->code;
@@ -92,7 +96,8 @@ static struct translation *prepare_interpreted(struct thread *thread, struct met
         throw_abstract_method(thread, method, NULL);
         return NULL;
     }
-    if (!load_acquire(&code->translation) && is_interpreted(method) && interp_hooks.first_call) {
+    if (!load_acquire(&code->translation) && is_interpreted(method) && interp_hooks.first_call &&
+        code->length > LONGEST_WAITING_CODE) {
         interp_hooks.first_call(thread, code);
         if (!is_interpreted(method))
             return NULL;

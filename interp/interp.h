@@ -37,7 +37,7 @@ typedef uint64_t (*loop_body)(struct method *method, const union value *locals);
 
 /* Installed by the compiler; each may be NULL. They may collect, and never throw. */
 struct interp_hooks {
-    /* Before the code first runs. May set the method's entry, which that call then uses. */
+    /* Before the code first runs, unless it is very short. May set the method's entry, which that call then uses. */
     void (*first_call)(struct thread *self, struct code *code);
     /* Every few dozen calls or iterations at first, then less often. It does not collect. */
     void (*warming)(struct code *code);
