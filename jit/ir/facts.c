@@ -69,16 +69,19 @@ static enum outcome bind_fact(const struct fact *fact, struct binding *bindings,
         return outcome;
     if (!take(taken, question_info[fact->question].result, result))
         return FACT_BROKEN;
-    bindings[fact->result] = (struct binding){result, true};
+    bindings[fact->result] = (struct binding){.value = result, .bound = true};
     return FACT_HOLDS;
 }
 
 struct fact_verdict facts_bind(const struct facts *facts, struct code *root, struct binding *bindings, uint64_t wanted)
 {
-    bindings[BINDING_ROOT] = (struct binding){pointer_value(root), true};
+    union value ignored;
+    uint32_t waits_for = bindings[BINDING_ROOT].waits_for;
+    if (waits_for && judge(&facts->facts[waits_for], bindings, &ignored) == FACT_UNKNOWN)
+        return (struct fact_verdict){0};
+    bindings[BINDING_ROOT] = (struct binding){.value = pointer_value(root), .bound = true};
     /* Every other question about the root takes its bytecode on trust, and fact 0 vouches for that. */
-    union value method;
-    if (judge(&facts->facts[0], bindings, &method) != FACT_HOLDS)
+    if (judge(&facts->facts[0], bindings, &ignored) != FACT_HOLDS)
         return (struct fact_verdict){.broken = wanted};
 
     uint32_t capacity = 4U << (31 - __builtin_clz(facts->binding_count));
@@ -100,9 +103,16 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
             if (!(fact->groups & wanted & ~broken) && had_result)
                 continue;
             enum outcome outcome = bind_fact(fact, bindings, &taken);
+            bool askable = is_available(bindings, fact->subject) && is_available(bindings, fact->other);
+            if (outcome == FACT_UNKNOWN && askable && fact->groups & wanted & ~broken & 1) {
+                bindings[BINDING_ROOT].waits_for = (uint32_t)(fact - facts->facts);
+                return (struct fact_verdict){.broken = wanted & broken};
+            }
+            if (outcome == FACT_BROKEN && fact->groups & wanted & 1)
+                return (struct fact_verdict){.broken = wanted};
             unknown |= outcome == FACT_UNKNOWN ? fact->groups : 0;
             broken |= outcome == FACT_BROKEN ? fact->groups : 0;
-            skipped |= !is_available(bindings, fact->subject) || !is_available(bindings, fact->other);
+            skipped |= !askable;
             again |= skipped && !had_result && outcome == FACT_HOLDS;
         }
         again &= (unknown & wanted & ~broken) != 0;

@@ -5,14 +5,11 @@
 #include "runtime/link/load.h"
 
 #include <pthread.h>
-#include <xxhash.h>
 
 /* What klass->compilation points at. It is made before any redefinition matters, and never changes. */
 struct class_digest {
-    uint64_t pool, identity;
+    uint64_t content, identity;
 };
-
-uint64_t digest_add(uint64_t digest, uint64_t word) { return XXH3_64bits_withSeed(&word, sizeof word, digest); }
 
 static uint64_t digest_add_symbol(uint64_t digest, const struct symbol *symbol)
 {
@@ -47,11 +44,12 @@ static struct class_digest compute_digest(struct klass *klass)
         return (struct class_digest){.identity = digest_add(class_identity(klass->element), '[')};
     if (class_is_primitive(klass))
         return (struct class_digest){.identity = digest_add_symbol(0, klass->name)};
-    uint64_t pool = is_generated(klass) ? digest_of_pool(klass->pool) : klass->content_hash[0];
-    uint64_t identity = is_generated(klass) ? XXH3_64bits_withSeed(klass->body, klass->body_bytes, pool) : pool;
+    uint64_t content = is_generated(klass)
+                           ? XXH3_64bits_withSeed(klass->body, klass->body_bytes, digest_of_pool(klass->pool))
+                           : klass->content_hash[0];
     /* Agents redefine Object, and cannot give it fields. */
-    identity = klass->super ? digest_add(identity, class_identity(klass->super)) : 1;
-    return (struct class_digest){pool, digest_add(identity, klass->instance_bytes)};
+    uint64_t identity = klass->super ? digest_add(content, class_identity(klass->super)) : 1;
+    return (struct class_digest){content, digest_add(identity, klass->instance_bytes)};
 }
 
 static const struct class_digest *digest_of_class(struct klass *klass)
@@ -77,8 +75,11 @@ bool method_expects_redefinition(const struct method *method)
 uint64_t code_identity(const struct code *code)
 {
     const struct method *method = code->method;
-    uint64_t digest =
-        method->holder->redefinitions ? digest_of_pool(code->pool) : digest_of_class(method->holder)->pool;
+    struct klass *holder = method->holder;
+    /* Until it is redefined, a class's digest covers all its methods. */
+    if (!holder->redefinitions)
+        return digest_add(digest_of_class(holder)->content, (uint64_t)(method - holder->methods));
+    uint64_t digest = digest_of_pool(code->pool);
     digest += method_expects_redefinition(method);
     digest = digest_add_symbol(digest_add_symbol(digest, method->name), method->descriptor);
     digest = digest_add(digest, (uint64_t)method->access << 32 | (uint64_t)code->max_locals << 16 | code->max_stack);

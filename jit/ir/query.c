@@ -1,6 +1,8 @@
 #include "jit/ir/query.h"
 
 #include "runtime/base/containers.h"
+#include "runtime/link/resolve.h"
+#include "runtime/model/bytecode.h"
 #include "runtime/model/well_known.h"
 
 struct query_key {
@@ -23,7 +25,7 @@ static uint16_t add_binding(struct query *query, unsigned kind, union value valu
         return (uint16_t)query->binding_index[found].value;
     uint32_t index = (uint32_t)arrlen(query->bindings);
     assert(index < BINDING_NONE);
-    arrput(query->bindings, ((struct binding){value, true}));
+    arrput(query->bindings, ((struct binding){.value = value, .bound = true}));
     arrput(query->binding_kinds, (uint8_t)kind);
     hmput(query->binding_index, key, index);
     return (uint16_t)index;
@@ -117,6 +119,7 @@ void query_end(struct query *query)
     arrfree(query->binding_kinds);
     arrfree(query->bindings);
     hmfree(query->fact_index);
+    hmfree(query->instruction_index);
     hmfree(query->binding_index);
 }
 
@@ -145,8 +148,20 @@ struct klass *query_pool_class(struct query *query, const struct code *code, uns
     return ask_pointer(query, ASK_POOL_CLASS, code, index);
 }
 
+/* Equal instructions in one method resolve alike, so they share the fact of the first that was asked about. */
+static uint32_t first_like(struct query *query, const struct code *code, uint32_t bci)
+{
+    struct query_key key = {(uintptr_t)code, (uint64_t)code->bytes[bci] << 16 | read_u16(code->bytes + bci + 1)};
+    ptrdiff_t found = hmgeti(query->instruction_index, key);
+    if (found >= 0)
+        return query->instruction_index[found].value;
+    hmput(query->instruction_index, key, bci);
+    return bci;
+}
+
 const struct field *query_field(struct query *query, const struct code *code, uint32_t bci)
 {
+    bci = first_like(query, code, bci);
     return ask(query, ASK_FIELD, pointer_value(code), nothing, bci).field;
 }
 
@@ -169,6 +184,10 @@ struct klass *query_declared(struct query *query, struct declared_type declared)
 
 bool query_call(struct query *query, const struct code *code, uint32_t bci, struct queried_call *call)
 {
+    /* Each invokedynamic, and each call of a method handle's invoker, is linked on its own. */
+    struct call_target own;
+    if (code->bytes[bci] != OP_INVOKEDYNAMIC && peek_call(code, bci, &own) && !own.appendix)
+        bci = first_like(query, code, bci);
     struct reply reply = ask(query, ASK_CALL, pointer_value(code), nothing, bci);
     *call = (struct queried_call){.method = value_pointer(reply.result),
                                   .dispatched = reply.call.dispatched,

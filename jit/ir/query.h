@@ -19,7 +19,7 @@ struct query {
     struct reply *replies; /* one for each fact */
     uint8_t *binding_kinds;
     struct binding *bindings;
-    struct query_index *fact_index, *binding_index;
+    struct query_index *fact_index, *binding_index, *instruction_index;
     unsigned group; /* that which new facts join */
     unsigned group_count;
     uint64_t lineage[FACT_GROUPS]; /* of each group: itself and those that hold wherever it is needed */

@@ -4,6 +4,9 @@
 
 #include "jit/ir/facts.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 enum { BINDING_ABSENT = BINDING_NUMBER + 1 };
 
 /* How a question's answer may change within one run. */
@@ -99,6 +102,9 @@ static inline uint64_t binding_bits(unsigned kind, union value value)
 /* Whether a fact that held with these bindings still does. */
 bool fact_still_holds(const struct fact *fact, const struct binding *bindings);
 
-uint64_t digest_add(uint64_t digest, uint64_t word);
+static inline uint64_t digest_add(uint64_t digest, uint64_t word)
+{
+    return XXH3_64bits_withSeed(&word, sizeof word, digest);
+}
 /* While the world is stopped, before classes are freed. */
 void class_labels_forget(void);
