@@ -8,6 +8,7 @@
 #include "runtime/link/load.h"
 #include "runtime/link/members.h"
 #include "runtime/link/resolve.h"
+#include "runtime/model/bytecode.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 
@@ -73,13 +74,39 @@ static struct reply adding(struct reply reply, uint64_t word)
 
 static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
 
+/* It does not decode the instructions, so an operand that looks like such a store counts too. */
+static bool may_store_static(const struct code *code, const struct field *field)
+{
+    const struct constant_pool *pool = code->pool;
+    const uint8_t *end = code->bytes + code->length;
+    for (const uint8_t *at = code->bytes; (at = memchr(at, OP_PUTSTATIC, (size_t)(end - at))) && end - at > 2; at++) {
+        unsigned index = read_u16(at + 1);
+        if (index < pool->count && pool->tags[index] == CONSTANT_FIELDREF &&
+            pool_member_name(pool, index) == field->name && pool_member_descriptor(pool, index) == field->descriptor)
+            return true;
+    }
+    return false;
+}
+
+/* An old class may write its static finals from any of its methods. */
+static bool is_written_after_initializing(const struct field *field)
+{
+    const struct klass *holder = field->holder;
+    if (holder->major_version >= STRICT_FINALS_VERSION)
+        return false;
+    for (const struct method *method = holder->methods; method < holder->methods + holder->method_count; method++)
+        if (method->code && method->name != SYMBOL("<clinit>") && may_store_static(method->code, field))
+            return true;
+    return false;
+}
+
 bool field_is_trusted(const struct field *field)
 {
     const struct klass *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder == classes.CallSite)
         return false;
-    if (field->access & ACC_STATIC)
-        return holder != classes.System; /* setOut() and its kin write finals */
+    if (field->access & ACC_STATIC) /* System.setOut() and its kin write finals */
+        return holder != classes.System && !is_written_after_initializing(field);
     if (holder->hidden || holder->super == classes.Record)
         return true;
     const char *name = holder->name->text;

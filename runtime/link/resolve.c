@@ -86,7 +86,6 @@ bool member_request_for(struct thread *self, struct constant_pool *pool, unsigne
 static bool check_field_instruction(struct thread *self, const struct code *code, enum opcode opcode,
                                     const struct field *field)
 {
-    enum { STRICT_FINALS_VERSION = 53 };
     const struct klass *from = code->pool->holder;
     bool is_static = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC;
     bool right_kind = is_static == ((field->access & ACC_STATIC) != 0);

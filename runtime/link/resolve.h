@@ -8,6 +8,9 @@
 #include "runtime/model/klass.h"
 #include "runtime/model/thread.h"
 
+/* From this version of the class file, only an initialiser may write a final field. */
+enum { STRICT_FINALS_VERSION = 53 };
+
 struct klass *resolve_class(struct thread *self, struct constant_pool *pool, unsigned index);
 struct klass *peek_class(struct constant_pool *pool, unsigned index);
 
