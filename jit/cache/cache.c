@@ -9,6 +9,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
+#include "runtime/model/well_known.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -25,6 +26,8 @@ enum { PROGRAM_NAME_LENGTH = 100 };
 extern const char worker_digest[];
 
 static char *program_folder;
+/* Compiled code holds the offsets of well-known fields, which no fact covers and an update of the JDK may move. */
+static uint64_t jdk_layout;
 static struct pack *own_packs, *shipped_packs;
 static uint32_t counts[CACHE_EVENT_COUNT];
 
@@ -106,6 +109,7 @@ static struct pack *open_packs(int folder, const char *name)
 
 void cache_init(const char *command)
 {
+    jdk_layout = XXH3_64bits(&offsets, sizeof offsets);
     AUTO_FREE char *name = program_name(command && *command ? command : program_invocation_short_name);
     /* Code that was compiled without a directive may have inlined what it excludes. */
     AUTO_FREE char *directed =
@@ -134,7 +138,7 @@ bool cache_has_own_packs(void) { return own_packs; }
 
 static uint64_t key_of(const struct code *code, uint32_t part, enum record_kind kind)
 {
-    return (XXH3_64bits_withSeed(&part, sizeof part, code_identity(code)) & ~(uint64_t)1) | kind;
+    return (XXH3_64bits_withSeed(&part, sizeof part, code_identity(code) ^ jdk_layout) & ~(uint64_t)1) | kind;
 }
 
 uint64_t cache_body_key(const struct code *code, uint32_t loop_bci) { return key_of(code, loop_bci, RECORD_BODY); }
