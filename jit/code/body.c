@@ -8,6 +8,7 @@
 #include "jit/totals.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/model/safepoint.h"
 
 #include <sys/mman.h>
 
@@ -291,7 +292,10 @@ static void keep_bindings_alive(const struct body *body, struct ref_visitor *vis
 static void frame_visit_roots(struct frame *frame, struct ref_visitor *visitor)
 {
     struct body *body = frame_body(frame);
-    if (load_relaxed(&body->root_epoch) != root_epoch) {
+    /* Frames are also searched outside collections, and that must not pass for the next collection's visit. */
+    uint64_t visit = root_epoch + (uint64_t)safepoint_totals.count;
+    if (load_relaxed(&body->last_visit) != visit) {
+        store_relaxed(&body->last_visit, visit);
         store_relaxed(&body->root_epoch, root_epoch);
         keep_bindings_alive(body, visitor);
     }

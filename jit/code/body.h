@@ -30,6 +30,7 @@ struct body {
     uint32_t id;
     uint32_t exit_count;
     uint64_t root_epoch; /* when a collection last found a frame that runs it */
+    uint64_t last_visit; /* when its bindings were last shown to a visitor of frames */
 
     struct target *target; /* NULL once retired or broken */
     struct code *root;
