@@ -6,9 +6,10 @@
 
 #include <pthread.h>
 
-/* What klass->compilation points at. It is made before any redefinition matters, and never changes. */
+/* What klass->compilation points at. It is made before any redefinition matters; its digests never change. */
 struct class_digest {
     uint64_t content, identity;
+    uint32_t rank, younger_count; /* among the classes of this identity; these change, under the lock of the labels */
 };
 
 static uint64_t digest_add_symbol(uint64_t digest, const struct symbol *symbol)
@@ -49,16 +50,17 @@ static struct class_digest compute_digest(struct klass *klass)
                            : klass->content_hash[0];
     /* Agents redefine Object, and cannot give it fields. */
     uint64_t identity = klass->super ? digest_add(content, class_identity(klass->super)) : 1;
-    return (struct class_digest){content, digest_add(identity, klass->instance_bytes)};
+    return (struct class_digest){.content = content, .identity = digest_add(identity, klass->instance_bytes)};
 }
 
-static const struct class_digest *digest_of_class(struct klass *klass)
+static struct class_digest *digest_of_class(struct klass *klass)
 {
     struct class_digest *digest = low_address(load_acquire(&klass->compilation));
     if (!digest) {
         digest = meta_alloc(klass->arena, sizeof *digest);
         *digest = compute_digest(klass);
-        store_release(&klass->compilation, low_from(digest));
+        if (!compare_and_swap(&klass->compilation, 0, low_from(digest)))
+            digest = low_address(load_acquire(&klass->compilation));
     }
     return digest;
 }
@@ -94,20 +96,17 @@ static struct {
     struct klass *value;
 } * labels;
 
-/* The label of klass, or the one that it would get. */
-static uint64_t find_label_locked(struct klass *klass)
-{
-    uint64_t label = class_identity(klass);
-    for (struct klass *holder; (holder = hmget(labels, label)) && holder != klass;)
-        label++;
-    return label;
-}
-
+/* The oldest class of an identity counts the others, so a label costs the same however many loaders define it. */
 static uint64_t assign_label_locked(struct klass *klass)
 {
-    uint64_t label = find_label_locked(klass);
-    hmput(labels, label, klass);
-    return label;
+    struct class_digest *digest = digest_of_class(klass);
+    if (hmget(labels, digest->identity + digest->rank) == klass)
+        return digest->identity + digest->rank;
+    struct klass *oldest = hmget(labels, digest->identity);
+    digest->younger_count = 0;
+    digest->rank = oldest ? ++digest_of_class(oldest)->younger_count : 0;
+    hmput(labels, digest->identity + digest->rank, klass);
+    return digest->identity + digest->rank;
 }
 
 static void label_new_classes_locked(void)
