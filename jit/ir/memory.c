@@ -1,6 +1,7 @@
 #include "jit/ir/memory.h"
 
 #include "jit/ir/fold.h"
+#include "runtime/model/well_known.h"
 
 static uint64_t alias_bit(uint64_t alias)
 {
@@ -82,6 +83,14 @@ struct node *value_as_stored(struct graph *graph, struct node *value, enum job_m
     return memory < JOB_I32 ? ADD_NODE(graph, JOB_NARROW, JOB_INT, INPUTS(value), .detail = memory) : value;
 }
 
+struct node *value_as_loaded(struct graph *graph, struct node *value, const struct node *load)
+{
+    /* An element's class follows from a check of its array, and no use of the value may move above that. */
+    if (load->type == JOB_REF && load->ref.klass && load->ref.klass != classes.Object)
+        return graph_refine(graph, node_current(value), (struct ref_type){.klass = load->ref.klass}, NULL);
+    return value_as_stored(graph, value, load->detail);
+}
+
 struct node *memory_lookup(struct graph *graph, const struct memory *memory, struct node *load)
 {
     const struct memory_entry *entry = load->flags & JOB_VOLATILE ? NULL : find(memory, load);
@@ -89,7 +98,7 @@ struct node *memory_lookup(struct graph *graph, const struct memory *memory, str
         return NULL;
     struct node *value = node_current(entry->value);
     if (!entry->stale)
-        return value_as_stored(graph, value, load->detail);
+        return value_as_loaded(graph, value, load);
     if (load->type == JOB_REF)
         load->ref.hint = value;
     return NULL;

@@ -38,3 +38,5 @@ void memory_intersect(struct memory *memory, const struct memory *other);
 
 /* What a load gives after this value was stored. It may add a node at the cursor. */
 struct node *value_as_stored(struct graph *graph, struct node *value, enum job_memory memory);
+/* The same, for a value that is to replace this load. */
+struct node *value_as_loaded(struct graph *graph, struct node *value, const struct node *load);

@@ -378,7 +378,7 @@ static bool apply_to_virtual(struct analysis *analysis, const struct candidate *
     struct stage *stage = stage_here(analysis, candidate);
     switch (node->operation) {
     case JOB_LOAD:
-        node_replace(node, value_as_stored(graph, stage->values[find_field(candidate, node)], node->detail));
+        node_replace(node, value_as_loaded(graph, stage->values[find_field(candidate, node)], node));
         return true;
     case IR_REFINE: node_replace(node, candidate->object); return true;
     case JOB_STORE:

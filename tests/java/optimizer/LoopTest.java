@@ -54,6 +54,17 @@ public final class LoopTest {
         return sum;
     }
 
+    /** Read as a Box, its fields are wild references. */
+    private static final class Bits {
+        int first = 0x7ffffff1, second = 0x7ffffff1;
+    }
+
+    private static int elementReadBeforeCast(Object[] array) {
+        int sum = array[0] == null ? 1 : 0;
+        for (int i = 0; i < SIZE; i++) if (array instanceof Box[] boxes) sum += boxes[0].numbers.length;
+        return sum;
+    }
+
     private static int aliased(Box one, Box other) {
         int sum = 0;
         for (int i = 0; i < SIZE; i++) {
@@ -114,6 +125,7 @@ public final class LoopTest {
             find(round % 50 == 0 ? array : zeros, SIZE);
             invariantLoads(box, SIZE, 1);
             guardedByTest(round % 2 == 0 ? box : "", SIZE);
+            elementReadBeforeCast(round % 4 == 0 ? new Object[] {new Bits()} : new Box[] {box});
             aliased(box, new Box());
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
@@ -139,6 +151,7 @@ public final class LoopTest {
         Check.equal(0, invariantLoads(null, 0, 0));
         Check.equal(0, invariantLoads("not a box", 0, 1));
         Check.equal(0, guardedByTest(null, SIZE));
+        Check.equal(0, elementReadBeforeCast(new Object[] {new Bits()}));
         Box box = new Box();
         Check.equal(98 * 99 / 2, aliased(box, box));
         Check.equal(98, carriedField(box, new Box(), () -> box.value = 0));
