@@ -105,6 +105,8 @@ static struct past past_of(const struct code *code)
     return past;
 }
 
+void history_forget_records(void) { hmfree(shapes); }
+
 void history_forget(void)
 {
     for (ptrdiff_t i = 0; i < hmlen(pasts); i++)

@@ -25,5 +25,8 @@ uint8_t *history_record(const struct code *code);
 /* Changes when this run sees the code take a new path or meet a new class. */
 uint64_t history_shape(const struct code *code);
 
+/* While the world is stopped, when classes are unloaded. The next records are given even if nothing has changed. */
+void history_forget_records(void);
+
 /* While the world is stopped, or by the only thread that compiles: drops what was read. */
 void history_forget(void);

@@ -95,6 +95,7 @@ static void forget_unloaded(void)
             if (target != &unit->entry)
                 free(target);
         }
+        history_forget_records();
         free(unit);
         units[index] = NULL;
         arrput(free_indexes, index);

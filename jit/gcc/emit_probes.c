@@ -75,11 +75,11 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
 }
 
 /* A lock that is free, or is held once and on top of the lock stack; runtime/thread/monitor.h has the protocol. One
- * that is contended fails without the routine, and without a write that would take the line from its owner. */
+ * that is held otherwise goes to the routine without a write, which would take the line from its owner. */
 #define SWAP_LOCK(expected, change)                                                      \
-    "mov %%4, %%%%eax\nlea -" expected "(%%%%rax), %%k2\ntest $3, %%b2\njnz 3f\n" change \
-    "lock cmpxchg %%k2, %%4\njne 3f\n"
-#define LOCK_ROUTINE OUT_OF_LINE("call *%2$lu\njmp 2b\n3: xor %%%%eax, %%%%eax")
+    "mov %%4, %%%%eax\nlea -" expected "(%%%%rax), %%k2\ntest $3, %%b2\njnz 1f\n" change \
+    "lock cmpxchg %%k2, %%4\njne 1f\n"
+#define LOCK_ROUTINE OUT_OF_LINE("call *%2$lu")
 
 rvalue try_monitor(struct emitter *e, bool entering, rvalue object)
 {
@@ -98,7 +98,7 @@ rvalue try_monitor(struct emitter *e, bool entering, rvalue object)
     if (entering)
         asm_emit(
             e, &statement,
-            "mov %1$zu(%%%%r15), %%1\ncmp %3$zu(%%%%r15), %%1\nje 1f\ncmp -8(%%1), %%k3\nje 1f\n" SWAP_LOCK(
+            "mov %1$zu(%%%%r15), %%1\ncmp %3$zu(%%%%r15), %%1\nje 1f\n" SWAP_LOCK(
                 "0", "inc %%k2\n") "mov %%3, (%%1)\nadd $8, %%1\nmov %%1, %1$zu(%%%%r15)\nmov $1, %%%%eax" LOCK_ROUTINE,
             top, routine_slot(routine), offsetof(struct thread, lock_end));
     else
