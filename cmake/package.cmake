@@ -12,6 +12,7 @@ install(TARGETS jvm DESTINATION ${home}/lib/server COMPONENT vm)
 install(TARGETS dewar-worker DESTINATION ${home}/lib COMPONENT vm)
 install(TARGETS dewar DESTINATION ${home}/bin COMPONENT vm)
 install(DIRECTORY ${JDK_HOME}/lib/warm_up ${JDK_HOME}/lib/cache DESTINATION ${home}/lib OPTIONAL COMPONENT vm)
+install(DIRECTORY jit/cache/corpus DESTINATION ${home}/lib USE_SOURCE_PERMISSIONS COMPONENT vm)
 install(PROGRAMS cmake/lay-out-home cmake/save-snapshots ${PROJECT_BINARY_DIR}/package/refresh-home
     DESTINATION ${home}/lib COMPONENT vm)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/dewar COMPONENT vm)
