@@ -33,7 +33,8 @@ static struct live_slot *list_slots(const struct translation *translation, const
         if (translation->has_subroutines)
             add(&builder, NO_SLOT, probe->locals[max_locals + local], 'L', false, false);
         if (holds_value(map->held_types[local]))
-            add(&builder, local, probe->locals[local + (is_reference ? max_locals : 0)], map->held_types[local], !holds_value(map->types[local]), false);
+            add(&builder, local, probe->locals[local + (is_reference ? max_locals : 0)], map->held_types[local],
+                !holds_value(map->types[local]), false);
     }
     assert(probe->stack_slots == map->stack_slots);
     for (uint32_t slot = 0; slot < map->stack_slots; slot++) {

@@ -12,7 +12,7 @@ struct live_slot {
     uint16_t home; /* its register */
     char type;
     bool is_root : 1;    /* set for only one of the slots that share a register */
-    bool is_unread : 1; /* no path reads it, so compiled code does not hand it over */
+    bool is_unread : 1;  /* no path reads it, so compiled code does not hand it over */
     bool is_operand : 1; /* of the operation, so gone once that has passed it on */
 };
 

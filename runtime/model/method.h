@@ -56,7 +56,6 @@ struct code {
     uint16_t length, max_stack, max_locals, handler_count;
     low_t call_sites;  /* belongs to runtime/link */
     low_t translation; /* belongs to interp */
-    low_t slot_maps;   /* belongs to slot_map.c */
     low_t compilation; /* belongs to jit */
 };
 

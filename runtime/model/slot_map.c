@@ -476,8 +476,7 @@ bool slot_flow_monitors_balanced(const struct slot_flow *flow) { return flow->ba
 
 static bool is_live(const struct slot_flow *flow, uint32_t slot)
 {
-    return slot >= flow->code->max_locals ||  has_bit(flow->live, slot) ||
-           has_bit(flow->live_in_handlers, slot);
+    return slot >= flow->code->max_locals || has_bit(flow->live, slot) || has_bit(flow->live_in_handlers, slot);
 }
 
 static char exported_type(cell_t cell) { return (char)(cell & CELL_RETURN ? 'R' : cell_type(cell)); }
