@@ -91,6 +91,29 @@ static void call_handle(struct builder *builder, const struct call *call)
                 add_call(builder, call, (struct node){.operation = JOB_CALL}, load_method_of(builder, member)));
 }
 
+static struct node *pinned(struct builder *builder, struct node *object)
+{
+    if (object->type != JOB_REF || !node_origin(object)->block)
+        return object;
+    return ADD_NODE(builder->graph, IR_REFINE, JOB_REF, INPUTS(object), .flags = NODE_KEPT, .ref = object->ref);
+}
+
+/* A lambda form checks its arguments' classes with calls and not with casts, so nothing else keeps the target's loads
+ * below those checks. */
+static void pin_arguments(struct builder *builder, struct call *call, const struct method *target)
+{
+    struct node **argument =
+        obstack_copy(&builder->graph->arena, call->arguments, (int)(call->count * sizeof(struct node *)));
+    call->arguments = argument;
+    if (!method_is_static(target)) {
+        *argument = pinned(builder, *argument);
+        argument++;
+    }
+    for (const char *at = target->descriptor->text + 1; *at != ')'; at = descriptor_skip(at), argument++)
+        if (strncmp(at, OBJECT_TYPE, strlen(OBJECT_TYPE)) != 0)
+            *argument = pinned(builder, *argument);
+}
+
 /* The last argument of linkToStatic and its kin is the MemberName to call with the others. */
 static void call_member(struct builder *builder, const struct call *whole, enum intrinsic linker)
 {
@@ -100,6 +123,8 @@ static void call_member(struct builder *builder, const struct call *whole, enum 
     if (linker != INTRINSIC_linkToStatic)
         call.arguments[0] = build_null_check(builder, call.arguments[0]);
     struct method *target = node_as_object(member) ? query_member(builder->query, node_as_object(member)) : NULL;
+    if (target && target->argument_count == call.count)
+        pin_arguments(builder, &call, target);
     if (target && target->intrinsic && intrinsic_effect(target->intrinsic) == INTRINSIC_LINKER)
         build_exit(builder, EXIT_ALWAYS, state_now(builder));
     else if (target && target->argument_count == call.count)

@@ -18,6 +18,18 @@ public final class SpeculationTest {
     private static final MethodHandle INVOKER = SITE.dynamicInvoker().asType(MethodType.methodType(long.class));
     private static final VarHandle INTS = MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
 
+    private static final MethodHandle BASE_OF;
+
+    static {
+        try {
+            BASE_OF = MethodHandles.lookup()
+                .findStatic(SpeculationTest.class, "baseOf", MethodType.methodType(Object.class, Holder.class))
+                .asType(MethodType.genericMethodType(1));
+        } catch (ReflectiveOperationException e) {
+            throw new AssertionError(e);
+        }
+    }
+
     static class Base {
         int value() { return 1; }
     }
@@ -48,6 +60,15 @@ public final class SpeculationTest {
         holder.supplier = () -> 1;
         between.run();
         return holder.supplier.getAsInt();
+    }
+
+    private static Object baseOf(Holder holder) { return holder.base; }
+
+    /** The handle's cast is on one arm only, and the load behind it is invariant. */
+    private static Object castByHandle(Object holder, int mask) throws Throwable {
+        Object last = null;
+        for (int i = 0; i < 20; i++) if ((i & mask) != 0) last = (Object) BASE_OF.invokeExact(holder);
+        return last;
     }
 
     private static boolean stores(Object[] array, Object value) {
@@ -107,6 +128,7 @@ public final class SpeculationTest {
             Check.equal(2L, retargetedMidway(idle[i % idle.length]));
             Check.equal(1, replacedBehindCall(holder, idle[i % idle.length]));
             assert stores(new Object[1], "");
+            assert castByHandle(holder, 1) == holder.base;
             Check.equal(3 + 0x0301, viewedAsInts(new byte[4], 0x0302));
             Check.equal(0, bounded(new int[4], i % 8, 3));
             Check.equal(i % 3 != 0 ? 2 * i : i % 2 == 0 ? -4 : -3, caught(i));
@@ -124,6 +146,8 @@ public final class SpeculationTest {
         Check.equal(6L, retargetedMidway(() -> SITE.setTarget(MethodHandles.constant(int.class, 5))));
         Check.equal(9, replacedBehindCall(holder, () -> holder.supplier = () -> 9));
         assert stores(new String[1], "") && stores(new String[1], null) && !stores(new String[1], 1);
+        assert castByHandle(new long[] {-1}, 0) == null;
+        Check.thrown(ClassCastException.class, () -> castByHandle(new long[] {-1}, 1));
         assert outOfBounds(new int[4], -1, 3) && outOfBounds(new int[0], 5, 3);
     }
 }
