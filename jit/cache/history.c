@@ -33,6 +33,7 @@ struct sighting {
 
 /* Counts stop here, so that sums of them cannot overflow. */
 enum { FULL_COUNT = 1 << 26, REMEMBERED_CLASSES = 8, TRUSTED_RECEIVERS = 200 };
+enum { MOST_SHAPES = 1 << 17 };
 enum { ORDINARY_PATH_BYTES = 32, RARE_PATH_ODDS = 5000 };
 
 struct past {
@@ -112,6 +113,9 @@ void history_forget(void)
     for (ptrdiff_t i = 0; i < hmlen(pasts); i++)
         free(pasts[i].value.sightings);
     hmfree(pasts);
+    /* Shapes outlive their classes, and only spare writing a record twice. */
+    if (hmlen(shapes) > MOST_SHAPES)
+        history_forget_records();
 }
 
 static int by_place(const void *one, const void *other)

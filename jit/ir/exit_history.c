@@ -14,6 +14,10 @@ const struct exit_reason_info exit_reason_info[EXIT_REASON_COUNT] = {
 /* The record at this bci counts the others of its code and reason. */
 enum { WHOLE_CODE = 0x10000 };
 
+/* Records outlive their classes, so a program that generates code without end starts afresh here. A forgotten exit
+ * costs one more compilation. */
+enum { MOST_RECORDS = 1 << 17 };
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct {
     uint64_t key;
@@ -30,6 +34,8 @@ void exit_history_record(const struct code *code, uint32_t bci, enum exit_reason
     uint64_t identity = code_identity(code);
     uint64_t key = key_for(identity, bci, reason), total_key = key_for(identity, WHOLE_CODE, reason);
     pthread_mutex_lock(&lock);
+    if (hmlen(records) >= MOST_RECORDS)
+        hmfree(records);
     if (!hmget(records, key)) {
         unsigned total = hmget(records, total_key) + 1;
         hmput(records, key, 1);
