@@ -79,9 +79,9 @@ static void add_edge(struct mapper *mapper, struct bytecode_block *from, uint32_
     link_blocks(&mapper->map->cfg, from, mapper->block_at[bci], probability);
 }
 
-static void add_branch_edges(struct mapper *mapper, struct bytecode_block *block, uint32_t bci)
+static void add_branch_edges(struct mapper *mapper, struct bytecode_block *block, uint32_t bci, bool profiled)
 {
-    struct branch_profile seen = mapper->has_profile ? observed_branch(mapper->code, bci) : (struct branch_profile){0};
+    struct branch_profile seen = profiled ? observed_branch(mapper->code, bci) : (struct branch_profile){0};
     bool trusted =
         (seen.taken || seen.not_taken) && !(mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED));
     double taken = trusted || seen.taken ? seen.taken : 1, not_taken = trusted || seen.not_taken ? seen.not_taken : 1;
@@ -102,14 +102,22 @@ static void add_switch_edges(struct mapper *mapper, struct bytecode_block *block
                  (counts[index] + extra) / (total + extra * (table.count + 1)));
 }
 
+/* The interpreter always gets false from it, so the profile of a branch on its result says nothing. */
+static bool asks_compiler(const struct code *code, uint32_t bci)
+{
+    return code->bytes[bci] == OP_INVOKESTATIC &&
+           pool_member_name(code->pool, bytecode_pool_index(code->bytes, bci)) == SYMBOL("isCompileConstant");
+}
+
 static void explore(struct mapper *mapper, struct bytecode_block *block)
 {
     const struct code *code = mapper->code;
     uint32_t last = block->start;
-    bool throws = false;
+    bool throws = false, unprofiled = false;
     for (block->end = last;; last = block->end) {
         block->end += bytecode_length(code->bytes, last);
         mapper->map->has_calls |= opcode_has(code->bytes[last], BC_INVOKES);
+        unprofiled |= asks_compiler(code, last);
         throws |= code->handler_count && mapper->has_profile &&
                   (code->bytes[last] == OP_ATHROW ||
                    (opcode_has(code->bytes[last], BC_INVOKES) && observed_throw(code, last)));
@@ -120,7 +128,7 @@ static void explore(struct mapper *mapper, struct bytecode_block *block)
     if (opcode_has(opcode, BC_SWITCHES))
         add_switch_edges(mapper, block, last);
     else if (!opcode_has(opcode, BC_ENDS) && opcode_has(opcode, BC_BRANCHES))
-        add_branch_edges(mapper, block, last);
+        add_branch_edges(mapper, block, last, mapper->has_profile && !unprofiled);
     else if (!opcode_has(opcode, BC_ENDS))
         add_edge(mapper, block, block->end, 1);
     else if (opcode_has(opcode, BC_BRANCHES))

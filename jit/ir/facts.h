@@ -77,6 +77,9 @@ struct klass *class_with_label(uint64_t label);
 /* One line of English, with names if bindings is not NULL. The caller frees it. */
 char *fact_describe(const struct facts *facts, uint32_t index, const struct binding *bindings);
 
+/* False once new targets have broken this root's bodies so often that the next should load them. Needs no lock. */
+bool facts_call_sites_are_steady(const struct code *root);
+
 /* Facts that can stop holding within a run. The caller holds one lock of its own round every call below and from a
  * facts_bind() to its facts_watch(), so that no change slips between them. */
 

@@ -98,6 +98,20 @@ void facts_class_linked(struct klass *klass, fact_broken broken)
     report(victims, broken, "a new class overrides a method");
 }
 
+/* How often a new target has broken a body of each root. Roots that collide only give up sooner. */
+static uint8_t retargetings[1 << 14];
+enum { MAX_RETARGETINGS = 6 };
+
+static uint8_t *retargetings_of(const struct code *root)
+{
+    return &retargetings[code_identity(root) % sizeof retargetings];
+}
+
+bool facts_call_sites_are_steady(const struct code *root)
+{
+    return load_relaxed(retargetings_of(root)) < MAX_RETARGETINGS;
+}
+
 void facts_call_site_changed(ref_t call_site, fact_broken broken)
 {
     void **victims = NULL;
@@ -109,6 +123,10 @@ void facts_call_site_changed(ref_t call_site, fact_broken broken)
         if (fact->question == ASK_SITE_TARGET && bindings[fact->subject].value.ref == call_site &&
             !fact_still_holds(fact, bindings))
             arrput(victims, list[index].body);
+    }
+    for (ptrdiff_t index = 0; index < arrlen(victims); index++) {
+        uint8_t *count = retargetings_of(value_pointer(hmget(bodies, victims[index]).bindings[BINDING_ROOT].value));
+        store_relaxed(count, (uint8_t)(*count + (*count < MAX_RETARGETINGS)));
     }
     report(victims, broken, "a call site has a new target");
 }

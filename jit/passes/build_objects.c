@@ -84,7 +84,7 @@ static struct node *load_field(struct builder *builder, struct node *object, con
     if (value)
         return value;
     if (field->holder == classes.CallSite && field->offset == offsets.CallSite_target && node_as_object(object) &&
-        query_well_known(builder->query, &classes.CallSite) && may_speculate(builder, EXIT_CLOSED)) {
+        query_well_known(builder->query, &classes.CallSite) && facts_call_sites_are_steady(builder->build->code)) {
         ref_t target = query_site_target(builder->query, node_as_object(object));
         if (target) {
             build_fresh_word(builder, NULL);

@@ -144,6 +144,10 @@ public final class SpeculationTest {
             }
         }));
         Check.equal(6L, retargetedMidway(() -> SITE.setTarget(MethodHandles.constant(int.class, 5))));
+        for (int target = 0; target < 10; target++) {
+            SITE.setTarget(MethodHandles.constant(int.class, target));
+            for (int i = 0; i < 500; i++) Check.equal(2L * target, retargetedMidway(idle[0]));
+        }
         Check.equal(9, replacedBehindCall(holder, () -> holder.supplier = () -> 9));
         assert stores(new String[1], "") && stores(new String[1], null) && !stores(new String[1], 1);
         assert castByHandle(new long[] {-1}, 0) == null;
