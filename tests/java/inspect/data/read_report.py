@@ -33,7 +33,7 @@ with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=opt
     for view in find("#views > div"):
         title, *lines = view.text.splitlines()
         print(*(f"{title}: {line}" for line in lines[:200]), sep="\n")
-    for line in find("#views > div:nth-child(3) [data-bci]")[:1]:
+    for line in browser.find_elements("xpath", "//div[h3='IR']//*[@data-bci]")[:1]:
         line.click()
     print("views marked:", browser.execute_script("return document.querySelectorAll('pre:has(.chosen)').length"))
     print("errors:", [entry["message"] for entry in browser.get_log("browser")])
