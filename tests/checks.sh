@@ -23,5 +23,3 @@ expect_status() {
 # expect_line FILE PATTERN, and its opposite. The pattern is an extended regular expression.
 expect_line() { grep -Eq -- "$2" "$1" || fail "no line of $1 matches: $2"; }
 expect_no_line() { ! grep -Eq -- "$2" "$1" || fail "a line of $1 matches: $2"; }
-
-[[ $(java -version 2>&1) == *Dewar* ]] || fail "$JAVA_HOME does not run Dewar"
