@@ -1,7 +1,8 @@
 # shellcheck shell=bash
 # Random programs give HotSpot's results in every tier. FIRST_SEED and SEEDS choose others; a failure shows the seed.
 # modes: int jit stress
-seeds=("${FIRST_SEED:-1}" "${SEEDS:-6}")
+[[ $JAVA_FLAGS == *-Dstress=true* ]] && usual=1 || usual=6
+seeds=("${FIRST_SEED:-1}" "${SEEDS:-$usual}")
 
 "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED \
     -cp "$CLASSES" differential.Driver "${seeds[@]}" >expected

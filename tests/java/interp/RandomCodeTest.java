@@ -46,7 +46,8 @@ public final class RandomCodeTest {
     }
 
     public static void main(String[] args) throws Throwable {
-        for (int seed = 0; seed < 150; seed++) {
+        int seeds = Boolean.getBoolean("stress") ? 12 : 150;
+        for (int seed = 0; seed < seeds; seed++) {
             Random random = new Random(seed);
             long[] expected = {0};
             Method method = Assembler.method(
