@@ -10,6 +10,7 @@
 #include "jit/ir/exit_history.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/os.h"
 #include "runtime/link/load.h"
 #include "runtime/model/entry.h"
 #include "runtime/model/intrinsics.h"
@@ -208,12 +209,23 @@ static void search_for_entry(struct code *code, low_t searched, bool own_only)
  */
 static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code, 0, true); }
 
+/* The first shipped body costs milliseconds, to label every class, which a very short run never gets back. A method
+ * that is hot cannot wait, or it would be compiled afresh. */
+static bool is_too_early_for_shipped(const struct code *code)
+{
+    enum { SHORT_RUN_NANOS = 15000000 };
+    return os_uptime_nanos() < SHORT_RUN_NANOS &&
+           profile_calls(code) + profile_loop_iterations(code) < (uint64_t)flags.CompileThreshold;
+}
+
 /* A cached body often needs classes that its method's first calls load, so it is tried again ever less often. */
 static void warming(struct code *code)
 {
     low_t compilation = load_relaxed(&code->compilation);
     if (!compilation || compilation == NOT_IN_OWN_CACHE) {
-        search_for_entry(code, compilation, false);
+        bool own_only = is_too_early_for_shipped(code);
+        if (!own_only || !compilation)
+            search_for_entry(code, compilation, own_only);
     } else if (compilation != NOT_CACHED && is_interpreted(code)) {
         jit_lock();
         struct target *target = &ensure_unit(code)->entry;

@@ -1,6 +1,7 @@
 /* Bringing a booted VM to the state that is worth saving. Only the build does this. */
 #include "gc/heap.h"
 #include "gc/statistics.h"
+#include "jit/ir/facts.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
@@ -119,6 +120,7 @@ static void write_and_exit(void *stage)
             fatal("%s outlived the warm-up", klass->name->text);
         /* What tells an inline cache that a class has gone is not saved. */
         klass->unloadable = false;
+        class_identity(klass); /* kept with the class, whose page a launch then need not copy */
         if (klass->pool && class_is_initialized(klass))
             add_class_facts(&hashes, klass);
     }

@@ -30,8 +30,8 @@ void thread_park(struct thread *self, struct deadline deadline)
     if (event_take(permit) || thread_is_interrupted(self) || deadline.nanos <= 0)
         return;
     thread_set_status(self, deadline_is_set(deadline) ? STATUS_PARKED_TIMED : STATUS_PARKED);
-    if (!event_spin(self, permit))
-        event_await(self, permit, deadline);
+    /* No spinning: java.util.concurrent has spun already, and a waiter that stays awake keeps a lock contended. */
+    event_await(self, permit, deadline);
     thread_set_status(self, STATUS_RUNNABLE);
 }
 
