@@ -1,6 +1,7 @@
 /* java.lang.StackWalker. A walk lives in the C frame of its first call, which calls back into Java; later batches
  * find it by that address, the anchor. The class library keeps other threads and finished walks from asking. */
 #include "runtime/jdk/jdk_object.h"
+#include "runtime/jdk/live_frame.h"
 #include "runtime/jdk/method_handles.h"
 #include "runtime/link/call.h"
 #include "runtime/link/throw.h"
@@ -35,11 +36,11 @@ static bool throw_caller_sensitive(struct thread *self, const struct method *met
                      method->name->text, method->descriptor->text);
 }
 
-/* Returns the index after the last frame that it stored. Collects only if it throws. */
-static int32_t fill_batch(struct thread *self, struct anchor *anchor, int64_t mode, ref_t frames, int32_t start,
+/* Returns the index after the last frame that it stored. May collect and throw. */
+static int32_t fill_batch(struct thread *self, struct anchor *anchor, int64_t mode, jobjectArray frames, int32_t start,
                           int32_t count)
 {
-    if (!frames || start < 0 || count < 0 || array_length(frames) - start < count)
+    if (!jni_ref(frames) || start < 0 || count < 0 || array_length(jni_ref(frames)) - start < count)
         return throw_new(self, EXC_ILLEGAL_ARGUMENT, "not enough space in buffers");
     bool show_hidden = (mode & SHOW_HIDDEN_FRAMES) && !(mode & GET_CALLER_CLASS);
     int32_t end = start;
@@ -49,10 +50,14 @@ static int32_t fill_batch(struct thread *self, struct anchor *anchor, int64_t mo
             continue;
         if ((mode & GET_CALLER_CLASS) && end == start && (method->traits & METHOD_CALLER_SENSITIVE))
             return throw_caller_sensitive(self, method);
-        if (mode & FILL_CLASS_REFS_ONLY)
-            array_set_ref(frames, end++, method->holder->mirror);
-        else
-            frame_info_fill(ARRAY_DATA(ref_t, frames)[end++], &anchor->walk.at);
+        if (mode & FILL_CLASS_REFS_ONLY) {
+            array_set_ref(jni_ref(frames), end++, method->holder->mirror);
+            continue;
+        }
+        ref_t info = ARRAY_DATA(ref_t, jni_ref(frames))[end++];
+        frame_info_fill(info, &anchor->walk.at);
+        if ((mode & FILL_LIVE_STACK_FRAMES) && !live_frame_fill(self, handle_new(self, info), &anchor->walk))
+            break;
     }
     return end;
 }
@@ -68,10 +73,6 @@ JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jin
                                     jobjectArray frames)
 {
     VM_ENTRY(env);
-    if (mode & FILL_LIVE_STACK_FRAMES) {
-        throw_new(self, EXC_UNSUPPORTED_OPERATION, "Dewar does not support LiveStackFrame");
-        return NULL;
-    }
     struct anchor anchor = {.walk = stack_walk_start(self)};
     do
         advance(&anchor);
@@ -79,7 +80,7 @@ JNIEXPORT jobject JVM_CallStackWalk(JNIEnv *env, jobject walker, jlong mode, jin
     for (jint skipped = 0; skipped < skip && anchor.more; skipped++)
         advance(&anchor);
 
-    int32_t end = fill_batch(self, &anchor, mode, jni_ref(frames), start, count);
+    int32_t end = fill_batch(self, &anchor, mode, frames, start, count);
     if (self->exception)
         return NULL;
     union value result = call_virtual(self, "doStackWalk", "(JIIII)Ljava/lang/Object;",
@@ -92,5 +93,5 @@ JNIEXPORT jint JVM_MoreStackWalk(JNIEnv *env, UNUSED jobject walker, jlong mode,
                                  jobjectArray frames)
 {
     VM_ENTRY(env);
-    return fill_batch(self, (struct anchor *)anchor, mode, jni_ref(frames), start, count);
+    return fill_batch(self, (struct anchor *)anchor, mode, frames, start, count);
 }
