@@ -8,8 +8,7 @@ set_target_properties(dewar PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/bin)
 
 # libgccjit is never loaded into the VM: it runs in the worker, a program of its own.
 file(GLOB worker_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/gcc/*.c)
-add_executable(dewar-worker ${worker_sources}
-    jit/channel.c jit/job.c)
+add_executable(dewar-worker ${worker_sources} jit/channel.c jit/idle.c jit/job.c)
 target_link_libraries(dewar-worker PRIVATE cache_files gccjit)
 set_target_properties(dewar-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/lib)
 add_dependencies(jvm dewar)

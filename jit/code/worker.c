@@ -2,6 +2,7 @@
 
 #include "jit/cache/cache.h"
 #include "jit/channel.h"
+#include "jit/idle.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
@@ -14,7 +15,6 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/prctl.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -46,8 +46,8 @@ static int spawn(char *const *arguments, int channel, int root, pid_t *child)
 
     /* The program's environment may hold secrets, a locale or an LD_PRELOAD; the worker wants none of them. */
     const char *temporary = getenv("TMPDIR");
-    AUTO_FREE char *temporary_setting =
-        checked_format("TMPDIR=%s", temporary && *temporary == '/' ? temporary : "/tmp");
+    bool is_usable = temporary && *temporary == '/' && !access(temporary, W_OK | X_OK);
+    AUTO_FREE char *temporary_setting = checked_format("TMPDIR=%s", is_usable ? temporary : "/tmp");
     char *environment[] = {temporary_setting, NULL};
 
     int error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environment);
@@ -94,14 +94,32 @@ int worker_start(void)
     return ends[0];
 }
 
+/* A process that embeds the VM outlives it, and would never reap a child that it did not start. So the copy is the child
+ * of a go-between, which shares our memory and so costs no second copy. Every signal is blocked in the copy. */
+static NOINLINE bool fork_orphan(void)
+{
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pid_t go_between = vfork();
+    if (go_between == 0) {
+        if (fork() == 0)
+            return true;
+        _exit(0);
+    }
+    if (go_between > 0)
+        waitpid(go_between, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return false;
+}
+
 bool become_heir(int kept_descriptor)
 {
-    if (fork() != 0)
+    if (!fork_orphan())
         return false;
     if (kept_descriptor > 0)
         close_range(0, (unsigned)kept_descriptor - 1, 0);
     close_range((unsigned)kept_descriptor + 1, UINT_MAX, 0);
-    setpgid(0, 0);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigset_t none;
@@ -109,8 +127,8 @@ bool become_heir(int kept_descriptor)
     sigprocmask(SIG_SETMASK, &none, NULL);
     prctl(PR_SET_DUMPABLE, 0);
     prctl(PR_SET_NAME, "dewar-heir");
-    setpriority(PRIO_PROCESS, 0, PRIO_MAX - 1);
     alarm((unsigned)MIN(flags.LingerSeconds, HEIR_SECONDS));
+    idle_enter();
     memset(log_levels, LEVEL_OFF, sizeof log_levels);
     flags.PrintCompilation = false;
     flags.DumpCodeCache = flags.HtmlReport = NULL;

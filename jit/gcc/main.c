@@ -3,15 +3,15 @@
  * When the VM has gone, the worker goes on at idle priority for a time in proportion to the time that the VM ran. */
 #include "jit/gcc/batch.h"
 
+#include "jit/gcc/scratch.h"
 #include "jit/gcc/store.h"
+#include "jit/idle.h"
 #include "jit/image.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <poll.h>
-#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -44,7 +44,7 @@ struct task {
 struct child {
     pid_t id;
     int errors;
-    char *scratch;
+    struct scratch_folder scratch;
     struct channel channel;
     struct task *tasks;
 };
@@ -90,24 +90,11 @@ static struct task *take_batch(void)
     return batch;
 }
 
-static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type, UNUSED struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
-/* libgccjit keeps its files in a folder that it cannot remove if it is killed, so each child has one to put that in. */
-static void remove_scratch(char *scratch)
-{
-    nftw(scratch, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-    free(scratch);
-}
-
 static _Noreturn void run_child(const struct child *child, int results)
 {
     const struct task *batch = child->tasks;
     close(vm.descriptor);
-    setenv("TMPDIR", child->scratch, true);
+    setenv("TMPDIR", child->scratch.path, true);
     dup2(child->errors, STDERR_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){CHILD_CPU_SECONDS, CHILD_CPU_SECONDS});
@@ -124,9 +111,7 @@ static _Noreturn void run_child(const struct child *child, int results)
 static void start_child(void)
 {
     struct task *batch = take_batch();
-    char *scratch = checked_format("%s/dewar-XXXXXX", getenv("TMPDIR"));
-    if (!mkdtemp(scratch))
-        fatal("%s: %m", scratch);
+    struct scratch_folder scratch = scratch_folder_new();
     int ends[2], errors = memfd_create("errors", MFD_CLOEXEC);
     if (errors < 0 || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
         fatal("cannot talk to a child: %m");
@@ -154,7 +139,7 @@ static void finish_child(struct child *child)
 {
     int status = 0;
     waitpid(child->id, &status, 0);
-    remove_scratch(child->scratch);
+    scratch_folder_remove(child->scratch);
     for (const struct message *message; !status && (message = channel_next(&child->channel));) {
         const struct task *task = &child->tasks[message->id];
         store_supersede(task->order.terms.key, task->order.terms.supersedes);
@@ -247,17 +232,15 @@ static bool serve(void)
     return alive;
 }
 
-static void become_idle(pid_t process) { sched_setscheduler(process, SCHED_IDLE, &(struct sched_param){0}); }
-
 static void linger(int64_t run_nanos, int64_t limit_seconds)
 {
     close(vm.descriptor);
     vm.descriptor = -1;
-    if (!limit_seconds || !store_claim_lingering())
+    if (!limit_seconds || !store_claim_lingering() || (!arrlen(tasks) && !arrlen(children)))
         return;
-    become_idle(0);
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
-        become_idle(children[i].id);
+        idle_demote(children[i].id);
+    idle_enter();
     hurried = true;
     int64_t budget_seconds = LINGER_BASE_SECONDS + run_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
     int64_t deadline =
@@ -284,6 +267,7 @@ int main(UNUSED int count, char **arguments)
     if (fork() != 0)
         return 0;
     signal(SIGXFSZ, SIG_IGN);
+    scratch_folders_sweep();
     processors = (unsigned)strtoul(option(arguments, "--processors="), NULL, 10);
     hurried = *option(arguments, "--hurry=") == '1';
     if (*option(arguments, "--folder="))
@@ -296,7 +280,7 @@ int main(UNUSED int count, char **arguments)
     for (ptrdiff_t i = 0; i < arrlen(children); i++) {
         kill(children[i].id, SIGKILL);
         waitpid(children[i].id, NULL, 0);
-        remove_scratch(children[i].scratch);
+        scratch_folder_remove(children[i].scratch);
     }
     store_close();
     return 0;

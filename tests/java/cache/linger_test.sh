@@ -15,3 +15,51 @@ expect_line log 'cache\.Work\.seldom.* cached'
 rm -r "$root"
 java -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:LingerSeconds=0 -Xlog:jit -Dturns=1500000 cache.Work >stdout
 expect_no_line stdout 'Leaving the rest'
+
+# What runs on is in a session of its own, since the kernel may share time among sessions before it looks at priorities.
+worker_of() {
+    local link
+    for link in $(find /proc/[0-9]*/fd/4 -maxdepth 0 -lname "$root" 2>/dev/null || true); do
+        [[ $(<"${link%/fd/4}/comm") != dewar-worker ]] || echo "${link%/fd/4}"
+    done
+}
+await_worker
+rm -rf "$root"
+mkdir temporary
+export TMPDIR=$PWD/temporary
+java -XX:-UseShippedCode -XX:CompileThreshold=10 -Dturns=1500000 cache.Work >stdout
+idle=
+for _ in {1..600}; do
+    for process in $(worker_of); do
+        read -ra fields <"$process/stat" || continue
+        [[ ${fields[5]} == "${fields[0]}" && ${fields[40]} == 5 ]] || continue
+        [[ ! -e /proc/self/autogroup ]] || expect_line "$process/autogroup" 'nice 19$'
+        idle=${fields[0]}
+    done
+    [[ ! $idle || ! $(ls temporary) ]] || break
+    sleep 0.02
+done
+[[ $idle ]] || fail "no worker ran on at idle priority"
+
+# A worker that is killed cannot remove libgccjit's files, so the next one does. It takes nothing else.
+kill -KILL "$idle"
+await_worker
+mkdir -p temporary/dewar-worker.killed/libgccjit-000000 temporary/dewar-worker.mine temporary/dewar-worker.in-use
+touch temporary/dewar-worker.killed/libgccjit-000000/fake.s temporary/dewar-worker.mine/notes
+exec 9<temporary/dewar-worker.in-use
+flock 9
+fill 9<&-
+[[ $(echo temporary/*) == 'temporary/dewar-worker.in-use temporary/dewar-worker.mine' ]] ||
+    fail "the sweep left: $(echo temporary/*)"
+
+# The compiler does not depend on the program's TMPDIR being there.
+rm -r "$root"
+TMPDIR=$PWD/missing fill
+expect_line log 'cache\.Work\.mix.* fresh'
+
+# A program that embeds the VM is left with no child.
+rm -r "$root"
+expect_status 0 "$NATIVE/embed_main" "-Djava.class.path=$CLASSES" -XX:-UseShippedCode -Dturns=1500000 -Xlog:jit
+expect_line stdout 'Leaving the rest'
+expect_line stdout '^no children$'
+await_worker
