@@ -10,8 +10,8 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
 
 /**
- * Emits random expressions. A type is one of IJFD, or L for a Node. Most operations cannot throw; the others are
- * likelier to in later phases, which is when compiled code meets what its profile never saw.
+ * Emits random expressions. A type is one of IJFD, or a letter of {@link Program#type}. Most operations cannot throw;
+ * the others are likelier to in later phases, which is when compiled code meets what its profile never saw.
  */
 abstract class Expressions {
     static final String NUMBERS = "IIIIJJFD";
@@ -20,27 +20,30 @@ abstract class Expressions {
         -1000, Integer.MAX_VALUE, Integer.MIN_VALUE, 1L << 32, 0x9E3779B97F4A7C15L, Long.MAX_VALUE, Long.MIN_VALUE};
     private static final double[] REAL_EDGES = {0.0, -0.0, 1.0, -1.0, 0.5, 2.0, 0.1, -3.75, 1e10, 3e19, 1e-40,
         Double.NaN, Double.POSITIVE_INFINITY};
-    private static final String[] LIBRARY = {"Math.min(II)I", "Math.max(II)I", "Math.abs(I)I", "Math.min(JJ)J",
-        "Math.max(JJ)J", "Math.abs(J)J", "Math.min(FF)F", "Math.max(FF)F", "Math.abs(F)F", "Math.min(DD)D",
-        "Math.max(DD)D", "Math.abs(D)D", "Math.sqrt(D)D", "Math.floor(D)D", "Math.ceil(D)D", "Math.rint(D)D",
-        "Math.round(F)I", "Math.round(D)J", "Math.multiplyHigh(JJ)J", "Integer.bitCount(I)I",
-        "Integer.numberOfLeadingZeros(I)I", "Integer.numberOfTrailingZeros(I)I", "Integer.reverseBytes(I)I",
-        "Integer.rotateLeft(II)I", "Integer.compareUnsigned(II)I", "Long.bitCount(J)I", "Long.reverseBytes(J)J",
-        "Long.numberOfLeadingZeros(J)I", "Long.numberOfTrailingZeros(J)I", "Long.rotateRight(JI)J",
-        "Float.floatToIntBits(F)I", "Double.doubleToLongBits(D)J", "Math.signum(F)F"};
+    static final int TINY_LENGTH = 4;
 
-    /** A counter is an int that only its loop writes, and that mostly stays within the arrays. */
-    record Local(String descriptor, int slot, boolean counter) {}
+    /** Only its loop writes a counter. A tiny array is one that escape analysis can take apart. */
+    enum Role { PLAIN, COUNTER, TINY }
+
+    record Local(String descriptor, int slot, Role role) {}
+
+    /** Pushes an int that mostly stays within the wide arrays, or within the others. */
+    record Index(boolean wide, Runnable emitter) {}
 
     final Program program;
     final Random random;
     final MethodVisitor out;
     final List<Local> locals = new ArrayList<>();
+    /** Those of the enclosing loops, innermost last. */
+    final List<Index> indexes = new ArrayList<>();
     private final int budget;
     private final boolean leaf;
     /** How often the code being emitted may run in one call. */
     int repeats = 1;
     int cost;
+    /** Keeps to what a vectoriser can handle. */
+    boolean straight;
+    private int line;
 
     Expressions(Program program, MethodVisitor out, int budget) {
         this.program = program;
@@ -86,8 +89,20 @@ abstract class Expressions {
         out.visitVarInsn(Type.getType(local.descriptor).getOpcode(ILOAD), local.slot);
     }
 
-    final Local local(String descriptor, boolean forWriting) {
-        return pick(locals.stream().filter(l -> l.descriptor.equals(descriptor) && !(forWriting && l.counter)).toList());
+    final Local local(String descriptor, Role... roles) {
+        return pick(locals.stream().filter(l -> l.descriptor.equals(descriptor) && List.of(roles).contains(l.role))
+                .toList());
+    }
+
+    private Local readable(char type) {
+        return local(descriptor(type), Role.PLAIN, Role.COUNTER);
+    }
+
+    /** Stack traces then tell this place from the last. */
+    final void newLine() {
+        Label label = new Label();
+        out.visitLabel(label);
+        out.visitLineNumber(++line, label);
     }
 
     final void constant(char type) {
@@ -111,13 +126,17 @@ abstract class Expressions {
         }
     }
 
-    final void phase() {
-        out.visitFieldInsn(GETSTATIC, "Main", "phase", "I");
+    final void input(String name) {
+        out.visitFieldInsn(GETSTATIC, "differential/Driver", name, "I");
+    }
+
+    final void nudge() {
+        input("nudge" + random.nextInt(3));
     }
 
     /** An int that differs in each call, so that no condition stays the same for long. */
-    private void noise() {
-        out.visitFieldInsn(GETSTATIC, "Main", "noise", "I");
+    final void noise() {
+        input("noise");
         integer(random.nextInt(26));
         out.visitInsn(ISHR);
     }
@@ -133,32 +152,57 @@ abstract class Expressions {
         return type == 'I' ? pick("IIIIZBCS") : type;
     }
 
-    final void array(char element) {
-        Local local = chance(3) ? null : local("[" + descriptor(element), false);
+    final void array(char element, boolean wide) {
+        String descriptor = "[" + descriptor(element);
+        Local local = wide || chance(3) ? null : local(descriptor, Role.PLAIN);
         if (local != null) {
             load(local);
+        } else if (!wide && element == 'I' && chance(6)) {
+            out.visitFieldInsn(GETSTATIC, "Main", "grid", "[[I");
+            masked(3, 0);
+            out.visitInsn(AALOAD);
         } else {
-            out.visitFieldInsn(GETSTATIC, "Main", "array" + element, "[" + descriptor(element));
+            out.visitFieldInsn(GETSTATIC, "Main", (wide ? "wide" : chance(3) ? "other" : "array") + element, descriptor);
         }
     }
 
-    final void index(int depth) {
-        Local counter = chance(5) ? null : pick(locals.stream().filter(Local::counter).toList());
-        if (counter == null) {
-            masked(pick(1, 15, 63), depth);
-        } else {
-            load(counter);
+    final Index index(int depth, boolean mayBeWide) {
+        List<Index> fitting = indexes.stream().filter(index -> mayBeWide || !index.wide).toList();
+        if (!fitting.isEmpty() && (straight || !chance(6))) {
+            return pick(chance(4) ? fitting : fitting.subList(Math.max(0, fitting.size() - 2), fitting.size()));
         }
-        if (chance(4)) {
-            integer(pick(1, 1, 2, 3));
-            out.visitInsn(IADD);
-        } else if (chance(12)) {
-            phase();
-            out.visitInsn(pick(IADD, ISUB, ISHL));
+        return new Index(false, () -> {
+            if (chance(4)) {
+                integer(pick(0, 1, 2, Program.ARRAY_LENGTH - 1));
+            } else {
+                masked(pick(1, 15, 63), depth);
+            }
+            if (chance(8)) {
+                nudge();
+                out.visitInsn(IADD);
+            }
+        });
+    }
+
+    /** Pushes an array and an index. */
+    final void place(char element, int depth) {
+        Local tiny = chance(2) ? local("[" + descriptor(element), Role.TINY) : null;
+        if (tiny == null) {
+            Index index = index(depth, Program.WIDE_TYPES.indexOf(element) >= 0);
+            array(element, index.wide);
+            index.emitter.run();
+        } else {
+            load(tiny);
+            if (chance(10)) {
+                masked(TINY_LENGTH - 1, 0);
+            } else {
+                integer(random.nextInt(TINY_LENGTH));
+            }
         }
     }
 
     final void arrayAccess(char element, int intOpcode) {
+        newLine();
         typed(element == 'Z' ? 'B' : element, intOpcode);
     }
 
@@ -171,13 +215,19 @@ abstract class Expressions {
     }
 
     private void node(int depth) {
-        Local local = local(Program.NODE, false);
-        switch (random.nextInt(depth > 0 ? 14 : 9)) {
+        Local local = readable('L');
+        switch (random.nextInt(depth > 0 && !straight ? 16 : 9)) {
             case 0 -> out.visitFieldInsn(GETSTATIC, "Main", "fieldL", Program.NODE);
             case 9, 10 -> newNode(depth - 1);
             case 11 -> element('L', depth - 1);
             case 12 -> choice('L', depth - 1);
             case 13 -> nextOrSelf(depth - 1);
+            case 14 -> call(chance(3) ? pick(Callees.giving("L")) : Callees.MEDDLE, depth - 1);
+            case 15 -> {
+                node(depth - 1);
+                out.visitInsn(DUP);
+                out.visitFieldInsn(PUTSTATIC, "Main", "fieldL", Program.NODE);
+            }
             default -> {
                 if (local == null) {
                     element('L', 0);
@@ -185,6 +235,18 @@ abstract class Expressions {
                     load(local);
                 }
             }
+        }
+    }
+
+    /** A Pair, an Integer or a lambda. */
+    private void libraryObject(char type, int depth) {
+        Local local = readable(type);
+        if (local != null && (depth <= 0 || chance(2))) {
+            load(local);
+        } else if (depth > 0 && chance(5)) {
+            choice(type, depth - 1);
+        } else {
+            call(pick(depth > 0 && type != 'O' && chance(2) ? Callees.updating(type) : Callees.making(type)), depth - 1);
         }
     }
 
@@ -200,8 +262,7 @@ abstract class Expressions {
 
     private void element(char type, int depth) {
         char element = storedType(type);
-        array(element);
-        index(depth);
+        place(element, depth);
         arrayAccess(element, IALOAD);
     }
 
@@ -218,7 +279,7 @@ abstract class Expressions {
 
     /** Falls through only from some phase on, and then only sometimes. */
     final void jumpUnlessRare(Label target) {
-        phase();
+        input("phase");
         integer(pick(0, 0, 1));
         out.visitJumpInsn(IF_ICMPLE, target);
         value('I', 1);
@@ -231,8 +292,9 @@ abstract class Expressions {
 
     final void jumpUnless(Label target, int depth) {
         char type = pick(NUMBERS);
-        switch (random.nextInt(9)) {
+        switch (straight ? 4 + random.nextInt(7) : random.nextInt(11)) {
             case 0, 1 -> jumpUnlessRare(target);
+            case 4, 5 -> new Ranges(this).jumpAtBoundary(target);
             case 2 -> {
                 node(depth);
                 out.visitTypeInsn(INSTANCEOF, chance(6) ? "NodeLate" : NODES[random.nextInt(NODES.length)]);
@@ -271,11 +333,15 @@ abstract class Expressions {
         boolean whole = type == 'I' || type == 'J';
         int opcode = whole ? pick(IADD, IADD, ISUB, IMUL, IDIV, IREM, IAND, IOR, IXOR, IXOR, ISHL, ISHR, IUSHR)
                 : pick(IADD, IADD, ISUB, ISUB, IMUL, IMUL, IDIV, IDIV, IREM);
+        if (straight && (opcode == IREM || whole && opcode == IDIV)) {
+            opcode = IADD;
+        }
         if (whole && (opcode == IDIV || opcode == IREM)) {
             divisor(type, depth);
         } else {
             value(opcode >= ISHL && opcode <= IUSHR ? 'I' : type, depth);
         }
+        newLine();
         typed(type, opcode);
     }
 
@@ -287,8 +353,8 @@ abstract class Expressions {
         }
         value(type, depth);
         if (chance(4)) {
-            integer(2);
-            phase();
+            integer(1);
+            nudge();
             out.visitInsn(ISUB);
         } else {
             integer(1);
@@ -297,26 +363,35 @@ abstract class Expressions {
         typed(type, IOR);
     }
 
-    final void arguments(String descriptor, int depth) {
-        for (Type parameter : Type.getArgumentTypes(descriptor)) {
-            if (parameter.getSort() == Type.ARRAY) {
-                array('I');
+    private void arguments(Type[] parameters, int from, int depth) {
+        for (int i = from; i < parameters.length; i++) {
+            if (parameters[i].getSort() == Type.ARRAY) {
+                array(parameters[i].getDescriptor().charAt(1), false);
             } else {
-                value(parameter.getDescriptor().charAt(0), depth);
+                value(Program.letter(parameters[i].getDescriptor()), depth);
             }
         }
     }
 
-    /** Gives the type that it pushed. */
-    final char call(String owner, String name, String descriptor, int depth) {
-        arguments(descriptor, depth);
-        out.visitMethodInsn(INVOKESTATIC, owner, name, descriptor, false);
-        return stackType(descriptor.charAt(descriptor.length() - 1));
+    /** The first so many arguments are on the stack. Gives the type that it pushed. */
+    final char finishCall(Program.Method callee, int pushed, int depth) {
+        arguments(Type.getArgumentTypes(callee.descriptor()), pushed, depth);
+        cost += repeats * callee.cost();
+        newLine();
+        out.visitMethodInsn(INVOKESTATIC, callee.owner(), callee.name(), callee.descriptor(), false);
+        if (callee.result() == 'L') {
+            out.visitTypeInsn(CHECKCAST, "Node");
+        }
+        return stackType(callee.result());
+    }
+
+    final char call(Program.Method callee, int depth) {
+        return finishCall(callee, 0, depth);
     }
 
     private char libraryCall(int depth) {
-        String[] parts = LIBRARY[random.nextInt(LIBRARY.length)].split("\\.|(?=\\()");
-        return call("java/lang/" + parts[0], parts[1], parts[2], depth);
+        boolean idiom = !straight && !chance(3) && affords(Callees.IDIOM_COST);
+        return call(pick(idiom ? Callees.giving("ZIJFD") : Callees.ARITHMETIC), depth);
     }
 
     private char programCall(int depth) {
@@ -324,17 +399,14 @@ abstract class Expressions {
             cost += repeats * Program.APPLY_COST;
             boolean throughInterface = chance(3);
             node(depth);
-            arguments("(IJ)I", depth);
+            arguments(Type.getArgumentTypes("(IJ)I"), 0, depth);
+            newLine();
             out.visitMethodInsn(throughInterface ? INVOKEINTERFACE : INVOKEVIRTUAL,
-                    throughInterface ? "Applier" : "Node", "apply", "(IJ)I", throughInterface);
+                    throughInterface ? "Applier" : "Node", chance(2) ? "apply" : "steady", "(IJ)I", throughInterface);
             return 'I';
         }
         Program.Method callee = pick(program.methods);
-        if (callee == null || !affords(callee.cost())) {
-            return libraryCall(depth);
-        }
-        cost += repeats * callee.cost();
-        return call("Main", callee.name(), callee.descriptor(), depth);
+        return callee == null || !affords(callee.cost()) ? libraryCall(depth) : call(callee, depth);
     }
 
     private void throughBox(char type) {
@@ -343,12 +415,19 @@ abstract class Expressions {
         out.visitMethodInsn(INVOKEVIRTUAL, box, Program.type(type).getClassName() + "Value", "()" + type, false);
     }
 
-    /** Turns a and b into b - (a + b), with the shuffles that javac uses only for assignments. */
+    /** Mixes a value with an int and a long, with the shuffles that javac uses only for assignments. */
     private void shuffled(char type, int depth) {
+        boolean single = Program.type(type).getSize() == 1;
+        char below = pick("IJ");
+        value(below, depth);
         value(type, depth);
-        value(type, depth);
-        out.visitInsn(Program.type(type).getSize() == 1 ? DUP_X1 : DUP2_X2);
-        typed(type, IADD);
+        out.visitInsn(single ? (below == 'I' ? DUP_X1 : DUP_X2) : (below == 'I' ? DUP2_X1 : DUP2_X2));
+        convert(type, below);
+        typed(below, ISUB);
+        convert(below, type);
+        if (single && chance(2)) {
+            out.visitInsn(SWAP);
+        }
         typed(type, ISUB);
     }
 
@@ -366,7 +445,7 @@ abstract class Expressions {
     }
 
     private void simple(char type) {
-        Local local = local(descriptor(type), false);
+        Local local = readable(type);
         char stored = storedType(type);
         if (chance(4)) {
             constant(type);
@@ -386,8 +465,12 @@ abstract class Expressions {
             node(depth);
             return;
         }
+        if (NUMBERS.indexOf(type) < 0) {
+            libraryObject(type, depth);
+            return;
+        }
         int below = depth - 1;
-        switch (depth <= 0 ? 0 : random.nextInt(22)) {
+        switch (depth <= 0 ? 0 : straight ? pick(0, 3, 3, 3, 3, 8, 10, 11, 20, 20, 20, 20) : random.nextInt(25)) {
             case 0, 1, 2 -> simple(type);
             case 3, 4, 5 -> element(type, below);
             case 6, 7 -> {
@@ -397,8 +480,9 @@ abstract class Expressions {
             }
             case 8, 9 -> converted(type, below);
             case 10 -> choice(type, below);
-            case 11 -> convert(libraryCall(below), type);
-            case 12 -> convert(programCall(below), type);
+            case 11, 15 -> convert(libraryCall(below), type);
+            case 16 -> convert(new Ranges(this).testedElement(), type);
+            case 12, 17 -> convert(programCall(below), type);
             case 13 -> {
                 value(type, below);
                 if (chance(3)) {

@@ -26,11 +26,14 @@ final class Statements extends Expressions {
         super(program, writer.visitMethod(ACC_PUBLIC | access, name, descriptor, null, null), budget);
         result = descriptor.charAt(descriptor.length() - 1);
         if ((access & ACC_STATIC) == 0) {
-            declare(Program.NODE, false);
+            out.visitVarInsn(ALOAD, 0);
+            out.visitTypeInsn(CHECKCAST, "Node");
+            store(declare(Program.NODE));
         }
         for (Type parameter : Type.getArgumentTypes(descriptor)) {
-            declare(parameter.getDescriptor(), false);
+            declare(parameter.getDescriptor());
         }
+        nextSlot += chance(12) ? 250 : 0;
     }
 
     void emitMethod(int statements) {
@@ -43,14 +46,29 @@ final class Statements extends Expressions {
         finish();
     }
 
+    /** One activation runs long enough to be compiled in mid-flight, with whatever locals and locks it has. */
+    void emitMarathon() {
+        for (int left = 2; left > 0; left--) {
+            declaration();
+        }
+        for (int left = 1 + random.nextInt(2); left > 0; left--) {
+            switch (random.nextInt(5)) {
+                case 0 -> scoped(() -> locked(() -> closed(() -> new Loop(this, true).emit())));
+                case 1, 2 -> guarded(CAUGHT[0], () -> scoped(() -> new Loop(this, true).emit()));
+                default -> new Loop(this, true).emit();
+            }
+        }
+        finish();
+    }
+
     /** Calls every method, so that none is dead code. */
     void emitDriver() {
-        Local total = declare("J", false);
+        Local total = declare("J");
         out.visitInsn(LCONST_0);
         store(total);
         for (Program.Method method : program.methods) {
             guarded(CAUGHT[0], () -> {
-                fold(call("Main", method.name(), method.descriptor(), 1));
+                fold(call(method, 1));
                 load(total);
                 out.visitInsn(LADD);
                 store(total);
@@ -64,9 +82,8 @@ final class Statements extends Expressions {
         if (type == 'F' || type == 'D') {
             convert(type, 'D');
             out.visitMethodInsn(INVOKESTATIC, "java/lang/Double", "doubleToLongBits", "(D)J", false);
-        } else if (type == 'L') {
-            out.visitFieldInsn(GETFIELD, "Node", "fieldI", "I");
-            convert('I', 'J');
+        } else if (NUMBERS.indexOf(type) < 0) {
+            finishCall(Callees.digest(type), 1, 0);
         } else {
             convert(type, 'J');
         }
@@ -80,7 +97,7 @@ final class Statements extends Expressions {
                 out.visitLdcInsn(31L);
                 out.visitInsn(LMUL);
                 load(local);
-                fold(local.descriptor().charAt(0));
+                fold(Program.letter(local.descriptor()));
                 out.visitInsn(LADD);
             }
         }
@@ -100,24 +117,31 @@ final class Statements extends Expressions {
         out.visitMaxs(0, 0);
     }
 
-    private Local hidden(String descriptor, boolean counter) {
-        Local local = new Local(descriptor, nextSlot, counter);
-        nextSlot += Type.getType(descriptor).getSize();
+    /** One that random code neither reads nor writes. */
+    Local hidden(String descriptor) {
+        Local local = declare(descriptor);
+        locals.remove(local);
         return local;
     }
 
-    private Local declare(String descriptor, boolean counter) {
-        locals.add(hidden(descriptor, counter));
-        return locals.get(locals.size() - 1);
+    private Local declare(String descriptor) {
+        return declare(descriptor, Role.PLAIN);
+    }
+
+    Local declare(String descriptor, Role role) {
+        Local local = new Local(descriptor, nextSlot, role);
+        nextSlot += Type.getType(descriptor).getSize();
+        locals.add(local);
+        return local;
     }
 
     /** Handlers are declared after their ranges, so ASM needs the label to show them the new type. */
-    private void store(Local local) {
+    void store(Local local) {
         out.visitVarInsn(Type.getType(local.descriptor()).getOpcode(ISTORE), local.slot());
         out.visitLabel(new Label());
     }
 
-    private void scoped(Runnable emitter) {
+    void scoped(Runnable emitter) {
         int count = locals.size();
         int slot = nextSlot;
         nesting++;
@@ -135,15 +159,23 @@ final class Statements extends Expressions {
         });
     }
 
-    /** A block that is left only at its end, or by an exception. */
-    private void closedBlock() {
+    /** Code that is left only at its end, or by an exception. */
+    private void closed(Runnable emitter) {
         List<Label> outerExits = exits;
         boolean couldReturn = mayReturn;
         exits = new ArrayList<>();
         mayReturn = false;
-        block();
+        emitter.run();
         exits = outerExits;
         mayReturn = couldReturn;
+    }
+
+    void repeating(int trips, List<Label> ownExits, Runnable emitter) {
+        repeats *= trips;
+        exits.addAll(ownExits);
+        emitter.run();
+        exits.removeAll(ownExits);
+        repeats /= trips;
     }
 
     private void declaration() {
@@ -151,44 +183,55 @@ final class Statements extends Expressions {
             arrayDeclaration(pick("IIBCSJFDZ"));
             return;
         }
-        char type = pick(NUMBERS + "LL");
+        char type = pick(NUMBERS + "LLLPPWO");
         if (type == 'L' && chance(2)) {
             newNode(1);
         } else {
             value(type, 2);
         }
-        store(declare(descriptor(type), false));
+        store(declare(descriptor(type)));
     }
 
     private void arrayDeclaration(char element) {
-        if (chance(2)) {
-            array(element);
-        } else if (chance(3)) {
-            array(element);
-            out.visitMethodInsn(INVOKEVIRTUAL, "[" + element, "clone", "()Ljava/lang/Object;", false);
-            out.visitTypeInsn(CHECKCAST, "[" + element);
+        Role role = chance(3) ? Role.TINY : Role.PLAIN;
+        if (role == Role.PLAIN && (chance(2) || !affords(Program.ARRAY_LENGTH))) {
+            array(element, false);
+        } else if (role == Role.PLAIN && chance(3)) {
+            array(element, false);
+            out.visitMethodInsn(INVOKEVIRTUAL, "[" + descriptor(element), "clone", "()Ljava/lang/Object;", false);
+            out.visitTypeInsn(CHECKCAST, "[" + descriptor(element));
         } else {
-            integer(Program.ARRAY_LENGTH);
-            if (chance(3)) {
-                phase();
-                integer(pick(5, 20, 40));
-                out.visitInsn(IMUL);
-                out.visitInsn(ISUB);
-            }
-            out.visitIntInsn(NEWARRAY, T_BOOLEAN + "ZCFDBSIJ".indexOf(element));
+            newArray(element, role == Role.TINY ? TINY_LENGTH : Program.ARRAY_LENGTH);
         }
-        store(declare("[" + element, false));
+        store(declare("[" + descriptor(element), role));
+    }
+
+    private void newArray(char element, int length) {
+        integer(length);
+        if (length > TINY_LENGTH && chance(2)) {
+            nudge();
+            integer(pick(1, 1, 40));
+            out.visitInsn(IMUL);
+            out.visitInsn(ISUB);
+        }
+        out.visitIntInsn(NEWARRAY, T_BOOLEAN + "ZCFDBSIJ".indexOf(element));
     }
 
     private void localAssignment() {
-        char type = pick(NUMBERS + "L");
-        Local local = local(descriptor(type), true);
+        Local local = pick(locals.stream().filter(l -> l.role() == Role.PLAIN).toList());
+        char type = local == null ? 'V' : Program.letter(local.descriptor());
         if (local == null) {
             declaration();
+        } else if (type == '[') {
+            array(local.descriptor().charAt(1), false);
+            store(local);
         } else if (type == 'I' && chance(6)) {
             out.visitIincInsn(local.slot(), pick(1, -1, 3, 300));
         } else {
-            if (type == 'L' || chance(3)) {
+            if (type == 'P' || type == 'W') {
+                load(local);
+                finishCall(pick(Callees.updating(type)), 1, 1);
+            } else if (NUMBERS.indexOf(type) < 0 || chance(3)) {
                 value(type, 3);
             } else {
                 load(local);
@@ -207,18 +250,25 @@ final class Statements extends Expressions {
                 value(type, 2);
                 out.visitFieldInsn(PUTSTATIC, "Main", "field" + stored, descriptor(stored));
             }
-            case 1, 2 -> {
-                value('L', 1);
-                value(type, 2);
-                out.visitFieldInsn(PUTFIELD, "Node", "field" + stored, descriptor(stored));
-            }
+            case 1, 2 -> fieldAssignment(stored);
             default -> elementAssignment(stored);
         }
     }
 
+    private void fieldAssignment(char stored) {
+        value('L', 1);
+        if (stored != 'L' && (straight || chance(2))) {
+            out.visitInsn(DUP);
+            out.visitFieldInsn(GETFIELD, "Node", "field" + stored, descriptor(stored));
+            combine(stackType(stored), 1);
+        } else {
+            value(stackType(stored), 2);
+        }
+        out.visitFieldInsn(PUTFIELD, "Node", "field" + stored, descriptor(stored));
+    }
+
     private void elementAssignment(char element) {
-        array(element);
-        index(1);
+        place(element, 1);
         if (element != 'L' && chance(2)) {
             out.visitInsn(DUP2);
             arrayAccess(element, IALOAD);
@@ -232,7 +282,7 @@ final class Statements extends Expressions {
     private void arrayCopy() {
         char element = pick("IBCJDL");
         for (int side = 0; side < 2; side++) {
-            array(element);
+            array(element, false);
             masked(31, 0);
         }
         masked(chance(8) ? 63 : 31, 0);
@@ -272,80 +322,63 @@ final class Statements extends Expressions {
         out.visitLabel(end);
     }
 
-    private void loopLimit(int trips) {
-        if (trips >= Program.ARRAY_LENGTH - 7 && chance(3)) {
-            array(pick("IBD"));
-            out.visitInsn(ARRAYLENGTH);
-            integer(4);
-            out.visitInsn(ISUB);
-        } else if (chance(4)) {
-            masked(Integer.highestOneBit(trips) - 1, 1);
-        } else {
-            integer(trips);
+    private void reduction() {
+        char type = pick(NUMBERS);
+        Local local = local(descriptor(type), Role.PLAIN);
+        if (local == null) {
+            fieldAssignment(type);
+            return;
         }
-        if (chance(3)) {
-            phase();
-            integer(pick(1, 4));
-            out.visitInsn(IMUL);
-            out.visitInsn(IADD);
-        }
+        load(local);
+        combine(type, 2);
+        store(local);
     }
 
-    /** Counts up or down, sometimes just short of overflow, and is sometimes entered in the middle. */
-    private void loop() {
-        int trips = pick(2, 5, 16, 33, 60, 60, 60);
-        while (trips > 2 && !affords(trips * 12)) {
-            trips /= 2;
-        }
-        boolean down = chance(4);
-        int base = chance(12) ? pick(Integer.MAX_VALUE - 100, Integer.MIN_VALUE + 10) : 0;
-        Local end = hidden("I", false);
-        Local counter = hidden("I", base == 0);
-        loopLimit(trips);
-        integer(base);
-        out.visitInsn(IADD);
-        store(down ? counter : end);
-        integer(base + pick(0, 0, 0, 1));
-        store(down ? end : counter);
-        if (base == 0) {
-            locals.add(counter);
-        }
-
-        Label head = new Label();
-        Label middle = new Label();
-        Label next = new Label();
-        Label exit = new Label();
-        boolean irreducible = chance(12);
-        if (irreducible) {
-            jumpUnless(middle, 0);
-        }
-        int test = down ? pick(IF_ICMPLT, IF_ICMPLE) : pick(IF_ICMPGE, IF_ICMPGE, IF_ICMPGT);
-        out.visitLabel(head);
-        load(counter);
-        load(end);
-        out.visitJumpInsn(test, exit);
-        repeats *= trips;
-        exits.addAll(List.of(next, exit));
-        if (irreducible) {
-            scoped(this::statement);
-        }
-        out.visitLabel(middle);
-        loopBody();
-        exits.removeAll(List.of(next, exit));
-        repeats /= trips;
-        out.visitLabel(next);
-        out.visitIincInsn(counter.slot(), pick(1, 1, 1, 1, 2, 3) * (down ? -1 : 1));
-        out.visitJumpInsn(GOTO, head);
-        out.visitLabel(exit);
-    }
-
-    /** A body with nothing but an array store is one that compilers vectorise. */
-    private void loopBody() {
+    /** What inner loops are made of: stores, sums, searches and counts, perhaps under a condition. */
+    private void kernelStatement() {
+        Label skip = new Label();
         if (chance(4)) {
-            elementAssignment(pick("IIBSCJFD"));
-        } else {
-            block();
+            straight = !chance(3);
+            jumpUnless(chance(5) ? pick(exits) : skip, 1);
+            straight = true;
         }
+        switch (random.nextInt(7)) {
+            case 0, 1 -> reduction();
+            case 2 -> fieldAssignment(pick("IIJDB"));
+            default -> elementAssignment(pick("IIIBBSCJFD"));
+        }
+        out.visitLabel(skip);
+    }
+
+    void loopBody() {
+        if (chance(2)) {
+            block();
+            return;
+        }
+        straight = true;
+        for (int left = pick(1, 1, 2, 3); left > 0; left--) {
+            kernelStatement();
+        }
+        straight = false;
+    }
+
+    /** A loop whose only back edge is a handler's. */
+    private void retrying() {
+        Local tries = hidden("I");
+        Label again = new Label();
+        Label end = new Label();
+        integer(3);
+        store(tries);
+        out.visitLabel(again);
+        out.visitIincInsn(tries.slot(), -1);
+        load(tries);
+        out.visitJumpInsn(IFLT, end);
+        repeating(2, List.of(), () -> guarded(CAUGHT[0], () -> {
+            block();
+            out.visitJumpInsn(GOTO, end);
+        }));
+        out.visitJumpInsn(GOTO, again);
+        out.visitLabel(end);
     }
 
     private void escape() {
@@ -367,11 +400,15 @@ final class Statements extends Expressions {
                 out.visitTypeInsn(CHECKCAST, chance(2) ? "NodeLeft" : "NodeRight");
                 out.visitInsn(POP);
             }
-            case 2, 3 -> {
+            case 2 -> {
+                out.visitFieldInsn(GETSTATIC, "Lazy", "value", "I");
+                out.visitFieldInsn(PUTSTATIC, "Main", "fieldS", "S");
+            }
+            case 3 -> {
                 out.visitInsn(ACONST_NULL);
                 out.visitTypeInsn(CHECKCAST, "Node");
-                Local local = local(Program.NODE, true);
-                store(local != null ? local : hidden(Program.NODE, false));
+                Local local = local(Program.NODE, Role.PLAIN);
+                store(local != null ? local : hidden(Program.NODE));
             }
             default -> returnLocals();
         }
@@ -395,8 +432,8 @@ final class Statements extends Expressions {
         out.visitLabel(end);
     }
 
-    private void locked() {
-        Local lock = hidden(Program.NODE, false);
+    private void locked(Runnable body) {
+        Local lock = hidden(Program.NODE);
         Label start = new Label();
         Label handler = new Label();
         Label end = new Label();
@@ -405,7 +442,7 @@ final class Statements extends Expressions {
         store(lock);
         out.visitInsn(MONITORENTER);
         out.visitLabel(start);
-        closedBlock();
+        body.run();
         out.visitJumpInsn(GOTO, end);
         out.visitLabel(handler);
         out.visitTryCatchBlock(start, handler, handler, null);
@@ -423,15 +460,15 @@ final class Statements extends Expressions {
         boolean wasEmpty = stackIsEmpty;
         value(type, 2);
         stackIsEmpty = false;
-        closedBlock();
+        closed(this::block);
         stackIsEmpty = wasEmpty;
-        store(declare(descriptor(type), false));
+        store(declare(descriptor(type)));
     }
 
     private void subroutine() {
         Label body = new Label();
         Label end = new Label();
-        Local address = hidden(Program.NODE, false);
+        Local address = hidden(Program.NODE);
         out.visitJumpInsn(JSR, body);
         scoped(this::localAssignment);
         out.visitJumpInsn(JSR, body);
@@ -440,7 +477,7 @@ final class Statements extends Expressions {
         store(address);
         repeats *= 2;
         stackIsEmpty = false;
-        closedBlock();
+        closed(this::block);
         stackIsEmpty = true;
         repeats /= 2;
         out.visitVarInsn(RET, address.slot());
@@ -448,18 +485,20 @@ final class Statements extends Expressions {
     }
 
     private void compound() {
-        switch (random.nextInt(stackIsEmpty ? 15 : 10)) {
+        switch (random.nextInt(stackIsEmpty ? 17 : 11)) {
             case 0, 1, 2 -> conditional();
             case 3 -> selection();
             case 4 -> stacked();
-            case 10, 11, 12 -> guarded(CAUGHT[random.nextInt(CAUGHT.length)], this::block);
-            case 13 -> scoped(this::locked);
-            case 14 -> scoped(program.old ? this::subroutine : this::locked);
-            default -> scoped(this::loop);
+            case 11, 12, 13 -> guarded(CAUGHT[random.nextInt(CAUGHT.length)], this::block);
+            case 14 -> scoped(() -> locked(() -> closed(this::block)));
+            case 15 -> scoped(program.old ? this::subroutine : () -> locked(() -> closed(this::block)));
+            case 16 -> scoped(this::retrying);
+            default -> new Loop(this, false).emit();
         }
     }
 
-    private void statement() {
+    void statement() {
+        newLine();
         if (nesting < 5 && affords(40) && random.nextInt(10) < 5 - nesting / 2) {
             compound();
             return;

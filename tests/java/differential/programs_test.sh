@@ -1,14 +1,29 @@
 # shellcheck shell=bash
-# Random programs give HotSpot's results in every tier. FIRST_SEED and SEEDS choose others; a failure shows the seed.
-# modes: int jit stress
-[[ $JAVA_FLAGS == *-Dstress=true* ]] && usual=1 || usual=6
-seeds=("${FIRST_SEED:-1}" "${SEEDS:-$usual}")
+# Random programs give HotSpot's results interpreted, stitched, compiled as the mode says, and from the cache.
+# FIRST_SEED and SEEDS choose the programs; a failure shows the seed.
+# modes: jit hot
+seeds=(programs "${FIRST_SEED:-$(cksum <<<"$JAVA_FLAGS" | cut -c 1-3)}" "${SEEDS:-4}")
 
-"$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED \
-    -cp "$CLASSES" differential.Driver "${seeds[@]}" >expected
+hotspot() { "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp "$CLASSES" "$@"; }
+hotspot --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED differential.Generator "${seeds[@]}"
+hotspot differential.Driver "${seeds[@]}" >expected
 
-for run in first cached; do
-    expect_status 0 java --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED \
-        differential.Driver "${seeds[@]}"
-    diff expected stdout || fail "the $run run differs from HotSpot's"
-done
+# agrees HOW OPTIONS...
+agrees() {
+    local seed status=0
+    java "${@:2}" differential.Driver "${seeds[@]}" >stdout 2>stderr || status=$?
+    seed=$(grep -vxFf stdout expected | head -1 | cut -d : -f 1) || true
+    [[ $status == 0 && ! $seed ]] || fail "$seed differs from HotSpot when $1, with status $status and: $JAVA_FLAGS ${*:2}"
+}
+
+agrees interpreted -Xint -XX:StitchThreshold=0
+agrees stitched -XX:-UseCompiler -XX:StitchThreshold=20
+
+# Only the programs are compiled, since that is where the time goes. A small Eden puts collections under their frames.
+compiled=('-XX:CompileCommand=compileonly,Main::*' '-XX:CompileCommand=compileonly,Node*::apply'
+    '-XX:CompileCommand=exclude,differential.Driver::*' -XX:LingerSeconds=0 -Xmn1m)
+agrees compiled "${compiled[@]}" '-Xlog:jit*:file=compiled'
+expect_line compiled 'Main\.run'
+if grep -A 5 'A compilation ended' compiled; then fail "the worker failed on one of these seeds: ${seeds[*]:1}"; fi
+agrees cached "${compiled[@]}" '-Xlog:jit*:file=cached' -XX:+VerifyHeap
+expect_line cached 'Main\.run.* cached'
