@@ -31,13 +31,16 @@ static struct plan {
     ref_t dense_end;
 } plan;
 
+/* The old generation is growing into memory that the heap's limit leaves it only if the young one gives it up. */
+static bool releases_young;
+
 static struct part *parts;
 static size_t moved_parts; /* all before this one have moved */
 static pthread_mutex_t moved_lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t more_moved = PTHREAD_COND_INITIALIZER;
 
-/* In order of address. */
-static struct space *const spaces_in_use[] = {&spaces.old, &spaces.survivor, &spaces.eden};
+/* The old generation comes first, so nothing slides up. */
+static struct space *const spaces_in_use[] = {&spaces.old, &spaces.survivor, &spaces.spare_survivor, &spaces.eden};
 
 /* A zeroed table with an entry for every so many words, indexed from reference 0. */
 static void *side_table_map(unsigned shift, size_t entry_bytes)
@@ -231,13 +234,22 @@ static void await_vacancy(size_t part, ref_t destination_end)
     pthread_mutex_unlock(&moved_lock);
 }
 
+/* Every part before this one has moved. */
+static void release_before(size_t part)
+{
+    char *start = ref_address(parts[part].start);
+    if (ref_is_young(parts[part].start) && (uintptr_t)start % HUGE_PAGE_BYTES == 0)
+        madvise(start - HUGE_PAGE_BYTES, HUGE_PAGE_BYTES, MADV_DONTNEED);
+}
+
 static void note_moved(size_t part)
 {
     pthread_mutex_lock(&moved_lock);
     parts[part].moved = true;
     size_t unmoved = moved_parts;
-    while (unmoved < arrlenu(parts) && parts[unmoved].moved)
-        unmoved++;
+    for (; unmoved < arrlenu(parts) && parts[unmoved].moved; unmoved++)
+        if (releases_young)
+            release_before(unmoved);
     store_release(&moved_parts, unmoved);
     pthread_mutex_unlock(&moved_lock);
     if (unmoved > part)
@@ -292,6 +304,7 @@ void collect_full(uint64_t id, const struct full_request *request)
     list_parts();
     plan.destinations = side_table_map(BLOCK_SHIFT, sizeof *plan.destinations);
     ref_t top = make_plan(request);
+    releases_young = (uintptr_t)ref_address(top) - HEAP_START + young_resident_bytes() > flags.MaxHeapSize;
     phase_nanos = log_phase(id, "Summary Phase", phase_nanos);
 
     gang_run(&(struct job){.part_count = roots_split(), .run_part = update_roots});

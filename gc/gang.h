@@ -15,7 +15,6 @@
 struct worker {
     task_t *top, *bottom; /* the private stack holds [bottom, top) */
     task_t *base, *end;   /* its memory */
-    ref_t *discovered;    /* References whose referents it did not follow; an stb_ds array */
     unsigned index;       /* below ParallelGCThreads; 0 is the thread that stopped the world */
     uint32_t parked;
     sem_t wake;
@@ -31,7 +30,7 @@ struct job {
 
 enum { TASKS_PER_SHARE = 256, MAX_GC_THREADS = 256 };
 
-/* Also runs the tasks already on worker 0's stack. Returns when nothing is left. */
+/* Returns when nothing is left. */
 void gang_run(const struct job *job);
 
 struct worker *gang_worker(unsigned index);

@@ -7,6 +7,7 @@
 #include "gc/heap.h"
 
 #include "gc/allocation.h"
+#include "gc/idle.h"
 #include "gc/report.h"
 #include "gc/roots.h"
 #include "gc/sizing.h"
@@ -97,6 +98,7 @@ static void stop_for_collection(struct thread *self)
 
 static void resume_after_collection(struct thread *self)
 {
+    idle_start_watch();
     world_resume(self);
     is_collecting = false;
 }
@@ -107,10 +109,15 @@ static void poison(uintptr_t start, uintptr_t end)
         memset((void *)start, POISON, end - start);
 }
 
+static void empty_survivor_space(struct space *space)
+{
+    poison(space->start, space->top);
+    space_set_top(space, space->start);
+}
+
 static void empty_young_spaces(enum gc_cause cause)
 {
-    poison(spaces.survivor.start, spaces.survivor.top);
-    space_set_top(&spaces.survivor, spaces.survivor.start);
+    empty_survivor_space(&spaces.survivor);
     poison(eden_poisoned_end, spaces.eden.top);
     /* Going on from where it was keeps new objects off the addresses that stale references hold. */
     if (cause != GC_STRESS || space_used_bytes(&spaces.eden) > space_capacity_bytes(&spaces.eden) / 4)
@@ -134,24 +141,24 @@ static void finish(struct collection *collection)
         verify_heap(collection->collector == COLLECTOR_YOUNG ? "after a young collection" : "after a full collection");
 }
 
-/* False if a full collection must follow, to bring the heap back within its limit. */
+/* False if promotion failed, and a full collection must follow. */
 static bool run_young(enum gc_cause cause)
 {
     struct collection collection;
     begin(&collection, COLLECTOR_YOUNG, cause);
     struct survival survival;
-    collect_young(collection.id, heap_tenuring_threshold(), &survival);
-    empty_young_spaces(cause);
-    struct space filled = spaces.spare_survivor;
-    spaces.spare_survivor = spaces.survivor;
-    spaces.survivor = filled;
-
-    bool promotion_failed = sizing_promotion_failed();
-    if (promotion_failed)
+    collect_young(collection.id, heap_tenuring_threshold(), sizing_most_old_bytes(), &survival);
+    if (survival.promotion_failed) {
         log_info(LOG_GC_PROMOTION, "GC(%" PRIu64 ") Promotion failed", collection.id);
+    } else {
+        empty_young_spaces(cause);
+        struct space filled = spaces.spare_survivor;
+        spaces.spare_survivor = spaces.survivor;
+        spaces.survivor = filled;
+    }
     sizing_after_young(&collection, &survival);
     finish(&collection);
-    return !promotion_failed;
+    return !survival.promotion_failed;
 }
 
 /* Says whether the heap has room for wanted_bytes more. */
@@ -165,6 +172,7 @@ static bool run_full(enum gc_cause cause, enum soft_policy soft_policy, size_t w
     uintptr_t old_top = spaces.old.top;
     collect_full(collection.id, &(struct full_request){soft_policy, most_gap_bytes, stress_filler_bytes});
     poison(spaces.old.top, old_top);
+    empty_survivor_space(&spaces.spare_survivor);
     empty_young_spaces(cause);
     bool fits = sizing_after_full(&collection, wanted_bytes);
     finish(&collection);

@@ -37,6 +37,7 @@ enum gc_cause {
     GC_METADATA_THRESHOLD,
     GC_METADATA_LAST_DITCH,
     GC_INSPECTION,
+    GC_IDLE,
     GC_STRESS
 };
 

@@ -163,12 +163,15 @@ static void mark_roots(struct worker *worker, size_t part)
 
 static ref_t survivor(ref_t object) { return is_marked(object) ? object : 0; }
 
-static void finish_tracing(void) { gang_run(&(struct job){.drain = drain}); }
+static void keep_alive(struct worker *worker, ref_t *slot)
+{
+    struct marker marker = root_marker(worker);
+    visit_root(&marker.root_visitor, slot);
+}
 
 void mark_heap(enum soft_policy soft_policy)
 {
     references_start_discovery(soft_policy);
     gang_run(&(struct job){roots_split(), mark_roots, drain});
-    struct marker marker = root_marker(gang_worker(0));
-    references_process(&(struct tracer){survivor, &marker.root_visitor, finish_tracing});
+    references_process((struct tracer){survivor, keep_alive, drain});
 }

@@ -1,6 +1,8 @@
+/* Discovered references are settled in three rounds, each in parallel: soft and weak, final, phantom. */
 #include "gc/references.h"
 
 #include "gc/heap.h"
+#include "gc/idle.h"
 #include "gc/spaces.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
@@ -8,19 +10,31 @@
 #include "runtime/base/os.h"
 #include "runtime/model/safepoint.h"
 
+enum round { ROUND_WEAK, ROUND_FINAL, ROUND_PHANTOM, ROUND_COUNT };
+enum { BATCH_LENGTH = 1024, REFERENCES_AHEAD = 8 };
+
+/* The References whose referents a worker did not follow, in stb_ds arrays. */
+struct discoveries {
+    _Alignas(CACHE_LINE_BYTES) ref_t *references[ROUND_COUNT];
+};
+
+struct batch {
+    const ref_t *first, *end;
+};
+
 static ref_t pending SAVED;
-static sem_t pending_added;
+static uint32_t handler_wakings; /* a futex */
 static bool discovering;
+static struct discoveries discoveries[MAX_GC_THREADS];
+static enum round current_round;
+static struct batch *batches;
+static struct tracer tracer;
 
 /* A soft reference that was last used at or after this time keeps its referent. */
 static int64_t soft_cutoff_millis;
 static size_t free_bytes_after_collection;
 
-void references_init(void)
-{
-    sem_init(&pending_added, 0, 0);
-    free_bytes_after_collection = heap_max_bytes();
-}
+void references_init(void) { free_bytes_after_collection = heap_max_bytes(); }
 
 static int64_t *soft_clock(void) { return &FIELD(int64_t, classes.SoftReference->mirror, offsets.SoftReference_clock); }
 
@@ -45,58 +59,90 @@ bool reference_discover(struct worker *worker, ref_t reference, const struct kla
     /* A final reference keeps its referent once it is inactive, for the finalizer to run on. */
     if (klass->strength == STRENGTH_FINAL && field_ref(reference, offsets.Reference_next))
         return false;
-    arrput(worker->discovered, reference);
+    enum round round = klass->strength == STRENGTH_FINAL     ? ROUND_FINAL
+                       : klass->strength == STRENGTH_PHANTOM ? ROUND_PHANTOM
+                                                             : ROUND_WEAK;
+    arrput(discoveries[worker->index].references[round], reference);
     return true;
 }
 
-static void process_strengths(const struct tracer *tracer, enum reference_strength strongest,
-                              enum reference_strength weakest)
+/* Says whether it is now to be made pending. A final reference keeps its referent, and becomes inactive instead. */
+static bool settle(ref_t reference)
 {
-    for (unsigned index = 0; index < gang_size(); index++) {
-        const ref_t *discovered = gang_worker(index)->discovered;
-        for (size_t at = 0; at < arrlenu(discovered); at++) {
-            ref_t reference = discovered[at];
-            enum reference_strength strength = object_class(reference)->strength;
-            if (strength < strongest || strength > weakest)
-                continue;
-            ref_t survivor = tracer->survivor(*referent_slot(reference));
-            if (survivor || strength != STRENGTH_FINAL) {
-                if (survivor != *referent_slot(reference))
-                    ref_store(referent_slot(reference), survivor);
-            } else {
-                field_set_ref(reference, offsets.Reference_next, reference);
-            }
-            if (!survivor) {
-                field_set_ref(reference, offsets.Reference_discovered, pending);
-                pending = reference;
-            }
-        }
+    ref_t *slot = referent_slot(reference), survivor = tracer.survivor(*slot);
+    if (!survivor && current_round == ROUND_FINAL)
+        field_set_ref(reference, offsets.Reference_next, reference);
+    else if (survivor != *slot)
+        ref_store(slot, survivor);
+    return !survivor;
+}
+
+static void settle_batch(UNUSED struct worker *worker, size_t part)
+{
+    struct batch batch = batches[part];
+    ref_t head = 0, tail = 0;
+    for (const ref_t *at = batch.first; at < batch.end; at++) {
+        if (batch.end - at > REFERENCES_AHEAD)
+            __builtin_prefetch(referent_slot(at[REFERENCES_AHEAD]), 1);
+        if (!settle(*at))
+            continue;
+        field_set_ref(*at, offsets.Reference_discovered, head);
+        tail = head ? tail : *at;
+        head = *at;
+    }
+    if (head)
+        field_set_ref(tail, offsets.Reference_discovered, __atomic_exchange_n(&pending, head, __ATOMIC_RELAXED));
+}
+
+static void revive_batch(struct worker *worker, size_t part)
+{
+    for (const ref_t *at = batches[part].first; at < batches[part].end; at++) {
+        if (field_ref(*at, offsets.Reference_next) != *at)
+            continue;
+        tracer.keep_alive(worker, referent_slot(*at));
+        card_mark(referent_slot(*at));
     }
 }
 
-void references_process(const struct tracer *tracer)
+/* Returns how many references the round had. */
+static size_t run_round(enum round round)
 {
-    discovering = false;
-    process_strengths(tracer, STRENGTH_SOFT, STRENGTH_WEAK);
-
-    /* All are judged before any is revived, so objects that die together are finalized together. */
-    ref_t before_finals = pending;
-    process_strengths(tracer, STRENGTH_FINAL, STRENGTH_FINAL);
-    for (ref_t final = pending; final != before_finals; final = field_ref(final, offsets.Reference_discovered)) {
-        tracer->keep_alive->visit(tracer->keep_alive, referent_slot(final));
-        card_mark(referent_slot(final));
-    }
-    if (pending != before_finals)
-        tracer->finish_tracing();
-
-    process_strengths(tracer, STRENGTH_PHANTOM, STRENGTH_PHANTOM);
-
     size_t count = 0;
     for (unsigned index = 0; index < gang_size(); index++) {
-        count += arrlenu(gang_worker(index)->discovered);
-        arrfree(gang_worker(index)->discovered);
+        const ref_t *references = discoveries[index].references[round];
+        size_t length = arrlenu(references);
+        for (size_t at = 0; at < length; at += BATCH_LENGTH)
+            arrput(batches, ((struct batch){references + at, references + MIN(at + BATCH_LENGTH, length)}));
+        count += length;
     }
-    log_debug(LOG_GC_REF, "Discovered: %zu", count);
+    if (!count)
+        return 0;
+    current_round = round;
+    gang_run(&(struct job){.part_count = arrlenu(batches), .run_part = settle_batch});
+    /* All are judged before any is revived, so objects that die together are finalized together. */
+    if (round == ROUND_FINAL)
+        gang_run(&(struct job){arrlenu(batches), revive_batch, tracer.drain});
+    arrfree(batches);
+    for (unsigned index = 0; index < gang_size(); index++)
+        arrfree(discoveries[index].references[round]);
+    return count;
+}
+
+void references_process(struct tracer with)
+{
+    discovering = false;
+    tracer = with;
+    size_t counts[ROUND_COUNT];
+    for (enum round round = 0; round < ROUND_COUNT; round++)
+        counts[round] = run_round(round);
+    log_debug(LOG_GC_REF, "Discovered: %zu soft or weak, %zu final, %zu phantom", counts[ROUND_WEAK],
+              counts[ROUND_FINAL], counts[ROUND_PHANTOM]);
+}
+
+void references_wake_handler(void)
+{
+    __atomic_add_fetch(&handler_wakings, 1, __ATOMIC_RELEASE);
+    futex_wake_all(&handler_wakings);
 }
 
 void references_publish(void)
@@ -104,10 +150,8 @@ void references_publish(void)
     free_bytes_after_collection = heap_max_bytes() - MIN(heap_used_bytes(), heap_max_bytes());
     if (soft_clock_exists())
         *soft_clock() = os_uptime_nanos() / 1000000; /* the clock starts at 0 */
-    int wakings = 0;
-    sem_getvalue(&pending_added, &wakings);
-    if (pending && !wakings)
-        sem_post(&pending_added);
+    if (pending)
+        references_wake_handler();
 }
 
 void references_visit_pending(struct ref_visitor *visitor) { visitor->visit(visitor, &pending); }
@@ -116,11 +160,16 @@ bool references_are_pending(void) { return load_relaxed(&pending); }
 
 ref_t references_take_pending(void) { return __atomic_exchange_n(&pending, 0, __ATOMIC_ACQ_REL); }
 
+/* The Reference Handler is always there and mostly asleep, so it also keeps the watch for an idle heap. */
 void references_await_pending(struct thread *self)
 {
     while (!references_are_pending()) {
+        uint32_t seen = load_acquire(&handler_wakings);
+        struct deadline next_look = idle_next_look();
         thread_enter_safe(self);
-        sem_wait(&pending_added);
+        bool woken = futex_wait(&handler_wakings, seen, next_look);
         thread_leave_safe(self);
+        if (!woken)
+            idle_look(self);
     }
 }

@@ -15,16 +15,17 @@ bool reference_discover(struct worker *worker, ref_t reference, const struct kla
 struct tracer {
     /* Where an object now is, or 0 if tracing has not reached it. */
     ref_t (*survivor)(ref_t object);
-    /* Follows a slot, leaving tasks on worker 0's stack. */
-    struct ref_visitor *keep_alive;
-    void (*finish_tracing)(void);
+    /* Follows a slot, leaving tasks on the worker's stack for drain. */
+    void (*keep_alive)(struct worker *worker, ref_t *slot);
+    void (*drain)(struct worker *worker);
 };
 
 /* After tracing: clears or updates each discovered referent, and revives those that await finalization. */
-void references_process(const struct tracer *tracer);
+void references_process(struct tracer with);
 
-/* When the heap is whole again: advances the soft references' clock, and wakes the Reference Handler. */
+/* When the heap is whole again: advances the soft references' clock, and wakes the Reference Handler if it has work. */
 void references_publish(void);
+void references_wake_handler(void);
 
 void references_visit_pending(struct ref_visitor *visitor);
 void references_init(void);

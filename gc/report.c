@@ -30,6 +30,7 @@ const char *gc_cause_name(enum gc_cause cause)
         [GC_METADATA_THRESHOLD] = "Metadata GC Threshold",
         [GC_METADATA_LAST_DITCH] = "Metadata GC Clear Soft References",
         [GC_INSPECTION] = "Heap Inspection Initiated GC",
+        [GC_IDLE] = "Ergonomics",
         [GC_STRESS] = "ScavengeAlot",
     };
     return names[cause];
@@ -124,7 +125,7 @@ int64_t collection_work_nanos(void) { return thread_nanos() - thread_nanos_at_st
 void report_start(struct collection *collection, enum heap_collector collector, enum gc_cause cause)
 {
     *collection = (struct collection){
-        .id = collector_statistics[COLLECTOR_YOUNG].count + collector_statistics[COLLECTOR_FULL].count,
+        .id = heap_collection_count(),
         .collector = collector,
         .cause = cause,
         .start_nanos = os_uptime_nanos(),

@@ -67,7 +67,8 @@ static size_t eden_share(size_t young_bytes) { return young_bytes - 2 * survivor
 
 static size_t young_capacity_bytes(void)
 {
-    return space_capacity_bytes(&spaces.eden) + 2 * space_capacity_bytes(&spaces.spare_survivor);
+    return space_capacity_bytes(&spaces.eden) + space_capacity_bytes(&spaces.survivor) +
+           space_capacity_bytes(&spaces.spare_survivor);
 }
 
 static size_t room_beside(size_t used_bytes) { return flags.MaxHeapSize - MIN(used_bytes, flags.MaxHeapSize); }
@@ -186,7 +187,9 @@ bool sizing_allows_young(void)
     return space_used_bytes(&spaces.old) + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes;
 }
 
-bool sizing_promotion_failed(void) { return space_used_bytes(&spaces.old) > room_beside(young_capacity_bytes()); }
+size_t sizing_most_old_bytes(void) { return room_beside(young_capacity_bytes()); }
+
+size_t sizing_granted_bytes(void) { return limits.granted_bytes; }
 
 size_t sizing_spare_bytes(void)
 {
@@ -294,13 +297,15 @@ bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
         adapt_young(collection);
     else if (collection->cause == GC_SYSTEM && !limits.granted_bytes)
         state.wanted_young_bytes = MAX(state.wanted_young_bytes / 2, limits.least_young_bytes);
+    else if (collection->cause == GC_IDLE)
+        state.wanted_young_bytes = limits.least_young_bytes;
 
     bool fits = room_beside(live_bytes + wanted_bytes) >= flags.MaxHeapSize / LEAST_FREE_FRACTION;
     size_t old_bytes = live_bytes + (fits ? wanted_bytes : 0);
     size_t last_growth_bytes = collection->before[POOL_OLD].used_bytes - previous->after[POOL_OLD].used_bytes;
     size_t growth_bytes = (size_t)((double)last_growth_bytes * overhead / FULL_OVERHEAD);
     plan_old_growth(old_bytes, MIN(MAX(growth_bytes, old_bytes / 4), old_bytes / 2 * 3) + state.promotion_bytes);
-    if (collection->cause == GC_SYSTEM)
+    if (collection->cause == GC_SYSTEM || collection->cause == GC_IDLE)
         space_release_above(&spaces.old, spaces.old.start + limits.granted_bytes);
     else if (for_space)
         prefault_for_next_cycle();

@@ -12,8 +12,11 @@ size_t sizing_max_bytes(enum heap_pool pool);
 
 /* Whether what a young collection is likely to promote fits in the old generation. */
 bool sizing_allows_young(void);
-/* Whether the one that just ran promoted more than fits. */
-bool sizing_promotion_failed(void);
+/* What the heap's limit leaves for the old generation, beside the young one as it is now. */
+size_t sizing_most_old_bytes(void);
+
+/* By -Xms. */
+size_t sizing_granted_bytes(void);
 
 /* What a full collection may waste without bringing the next much nearer. */
 size_t sizing_spare_bytes(void);

@@ -11,11 +11,8 @@ struct spaces spaces;
  * which is all that a short program uses, has small pages. */
 enum { EDEN_SMALL_BYTES = 256 << 10, SURVIVOR_SMALL_BYTES = 1 << 20, OLD_SMALL_BYTES = HUGE_PAGE_BYTES };
 
-/* Promotion wastes the ends of its buffers: an eighth of what it copies at worst, and the last of each thread. */
-static size_t old_reserved_bytes(size_t heap_bytes, size_t young_bytes)
-{
-    return align_up(heap_bytes + young_bytes / 4 + 32 * MB, HUGE_PAGE_BYTES);
-}
+/* A full collection has no way to fail, so it has a margin for the spaces' rounding and for a heap image. */
+static size_t old_reserved_bytes(size_t heap_bytes) { return align_up(heap_bytes + 32 * MB, HUGE_PAGE_BYTES); }
 
 static size_t young_reserved_bytes(size_t space_bytes)
 {
@@ -24,8 +21,7 @@ static size_t young_reserved_bytes(size_t space_bytes)
 
 size_t spaces_reserved_bytes(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
 {
-    return old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes) + 2 * young_reserved_bytes(survivor_bytes) +
-           young_reserved_bytes(eden_bytes);
+    return old_reserved_bytes(heap_bytes) + 2 * young_reserved_bytes(survivor_bytes) + young_reserved_bytes(eden_bytes);
 }
 
 /* Starts the space so that its small pages end where a huge one can begin, and returns the end of the range. */
@@ -45,7 +41,7 @@ bool spaces_map(size_t heap_bytes, size_t eden_bytes, size_t survivor_bytes)
         !map_fixed((uintptr_t)card_for((void *)HEAP_START), reserved_bytes >> CARD_SHIFT, PROT_READ | PROT_WRITE))
         return false;
 
-    size_t old_bytes = old_reserved_bytes(heap_bytes, eden_bytes + survivor_bytes);
+    size_t old_bytes = old_reserved_bytes(heap_bytes);
     uintptr_t next = place(&spaces.old, HEAP_START, old_bytes, OLD_SMALL_BYTES);
     spaces.young_start = ref_from((void *)next);
     next = place(&spaces.survivor, next, young_reserved_bytes(survivor_bytes), SURVIVOR_SMALL_BYTES);

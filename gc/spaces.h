@@ -4,7 +4,7 @@
  *     | old generation ...                          | survivor ... | survivor ... | Eden ...   |
  *
  * Each space has its own range of addresses and uses the front of it. The old generation's range could hold the whole
- * heap, so a collection always has somewhere to put what survives.
+ * heap, so a full collection always has somewhere to put what survives.
  *
  * Invariant: at a safepoint the old generation is objects and fillers end to end, and card_objects names the one that
  * covers each card's first byte. The young spaces have gaps and are never walked. */
@@ -45,11 +45,22 @@ void *table_map(size_t size_bytes);
 
 static inline size_t space_used_bytes(const struct space *space) { return AO_load(&space->top) - space->start; }
 static inline size_t space_capacity_bytes(const struct space *space) { return space->end - space->start; }
+/* At most. */
+static inline size_t space_resident_bytes(const struct space *space)
+{
+    return MAX(space->touched_end, AO_load(&space->top)) - space->start;
+}
 static inline bool space_holds(const struct space *space, ref_t object)
 {
     return (uintptr_t)ref_address(object) - space->start < space_used_bytes(space);
 }
 static inline bool ref_is_young(ref_t object) { return object >= spaces.young_start; }
+
+static inline size_t young_resident_bytes(void)
+{
+    return space_resident_bytes(&spaces.eden) + space_resident_bytes(&spaces.survivor) +
+           space_resident_bytes(&spaces.spare_survivor);
+}
 
 /* Takes *size_bytes below bound, or what is left there if that is at least least_bytes. NULL if it is not. */
 static inline char *space_claim(struct space *space, uintptr_t bound, size_t least_bytes, size_t *size_bytes)

@@ -39,6 +39,11 @@ struct collector_statistics {
 
 extern struct collector_statistics collector_statistics[COLLECTOR_COUNT];
 
+static inline uint64_t heap_collection_count(void)
+{
+    return collector_statistics[COLLECTOR_YOUNG].count + collector_statistics[COLLECTOR_FULL].count;
+}
+
 /* "Allocation Failure", "System.gc()" and so on, in HotSpot's words. */
 const char *gc_cause_name(enum gc_cause cause);
 

@@ -47,15 +47,15 @@ static void check_slot(struct ref_visitor *visitor, ref_t *slot)
     if (!object)
         return;
     bool old = space_holds(&spaces.old, object);
-    if (!old && !space_holds(&spaces.survivor, object) && !space_holds(&spaces.eden, object))
+    if (!old && !space_holds(&spaces.survivor, object) && !space_holds(&spaces.spare_survivor, object) &&
+        !space_holds(&spaces.eden, object))
         fail(verifier, slot, "is in no space");
     if (!old && verifier->holder && !ref_is_young(verifier->holder) && *card_for(slot) != CARD_DIRTY)
         fail(verifier, slot, "is young, and the card is clean");
     if (isset(verifier->seen, object))
         return;
     const union object_header *header = object_header(object);
-    if (!is_class(header->klass) || (header->state & LOCK_MASK) == LOCK_FORWARDED ||
-        (old && !starts_an_old_object(object)))
+    if (!is_class(header->klass) || header->state == LOCK_FORWARDED || (old && !starts_an_old_object(object)))
         fail(verifier, slot, "is not an object");
     verifier->seen[object / CHAR_BIT] |= (uint8_t)(1 << object % CHAR_BIT);
     arrput(verifier->unscanned, object);

@@ -2,11 +2,14 @@
  *
  * A task is the address of a slot that holds an object in Eden or the survivor space. A worker claims that object by
  * swapping its header for a forwarding reference, copies it into a buffer of its own, and pushes the copy's slots. No
- * worker reads another's copy, so the swap may come before the copying. */
+ * worker reads another's copy, so the swap may come before the copying.
+ *
+ * When promotion fails, the object is stranded: it is claimed and scanned where it is (stranded.h). */
 #include "gc/cards.h"
 #include "gc/collectors.h"
 #include "gc/roots.h"
 #include "gc/spaces.h"
+#include "gc/stranded.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 
@@ -30,6 +33,7 @@ struct copier {
 
 static struct copier *copiers;
 static size_t root_parts;
+static uintptr_t promotion_bound;
 
 /* The rest goes back to the space if nothing was taken after it. */
 static void retire(struct buffer *buffer, struct space *space)
@@ -61,6 +65,7 @@ static char *refill(struct buffer *buffer, struct space *space, uintptr_t bound,
     return memory;
 }
 
+/* NULL if there is no room in either space. */
 static NOINLINE char *allocate_slowly(struct copier *copier, bool stays_young, size_t size_bytes)
 {
     if (stays_young) {
@@ -72,10 +77,7 @@ static NOINLINE char *allocate_slowly(struct copier *copier, bool stays_young, s
         if (size_bytes <= (size_t)(copier->old.end - copier->old.top))
             return (copier->old.top += size_bytes) - size_bytes;
     }
-    char *memory = refill(&copier->old, &spaces.old, spaces.old.reserved_end, size_bytes);
-    if (!memory)
-        fatal("the old generation's reserve is exhausted");
-    return memory;
+    return refill(&copier->old, &spaces.old, promotion_bound, size_bytes);
 }
 
 /* Another worker claimed the object first. */
@@ -140,12 +142,32 @@ static ALWAYS_INLINE void push_slots(struct pusher *pusher, ref_t copy, const st
     object_each_run(copy, klass, push_run, pusher);
 }
 
+/* Where the object now is, or 0 if no worker has claimed it. */
+static inline ref_t claimed_place(ref_t object)
+{
+    union object_header header = {.word = load_relaxed(&object_header(object)->word)};
+    return header.state == LOCK_FORWARDED ? header.klass : header_is_stranded(header) ? object : 0;
+}
+
+static COLD ref_t leave_in_place(struct worker *worker, ref_t object, union object_header header)
+{
+    if (!strand(object, header))
+        return claimed_place(object);
+    const struct klass *klass = low_address(header.klass);
+    struct pusher pusher = {worker, worker->top, spaces.young_start};
+    push_slots(&pusher, object, klass, object_size_bytes(object, klass));
+    worker->top = pusher.top;
+    return object;
+}
+
 static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher, ref_t object, bool shared)
 {
     union object_header *original = object_header(object);
     union object_header header = {.word = load_relaxed(&original->word)};
-    if ((header.state & LOCK_MASK) == LOCK_FORWARDED)
+    if (header.state == LOCK_FORWARDED)
         return header.klass;
+    if (unlikely(header_is_stranded(header)))
+        return object;
 
     const struct klass *klass = low_address(header.klass);
     size_t size_bytes = object_size_bytes(object, klass);
@@ -153,10 +175,14 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
     bool stays_young = age < copier->tenuring_threshold;
     struct buffer *buffer = stays_young ? &copier->survivor : &copier->old;
     char *memory = buffer->top;
-    if (likely(size_bytes <= (size_t)(buffer->end - memory)))
+    if (likely(size_bytes <= (size_t)(buffer->end - memory))) {
         buffer->top = memory + size_bytes;
-    else
-        memory = allocate_slowly(copier, stays_young, size_bytes);
+    } else if (unlikely(!(memory = allocate_slowly(copier, stays_young, size_bytes)))) {
+        pusher->worker->top = pusher->top;
+        ref_t place = leave_in_place(pusher->worker, object, header);
+        pusher->top = pusher->worker->top;
+        return place;
+    }
 
     ref_t copy = ref_from(memory);
     union object_header forwarding = {.klass = copy, .state = LOCK_FORWARDED};
@@ -164,7 +190,7 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
         original->word = forwarding.word;
     } else if (unlikely(!compare_and_swap(&original->word, header.word, forwarding.word))) {
         give_back(copier, memory, size_bytes);
-        return load_relaxed(&original->klass);
+        return claimed_place(object);
     }
 
     /* Objects that refer to each other were usually made at about the same time. */
@@ -231,13 +257,7 @@ static void run_part(struct worker *worker, size_t part)
         cards_scan_part(worker, part - root_parts);
 }
 
-static ref_t survivor(ref_t object)
-{
-    if (!is_condemned(object))
-        return object;
-    const union object_header *header = object_header(object);
-    return (header->state & LOCK_MASK) == LOCK_FORWARDED ? header->klass : 0;
-}
+static ref_t survivor(ref_t object) { return is_condemned(object) ? claimed_place(object) : object; }
 
 static void visit_weak_root(UNUSED struct ref_visitor *visitor, ref_t *slot)
 {
@@ -245,9 +265,9 @@ static void visit_weak_root(UNUSED struct ref_visitor *visitor, ref_t *slot)
         *slot = survivor(*slot);
 }
 
-static void finish_tracing(void) { gang_run(&(struct job){.drain = drain}); }
+static void keep_alive(struct worker *worker, ref_t *slot) { visit_root(&copiers[worker->index].root_visitor, slot); }
 
-void collect_young(uint64_t id, unsigned tenuring_threshold, struct survival *survival)
+void collect_young(uint64_t id, unsigned tenuring_threshold, size_t most_old_bytes, struct survival *survival)
 {
     unsigned threads = (unsigned)flags.ParallelGCThreads;
     if (!copiers)
@@ -256,14 +276,15 @@ void collect_young(uint64_t id, unsigned tenuring_threshold, struct survival *su
         copiers[index] = (struct copier){
             .root_visitor = {visit_root}, .worker = gang_worker(index), .tenuring_threshold = tenuring_threshold};
     size_t old_bytes = space_used_bytes(&spaces.old);
+    promotion_bound = spaces.old.start + most_old_bytes;
 
     references_start_discovery(SOFT_KEEP_ALL);
     root_parts = roots_split();
     gang_run(&(struct job){root_parts + cards_split(), run_part, drain});
-    references_process(&(struct tracer){survivor, &copiers->root_visitor, finish_tracing});
+    references_process((struct tracer){survivor, keep_alive, drain});
     roots_visit_weak(&(struct ref_visitor){visit_weak_root}, true);
 
-    *survival = (struct survival){0};
+    *survival = (struct survival){.promotion_failed = stranded_restore_all()};
     for (unsigned index = 0; index < gang_size(); index++) {
         struct copier *copier = &copiers[index];
         retire(&copier->survivor, &spaces.spare_survivor);

@@ -4,7 +4,10 @@ import java.util.Locale;
 import java.util.SplittableRandom;
 import java.util.function.Supplier;
 
-/** Usage: java Pauses wide | lists | young OLD_MB | full LIVE_MB. Prints the median pause in milliseconds. */
+/**
+ * Usage: java Pauses wide | lists | young OLD_MB | full LIVE_MB | train.
+ * Prints the median pause in milliseconds; train only makes every method hot.
+ */
 public final class Pauses {
     private static final int NODE_BYTES = 24, NODES_PER_MB = (1 << 20) / NODE_BYTES, YOUNG_NODES = 32 * NODES_PER_MB;
 
@@ -88,6 +91,11 @@ public final class Pauses {
     }
 
     public static void main(String[] args) {
+        if (args[0].equals("train")) {
+            youngPauses(() -> lists(4, NODES_PER_MB));
+            fullPauses(forest(20));
+            return;
+        }
         long[] pauses = switch (args[0]) {
             case "wide" -> youngPauses(() -> tree(YOUNG_NODES));
             case "lists" -> youngPauses(() -> lists(4, YOUNG_NODES));

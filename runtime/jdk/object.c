@@ -49,9 +49,9 @@ static NOINLINE ref_t clone_slowly(struct thread *self, struct method *method, r
     HANDLE_SCOPE(self);
     handle_t original = handle_new(self, object);
     size_t size_bytes = object_size_bytes(object, klass);
-    handle_t copy = handle_new(self, heap_allocate(self, klass, size_bytes));
+    handle_t copy = handle_new(self, object_allocate(self, klass, size_bytes, LIFETIME_UNKNOWN));
     if (!*copy)
-        return throw_out_of_memory(self, heap_failure_message());
+        return 0;
     copy_body(*copy, *original, size_bytes);
     if (klass->kind != KIND_PRIMITIVE_ARRAY && !heap_is_young(*copy))
         card_mark_range((const ref_t *)ref_address(*copy), size_bytes / sizeof(ref_t));

@@ -1,11 +1,10 @@
 #include "runtime/link/mirror.h"
 
 #include "gc/barrier.h"
-#include "gc/heap.h"
+#include "runtime/link/allocate.h"
 #include "runtime/link/layout.h"
 #include "runtime/link/load.h"
 #include "runtime/link/module.h"
-#include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
 
 static ref_t module_object(const struct klass *klass)
@@ -20,9 +19,9 @@ ref_t mirror_new(struct thread *self, struct klass *klass)
 {
     uint32_t static_ref_count;
     size_t size_bytes = layout_statics(klass, &static_ref_count);
-    ref_t mirror = heap_allocate_old(self, classes.Class, size_bytes);
+    ref_t mirror = object_allocate(self, classes.Class, size_bytes, LIFETIME_LONG);
     if (!mirror)
-        return throw_out_of_memory(self, heap_failure_message());
+        return 0;
     FIELD(uint32_t, mirror, offsets.Class_size_bytes) = (uint32_t)size_bytes;
     FIELD(uint32_t, mirror, offsets.Class_static_ref_count) = static_ref_count;
     FIELD(low_t, mirror, offsets.Class_klass) = low_from(klass);

@@ -1,5 +1,7 @@
 package gc;
 
+import java.lang.ref.Reference;
+
 /** Programs for the scripts that read the collector's log. */
 public class Load {
     record Node(Node left, Node right) {
@@ -12,6 +14,33 @@ public class Load {
         for (Object[] chain = null; ; ) {
             chain = new Object[] {chain, new byte[1000]};
         }
+    }
+
+    /** Leaves about 1% of the heap free, and passes blocks that die in middle age through it. */
+    static void thrash(int rounds) {
+        Object[] chain = null;
+        byte[][] ring = new byte[16][];
+        int blockBytes = (int) (Runtime.getRuntime().maxMemory() / 4000);
+        try {
+            for (;;) {
+                chain = new Object[] {chain};
+            }
+        } catch (OutOfMemoryError full) {
+            for (int link = 0; link < blockBytes * 2; link++) {
+                chain = (Object[]) chain[0];
+            }
+        }
+        String outcome = "went on";
+        try {
+            for (int round = 0; round < rounds; round++) {
+                ring[round % ring.length] = new byte[blockBytes * 3 / 2];
+            }
+        } catch (OutOfMemoryError e) {
+            outcome = e.getMessage();
+        }
+        Reference.reachabilityFence(chain);
+        chain = null;
+        System.out.println(outcome);
     }
 
     public static void main(String[] args) throws Exception {
@@ -32,6 +61,20 @@ public class Load {
                         System.out.println("caught " + e.getMessage());
                     }
                 }
+            }
+            case "thrash" -> thrash(Integer.parseInt(args[1]));
+            case "clone" -> Pressure.sink = new byte[(int) (Runtime.getRuntime().maxMemory() / 2)].clone();
+            case "classes" -> {
+                byte[] classFile = Pressure.classFile(Node.class);
+                for (int count = 0; count < 5000; count++) {
+                    Pressure.isolate(classFile);
+                }
+            }
+            case "blocks" -> {
+                for (int count = 0; count < 100; count++) {
+                    Pressure.sink = new byte[100_000];
+                }
+                System.gc();
             }
             case "resident" -> System.out.println(Pressure.residentBytes() / Pressure.MB);
             default -> System.out.println(Runtime.getRuntime().maxMemory() / Pressure.MB);

@@ -3,6 +3,8 @@ package gc;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
+import java.lang.management.GarbageCollectorMXBean;
+import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,6 +50,19 @@ final class Pressure {
 
     static long residentBytes() throws IOException {
         return 4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]);
+    }
+
+    static long peakResidentBytes() throws IOException {
+        String status = Files.readString(Path.of("/proc/self/status"));
+        return 1024 * Long.parseLong(status.split("VmHWM:")[1].split("kB")[0].strip());
+    }
+
+    static long collections() {
+        long count = 0;
+        for (GarbageCollectorMXBean collector : ManagementFactory.getGarbageCollectorMXBeans()) {
+            count += collector.getCollectionCount();
+        }
+        return count;
     }
 
     static byte[] classFile(Class<?> type) {

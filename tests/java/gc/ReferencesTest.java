@@ -1,4 +1,4 @@
-// options: -Xmx32m -XX:SoftRefLRUPolicyMSPerMB=10000
+// options: -Xmx32m -XX:SoftRefLRUPolicyMSPerMB=10000 -XX:ParallelGCThreads=4
 // modes: int jit stress
 package gc;
 
@@ -11,6 +11,8 @@ import java.lang.ref.Reference;
 import java.lang.ref.ReferenceQueue;
 import java.lang.ref.SoftReference;
 import java.lang.ref.WeakReference;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 
 public class ReferencesTest {
@@ -38,6 +40,28 @@ public class ReferencesTest {
         check(toKept.get() == kept, "a live referent is kept");
         check(queue.remove() == toDropped && toDropped.get() == null, "a dead one is cleared and queued");
         Reference.reachabilityFence(kept);
+    }
+
+    /** Enough for several GC threads to share them. */
+    static void eachOfManyIsQueuedOnce(Runnable collect) throws InterruptedException {
+        ReferenceQueue<Object> queue = new ReferenceQueue<>();
+        Object[] referents = new Object[Boolean.getBoolean("stress") ? 3000 : 60_000];
+        List<Reference<Object>> references = new ArrayList<>();
+        for (int i = 0; i < referents.length; i++) {
+            referents[i] = new Object();
+            references.add(
+                    i % 2 == 0 ? new WeakReference<>(referents[i], queue) : new PhantomReference<>(referents[i], queue));
+        }
+        for (int i = 0; i < referents.length; i += 3) {
+            referents[i] = null;
+        }
+        collect.run();
+        System.gc();
+        for (int i = 0; i < referents.length; i++) {
+            check(references.get(i).refersTo(referents[i]), "cleared if dead, and updated if not");
+            check(referents[i] != null || queue.remove().refersTo(null), "only the cleared are queued");
+        }
+        check(queue.poll() == null, "none is queued twice");
     }
 
     static void aRevivedObjectIsFinalizedOnce() throws InterruptedException {
@@ -80,6 +104,8 @@ public class ReferencesTest {
         weakReferentsAreClearedOrUpdated(Pressure::collectYoung);
         weakReferentsAreClearedOrUpdated(System::gc);
         check(!early.refersTo(null), "a soft reference made before the first collection is not taken for an old one");
+        eachOfManyIsQueuedOnce(Pressure::collectYoung);
+        eachOfManyIsQueuedOnce(System::gc);
         aRevivedObjectIsFinalizedOnce();
         hotConstructorsStillRegister();
         softReferentsLastUntilMemoryIsShort();

@@ -14,6 +14,17 @@ expect_line gc.log 'GC\(0\) User=[0-9.]+s Sys=[0-9.]+s Real=[0-9.]+s'
 expect_line gc.log 'gc,heap,exit.*eden space 16384K'
 expect_no_line gc.log 'Pause Full'
 
+expect_status 0 java -XX:+PrintGCDetails -XX:ActiveProcessorCount=24 -Xmn20m -XX:PretenureSizeThreshold=64k gc.Load blocks
+expect_line stdout 'Parallel Workers: 18$'
+expect_line stdout 'GC\(0\) ParOldGen: (9[0-9]{3}|1[0-9]{4})K'
+expect_status 0 java -Xloggc:old-style.log -Xmn20m gc.Load blocks
+expect_line old-style.log 'GC\(0\) Pause Full \(System\.gc\(\)\) (9|1[0-9])M->'
+
+expect_status 0 java -verbose:gc -XX:MetaspaceSize=4m gc.Load classes
+expect_line stdout 'Pause Full \(Metadata GC Threshold\)'
+expect_status 0 java -verbose:gc -XX:MetaspaceSize=100m gc.Load classes
+expect_no_line stdout Metadata
+
 # Eden holds more live objects than the old generation has room for.
 expect_status 0 java -Xmx22m -Xmn18m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
 expect_line stdout 'GC\(0\) Promotion failed'

@@ -34,6 +34,13 @@ expect_status 3 java -Xmx8m -XX:+ExitOnOutOfMemoryError gc.Load fill
 expect_line stdout '^Terminating due to java.lang.OutOfMemoryError: Java heap space$'
 expect_no_line stdout caught
 
+expect_status 3 java -Xmx8m -XX:+ExitOnOutOfMemoryError gc.Load clone
+
+expect_status 0 java -Xmx8m gc.Load thrash 20000
+expect_line stdout '^GC overhead limit exceeded$'
+expect_status 0 java -Xmx8m -XX:-UseGCOverheadLimit gc.Load thrash 400
+expect_line stdout '^went on$'
+
 ulimit -c 0
 expect_status 134 java -Xmx8m -XX:+CrashOnOutOfMemoryError gc.Load fill
 expect_line stdout '^Aborting due to java.lang.OutOfMemoryError: Java heap space$'
