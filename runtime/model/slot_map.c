@@ -5,6 +5,7 @@
 #include "runtime/base/containers.h"
 #include "runtime/model/bytecode.h"
 #include "runtime/model/descriptor.h"
+#include "runtime/model/shared_rows.h"
 
 /* A type, or CELL_RETURN plus the number of a subroutine. CELL_WRITTEN marks a local that was stored since the latest
  * jsr: ret carries those back, and the others return as the jsr left them. */
@@ -14,9 +15,9 @@ enum { CELL_RETURN = 0x4000, CELL_WRITTEN = 0x8000 };
 struct block {
     uint32_t start, last, end;
     uint32_t first_edge, successor_count, handler_count; /* in edges: successors, then handlers */
-    cell_t *cells;                                       /* at the start; NULL until reached */
+    struct row *cells;                                   /* at the start; NULL until reached */
     uint32_t stack_slots;
-    uint64_t *live;    /* at the start */
+    struct row *live;  /* bits, at the start */
     cell_t subroutine; /* the one that starts here, or 0 */
     cell_t returns_from;
     bool pending, caught_by_all;
@@ -35,12 +36,15 @@ struct state {
 struct slot_flow {
     const struct code *code;
     struct obstack arena;
+    struct shared_rows rows;
     struct block *blocks;
     uint32_t *block_at; /* by bci */
     uint32_t *edges;
     uint32_t *callers; /* the blocks that end in jsr */
     size_t live_words;
     bool changed, has_monitors, balanced;
+    cell_t *row_cells; /* these two are room to read a row into */
+    uint64_t *row_live;
 
     /* Where the last query left off. */
     const struct block *block;
@@ -187,36 +191,31 @@ static void execute(const struct slot_flow *flow, struct state *state, uint32_t 
 static void load_state(const struct slot_flow *flow, struct state *state, const struct block *block)
 {
     state->depth = flow->code->max_locals + block->stack_slots;
-    memcpy(state->cells, block->cells, state->depth * sizeof(cell_t));
+    row_read(&flow->rows, block->cells, state->cells);
 }
 
 static void merge_cells(struct slot_flow *flow, struct block *block, const cell_t *cells, uint32_t from, uint32_t to)
 {
-    for (uint32_t i = from; i < to; i++) {
-        cell_t old = block->cells[i];
-        cell_t merged = (cell_type(old) == cell_type(cells[i]) ? old : SLOT_DEAD) | ((old | cells[i]) & CELL_WRITTEN);
-        if (merged != old) {
-            block->cells[i] = merged;
-            block->pending = flow->changed = true;
-        }
-    }
-}
-
-/* The first state to reach a block gives it this many slots. */
-static void reach(struct slot_flow *flow, struct block *block, const cell_t *cells, uint32_t depth)
-{
-    if (block->cells)
+    cell_t *merged = flow->row_cells;
+    row_read(&flow->rows, block->cells, merged);
+    if (!memcmp(merged + from, cells + from, (to - from) * sizeof(cell_t)))
         return;
-    block->cells = memcpy(allocate(flow, depth * sizeof(cell_t)), cells, depth * sizeof(cell_t));
-    block->stack_slots = depth - flow->code->max_locals;
-    block->live = allocate(flow, flow->live_words * sizeof(uint64_t));
-    block->pending = flow->changed = true;
+    for (uint32_t i = from; i < to; i++)
+        merged[i] = (cell_type(merged[i]) == cell_type(cells[i]) ? merged[i] : SLOT_DEAD) |
+                    ((merged[i] | cells[i]) & CELL_WRITTEN);
+    if (row_write(&flow->rows, block->cells, merged))
+        block->pending = flow->changed = true;
 }
 
+/* The first state to reach a block gives it this many slots. No local is live until the types are known. */
 static void flow_into(struct slot_flow *flow, struct block *block, const cell_t *cells, uint32_t depth)
 {
-    reach(flow, block, cells, depth);
-    merge_cells(flow, block, cells, 0, depth);
+    if (block->cells)
+        return merge_cells(flow, block, cells, 0, depth);
+    block->cells = row_new(&flow->rows, cells, depth * sizeof(cell_t));
+    block->stack_slots = depth - flow->code->max_locals;
+    block->live = row_new(&flow->rows, flow->live, flow->live_words * sizeof(uint64_t));
+    block->pending = flow->changed = true;
 }
 
 static void flow_into_handlers(struct slot_flow *flow, const struct block *block, cell_t *cells)
@@ -282,7 +281,7 @@ static void find_types(struct slot_flow *flow)
     for (const char *parameter = method->descriptor->text + 1; *parameter != ')';
          parameter = descriptor_skip(parameter))
         push_type(&spare, type_on_stack(descriptor_type(parameter)));
-    reach(flow, flow->blocks, spare.cells, flow->code->max_locals);
+    flow_into(flow, flow->blocks, spare.cells, flow->code->max_locals);
 
     while (flow->changed) {
         flow->changed = false;
@@ -298,10 +297,18 @@ static void find_types(struct slot_flow *flow)
 
 /* Liveness. */
 
-static void add_live(const struct slot_flow *flow, uint64_t *live, const uint64_t *more)
+static void add_bits(const struct slot_flow *flow, uint64_t *live, const uint64_t *more)
 {
-    for (size_t word = 0; more && word < flow->live_words; word++)
+    for (size_t word = 0; word < flow->live_words; word++)
         live[word] |= more[word];
+}
+
+static void add_live(const struct slot_flow *flow, uint64_t *live, const struct row *more)
+{
+    if (!more)
+        return;
+    row_read(&flow->rows, more, flow->row_live);
+    add_bits(flow, live, flow->row_live);
 }
 
 /* Leaves the block's starting state in live and live_in_handlers, and fills its part of live_after. */
@@ -334,7 +341,6 @@ static void walk_backward(struct slot_flow *flow, const struct block *block)
 
 static void find_liveness(struct slot_flow *flow)
 {
-    size_t size_bytes = flow->live_words * sizeof(uint64_t);
     for (bool changed = true; changed;) {
         changed = false;
         for (ptrdiff_t i = arrlen(flow->blocks); i-- > 0;) {
@@ -342,9 +348,8 @@ static void find_liveness(struct slot_flow *flow)
             if (!block->cells)
                 continue;
             walk_backward(flow, block);
-            add_live(flow, flow->live, flow->live_in_handlers);
-            changed |= memcmp(block->live, flow->live, size_bytes) != 0;
-            memcpy(block->live, flow->live, size_bytes);
+            add_bits(flow, flow->live, flow->live_in_handlers);
+            changed |= row_write(&flow->rows, block->live, flow->live);
         }
     }
 }
@@ -442,11 +447,14 @@ struct slot_flow *slot_flow_new(const struct code *code)
 {
     struct slot_flow *flow = checked_calloc(1, sizeof *flow);
     obstack_init(&flow->arena);
+    flow->rows.arena = &flow->arena;
     flow->code = code;
     flow->balanced = true;
     flow->live_words = code->max_locals / 64U + 1;
     flow->live = allocate(flow, flow->live_words * sizeof(uint64_t));
     flow->live_in_handlers = allocate(flow, flow->live_words * sizeof(uint64_t));
+    flow->row_live = allocate(flow, flow->live_words * sizeof(uint64_t));
+    flow->row_cells = new_state(flow).cells;
     flow->live_after = allocate(flow, code->length);
     flow->types = allocate(flow, code->max_locals + code->max_stack + 1U);
     flow->held_types = allocate(flow, code->max_locals + code->max_stack + 1U);
@@ -468,6 +476,7 @@ void slot_flow_free(struct slot_flow *flow)
     arrfree(flow->blocks);
     arrfree(flow->edges);
     arrfree(flow->callers);
+    shared_rows_free(&flow->rows);
     obstack_free(&flow->arena, NULL);
     free(flow);
 }
