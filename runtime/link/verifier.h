@@ -45,6 +45,24 @@ struct type_frame {
     bool this_uninitialized;
 };
 
+/* The kinds of entry in a stack map, and the tags of the types that have an operand. */
+enum {
+    SAME_LAST = 63,
+    ONE_ITEM_LAST = 127,
+    ONE_ITEM_EXTENDED = 247,
+    SAME_EXTENDED = 251, /* lower ones chop and higher ones append */
+    FULL = 255,
+
+    ITEM_OBJECT = 7,
+    ITEM_UNINITIALIZED = 8,
+};
+
+struct mapped_frame {
+    struct type_frame types;
+    uint32_t bci;
+    const uint8_t *entry; /* in the attribute */
+};
+
 /* A descriptor's types, one for each parameter. A field's type is the result, and top stands for void. */
 struct signature {
     vtype_t result;
@@ -54,7 +72,7 @@ struct signature {
 
 struct bci_note {
     bool starts_instruction, starts_handled_range;
-    const struct type_frame *frame; /* from the stack map */
+    const struct mapped_frame *frame;
 };
 
 struct verifier {
@@ -77,10 +95,11 @@ struct verifier {
     bool maps_have_uninitialized;
     uint32_t bci;
     struct type_frame frame;
-    bool locals_changed; /* since the handlers were last checked */
+    const struct mapped_frame *mismatched_frame; /* for the report, if it refused the current one */
+    bool locals_changed;                         /* since the handlers were last checked */
 };
 
-/* verify.c. The first throws VerifyError, with a reason that may be NULL; the others throw ClassFormatError. */
+/* verify_report.c. The first throws VerifyError, with a reason that may be NULL; the others throw ClassFormatError. */
 _Noreturn void verifier_fail(struct verifier *verifier, const char *reason, const char *format, ...)
     PRINTF_LIKE(3) COLD;
 _Noreturn void verifier_fail_format(struct verifier *verifier, const char *message) COLD;

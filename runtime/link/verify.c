@@ -1,101 +1,11 @@
-/* runtime/link/verify.c: choosing a verifier, checking the tables of a method, and reporting what is refused. */
-#include "runtime/base/text.h"
+/* runtime/link/verify.c: choosing a verifier, and checking the tables of a method. */
 #include "runtime/link/throw.h"
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
 
-#include <ctype.h>
-#include <stdarg.h>
-
 enum { FIRST_STACK_MAP_VERSION = 50, MEMORY_CHUNK_BYTES = 32 * KB };
 
 bool (*class_verify_by_inference)(struct thread *self, struct klass *klass);
-
-const char *verifier_text(struct verifier *verifier, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    obstack_vprintf(&verifier->method_memory, format, arguments);
-    va_end(arguments);
-    obstack_1grow(&verifier->method_memory, '\0');
-    return obstack_finish(&verifier->method_memory);
-}
-
-static const char *type_text(struct verifier *verifier, vtype_t type)
-{
-    static const char names[][20] = {"top",  "integer",           "float",      "double",   "long",
-                                     "null", "uninitializedThis", "double_2nd", "long_2nd", "reference type"};
-    if (vtype_is_named(type))
-        return verifier_text(verifier, "'%s'", vtype_name(type)->text);
-    return vtype_is_uninitialized(type) ? verifier_text(verifier, "uninitialized %u", type - VTYPE_UNINITIALIZED)
-                                        : names[type];
-}
-
-const char *verifier_mismatch(struct verifier *verifier, const char *place, uint32_t index, vtype_t found,
-                              vtype_t expected)
-{
-    return verifier_text(verifier, "Type %s (current frame, %s[%u]) is not assignable to %s",
-                         type_text(verifier, found), place, index, type_text(verifier, expected));
-}
-
-static void print_types(struct verifier *verifier, FILE *out, const char *label, const vtype_t *types, uint32_t count)
-{
-    (void)fprintf(out, "    %s: {", label);
-    for (uint32_t i = 0; i < count; i++)
-        (void)fprintf(out, "%s %s", i ? "," : "", type_text(verifier, types[i]));
-    (void)fputs(" }\n", out);
-}
-
-static void print_details(struct verifier *verifier, FILE *out, const char *reason)
-{
-    const struct type_frame *frame = &verifier->frame;
-    uint32_t bci = verifier->bci;
-    unsigned opcode = bci < verifier->code->length ? verifier->code->bytes[bci] : OPCODE_COUNT;
-    (void)fprintf(out, "\nException Details:\n  Location:\n    %s.%s%s @%u: ", verifier->klass->name->text,
-                  verifier->method->name->text, verifier->method->descriptor->text, bci);
-    for (const char *at = opcode < OPCODE_COUNT ? opcode_info[opcode].name : "<illegal>"; *at; at++)
-        (void)fputc(tolower(*at), out);
-    (void)fprintf(out, "\n  Reason:\n    %s\n", reason ? reason : "Error exists in the bytecode");
-    if (!reason)
-        return;
-    (void)fprintf(out, "  Current Frame:\n    bci: @%u\n    flags: {%s }\n", bci,
-                  frame->this_uninitialized ? " flagThisUninit" : "");
-    print_types(verifier, out, "locals", frame->locals, frame->local_count);
-    print_types(verifier, out, "stack", frame->stack, frame->stack_size);
-}
-
-static _Noreturn void refuse(struct verifier *verifier, const char *exception, char *message)
-{
-    throw_new(verifier->self, exception, "%s", message);
-    free(message);
-    verifier->refused = true;
-    longjmp(verifier->on_error, 1);
-}
-
-void verifier_fail(struct verifier *verifier, const char *reason, const char *format, ...)
-{
-    struct text_stream stream;
-    FILE *out = text_stream_open(&stream);
-    va_list arguments;
-    va_start(arguments, format);
-    (void)vfprintf(out, format, arguments);
-    va_end(arguments);
-    print_details(verifier, out, reason);
-    refuse(verifier, EXC_VERIFY, text_stream_close(&stream));
-}
-
-void verifier_fail_format(struct verifier *verifier, const char *message)
-{
-    refuse(verifier, EXC_CLASS_FORMAT, checked_format("%s", message));
-}
-
-void verifier_fail_in_method(struct verifier *verifier, const char *problem)
-{
-    char *method = method_external_name(verifier->klass, verifier->method->name, verifier->method->descriptor);
-    char *message = checked_format("%s in method '%s'", problem, method);
-    free(method);
-    refuse(verifier, EXC_CLASS_FORMAT, message);
-}
 
 /* The end of the code counts as the start of an instruction, since ranges may end there. */
 static void find_instructions(struct verifier *verifier)
@@ -154,6 +64,7 @@ static void verify_method(struct verifier *verifier, const struct method *method
     verifier->method = method;
     verifier->code = method->code;
     verifier->bci = 0;
+    verifier->mismatched_frame = NULL;
     frames_start_method(verifier);
     find_instructions(verifier);
     check_exception_table(verifier);

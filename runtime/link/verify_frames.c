@@ -3,17 +3,6 @@
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
 
-enum {
-    SAME_LAST = 63,
-    ONE_ITEM_LAST = 127,
-    ONE_ITEM_EXTENDED = 247,
-    SAME_EXTENDED = 251, /* lower ones chop and higher ones append */
-    FULL = 255,
-
-    ITEM_OBJECT = 7,
-    ITEM_UNINITIALIZED = 8,
-};
-
 static const char bad_size[] = "StackMapTable format error: bad type array size";
 
 struct map_reader {
@@ -154,10 +143,12 @@ void frames_read_stack_map(struct verifier *verifier)
                                        (int)(verifier->frame.local_count * sizeof(vtype_t)));
     uint32_t bci = UINT32_MAX;
     for (unsigned count = map_u16(&reader); count; count--) {
+        const uint8_t *entry = reader.at;
         bci += read_frame(&reader) + 1;
         if (bci >= verifier->code->length || !verifier->notes[bci].starts_instruction)
             verifier_fail(verifier, "Invalid stackmap specification.", "StackMapTable error: bad offset");
-        verifier->notes[bci].frame = obstack_copy(&verifier->method_memory, &reader.frame, sizeof reader.frame);
+        struct mapped_frame mapped = {reader.frame, bci, entry};
+        verifier->notes[bci].frame = obstack_copy(&verifier->method_memory, &mapped, sizeof mapped);
     }
     if (reader.at != reader.end)
         fail_map(verifier, "wrong attribute size");
@@ -186,22 +177,28 @@ static const char *frame_mismatch(struct verifier *verifier, const struct type_f
 
 static const char missing_frame[] = "Expected stackmap frame at this location.";
 
-static const struct type_frame *frame_at_target(struct verifier *verifier, uint32_t target)
+static void require_match(struct verifier *verifier, const struct type_frame *frame, uint32_t target,
+                          const char *problem, bool shows_target)
 {
-    if (target >= verifier->code->length || !verifier->notes[target].frame)
+    const struct mapped_frame *mapped = target < verifier->code->length ? verifier->notes[target].frame : NULL;
+    if (!mapped)
         verifier_fail(verifier, missing_frame, "Expecting a stackmap frame at branch target %d", (int32_t)target);
-    return verifier->notes[target].frame;
+    const char *reason = frame_mismatch(verifier, frame, &mapped->types);
+    if (!reason)
+        return;
+    verifier->frame = *frame;
+    verifier->mismatched_frame = mapped;
+    verifier_fail(verifier, reason, "%s%s", problem, shows_target ? verifier_text(verifier, " %u", target) : "");
 }
 
 void frames_enter_instruction(struct verifier *verifier, bool falls_through)
 {
-    const struct type_frame *mapped = verifier->notes[verifier->bci].frame;
-    if (!mapped)
+    if (!verifier->notes[verifier->bci].frame)
         verifier_fail(verifier, missing_frame, "Expecting a stack map frame");
     struct type_frame *frame = &verifier->frame;
-    const char *reason = falls_through ? frame_mismatch(verifier, frame, mapped) : NULL;
-    if (reason)
-        verifier_fail(verifier, reason, "Instruction type does not match stack map");
+    if (falls_through)
+        require_match(verifier, frame, verifier->bci, "Instruction type does not match stack map", false);
+    const struct type_frame *mapped = &verifier->notes[verifier->bci].frame->types;
     *frame = (struct type_frame){frame->locals, frame->stack, mapped->local_count, mapped->stack_size,
                                  mapped->this_uninitialized};
     if (mapped->local_count)
@@ -216,9 +213,7 @@ void frames_check_jump(struct verifier *verifier, uint32_t target)
     int32_t offset = (int32_t)(target - verifier->bci);
     if (offset < -UINT16_MAX || offset > UINT16_MAX)
         verifier_fail(verifier, NULL, "Illegal target of jump or branch (bci %u + offset %d)", verifier->bci, offset);
-    const char *reason = frame_mismatch(verifier, &verifier->frame, frame_at_target(verifier, target));
-    if (reason)
-        verifier_fail(verifier, reason, "Inconsistent stackmap frames at branch target %u", target);
+    require_match(verifier, &verifier->frame, target, "Inconsistent stackmap frames at branch target", true);
 }
 
 void frames_check_handlers(struct verifier *verifier, bool this_uninitialized)
@@ -232,9 +227,7 @@ void frames_check_handlers(struct verifier *verifier, bool this_uninitialized)
             continue;
         caught = handler.catch_type ? vtype_of_class_entry(verifier, handler.catch_type)
                                     : low_from(SYMBOL("java/lang/Throwable"));
-        const char *reason = frame_mismatch(verifier, &frame, frame_at_target(verifier, handler.target));
-        if (reason)
-            verifier_fail(verifier, reason, "Stack map does not match the one at exception handler %u", handler.target);
+        require_match(verifier, &frame, handler.target, "Stack map does not match the one at exception handler", true);
     }
     verifier->locals_changed = false;
 }

@@ -103,6 +103,48 @@ public class VerifierTest {
         });
     }
 
+    static void wholeMessage() {
+        byte[] bad = subject(61, "run", "(I)V", m -> {
+            Label start = new Label();
+            Label end = new Label();
+            Label handler = new Label();
+            m.visitTryCatchBlock(start, end, handler, null);
+            m.visitLabel(start);
+            m.visitJumpInsn(GOTO, end);
+            m.visitLabel(end);
+            m.visitFrame(F_APPEND, 1, new Object[] {LONG}, 0, null);
+            m.visitInsn(RETURN);
+            m.visitLabel(handler);
+            m.visitFrame(F_FULL, 1, new Object[] {INTEGER}, 1, new Object[] {"java/lang/Throwable"});
+            m.visitInsn(ATHROW);
+        });
+        equal("""
+                Inconsistent stackmap frames at branch target 3
+                Exception Details:
+                  Location:
+                    Subject.run(I)V @3: return
+                  Reason:
+                    Type top (current frame, locals[1]) is not assignable to long (stack map, locals[1])
+                  Current Frame:
+                    bci: @0
+                    flags: { }
+                    locals: { integer }
+                    stack: { }
+                  Stackmap Frame:
+                    bci: @3
+                    flags: { }
+                    locals: { integer, long, long_2nd }
+                    stack: { }
+                  Bytecode:
+                    0000000: a700 03b1 bf
+                  Exception Handler Table:
+                    bci [0, 3] => handler: 4
+                  Stackmap Table:
+                    append_frame(@3,Long)
+                    full_frame(@4,{Integer},{Object[#10]})
+                """, thrown(VerifyError.class, () -> Subjects.link(bad)).getMessage().replaceAll(" +\n", "\n"));
+    }
+
     static void versions() {
         Consumer<MethodVisitor> jump = m -> {
             Label next = new Label();
@@ -132,6 +174,7 @@ public class VerifierTest {
         operands();
         construction();
         handlers();
+        wholeMessage();
         versions();
         loading();
     }

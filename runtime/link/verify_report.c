@@ -1,0 +1,187 @@
+/* runtime/link/verify_report.c: what the type checker refuses, in HotSpot's words and layout. */
+#include "runtime/base/text.h"
+#include "runtime/link/throw.h"
+#include "runtime/link/verifier.h"
+
+#include <ctype.h>
+#include <stdarg.h>
+
+const char *verifier_text(struct verifier *verifier, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    obstack_vprintf(&verifier->method_memory, format, arguments);
+    va_end(arguments);
+    obstack_1grow(&verifier->method_memory, '\0');
+    return obstack_finish(&verifier->method_memory);
+}
+
+static const char *type_text(struct verifier *verifier, vtype_t type)
+{
+    static const char names[][20] = {"top",  "integer",           "float",      "double",   "long",
+                                     "null", "uninitializedThis", "double_2nd", "long_2nd", "reference type"};
+    if (vtype_is_named(type))
+        return verifier_text(verifier, "'%s'", vtype_name(type)->text);
+    return vtype_is_uninitialized(type) ? verifier_text(verifier, "uninitialized %u", type - VTYPE_UNINITIALIZED)
+                                        : names[type];
+}
+
+const char *verifier_mismatch(struct verifier *verifier, const char *place, uint32_t index, vtype_t found,
+                              vtype_t expected)
+{
+    return verifier_text(verifier, "Type %s (current frame, %s[%u]) is not assignable to %s",
+                         type_text(verifier, found), place, index, type_text(verifier, expected));
+}
+
+static void print_types(struct verifier *verifier, FILE *out, const char *label, const vtype_t *types, uint32_t count)
+{
+    (void)fprintf(out, "    %s: {", label);
+    for (uint32_t i = 0; i < count; i++)
+        (void)fprintf(out, "%s %s", i ? "," : "", type_text(verifier, types[i]));
+    (void)fputs(" }\n", out);
+}
+
+static void print_frame(struct verifier *verifier, FILE *out, const char *title, uint32_t bci,
+                        const struct type_frame *frame)
+{
+    (void)fprintf(out, "  %s Frame:\n    bci: @%u\n    flags: {%s }\n", title, bci,
+                  frame->this_uninitialized ? " flagThisUninit" : "");
+    print_types(verifier, out, "locals", frame->locals, frame->local_count);
+    print_types(verifier, out, "stack", frame->stack, frame->stack_size);
+}
+
+static void print_code(FILE *out, const struct code *code)
+{
+    enum { LINE_BYTES = 16 };
+    (void)fputs("  Bytecode:\n", out);
+    for (unsigned line = 0; line <= code->length; line += LINE_BYTES) {
+        (void)fprintf(out, "    %07x:", line);
+        for (unsigned at = line; at < line + LINE_BYTES; at++) {
+            (void)fputs(at % 2 ? "" : " ", out);
+            if (at < code->length)
+                (void)fprintf(out, "%02x", code->bytes[at]);
+            else
+                (void)fputs("  ", out);
+        }
+        (void)fputc('\n', out);
+    }
+    if (code->handler_count)
+        (void)fputs("  Exception Handler Table:\n", out);
+    for (size_t i = 0; i < code->handler_count; i++) {
+        struct exception_handler handler = code_handler(code, i);
+        (void)fprintf(out, "    bci [%u, %u] => handler: %u\n", handler.start, handler.end, handler.target);
+    }
+}
+
+/* Returns what follows the types. */
+static const uint8_t *print_map_types(FILE *out, const uint8_t *at, unsigned count)
+{
+    static const char names[][20] = {"Top",  "Integer",           "Float",  "Double",       "Long",
+                                     "Null", "UninitializedThis", "Object", "Uninitialized"};
+    for (unsigned i = 0; i < count; i++) {
+        unsigned tag = *at++;
+        (void)fprintf(out, "%s%s", i ? "," : "", names[tag]);
+        if (tag >= ITEM_OBJECT) {
+            (void)fprintf(out, "[#%u]", read_u16(at));
+            at += 2;
+        }
+    }
+    return at;
+}
+
+static void print_map_entry(FILE *out, uint32_t bci, const uint8_t *entry)
+{
+    unsigned kind = *entry;
+    const uint8_t *operands = entry + (kind <= ONE_ITEM_LAST ? 1 : 3);
+    if (kind <= SAME_LAST || kind == SAME_EXTENDED) {
+        (void)fprintf(out, "    same_frame%s(@%u", kind == SAME_EXTENDED ? "_extended" : "", bci);
+    } else if (kind <= ONE_ITEM_EXTENDED) {
+        (void)fprintf(out, "    same_locals_1_stack_item_%s(@%u,", kind <= ONE_ITEM_LAST ? "frame" : "extended", bci);
+        print_map_types(out, operands, 1);
+    } else if (kind < SAME_EXTENDED) {
+        (void)fprintf(out, "    chop_frame(@%u,%u", bci, SAME_EXTENDED - kind);
+    } else if (kind < FULL) {
+        (void)fprintf(out, "    append_frame(@%u,", bci);
+        print_map_types(out, operands, kind - SAME_EXTENDED);
+    } else {
+        (void)fprintf(out, "    full_frame(@%u,{", bci);
+        operands = print_map_types(out, operands + 2, read_u16(operands));
+        (void)fputs("},{", out);
+        print_map_types(out, operands + 2, read_u16(operands));
+        (void)fputc('}', out);
+    }
+    (void)fputs(")\n", out);
+}
+
+/* As much of it as has been read, and so is known to be well formed. */
+static void print_stack_map(const struct verifier *verifier, FILE *out)
+{
+    const char *title = "  Stackmap Table:\n";
+    for (uint32_t bci = 0; bci < verifier->code->length; bci++) {
+        if (!verifier->notes[bci].frame)
+            continue;
+        (void)fputs(title, out);
+        title = "";
+        print_map_entry(out, bci, verifier->notes[bci].frame->entry);
+    }
+}
+
+/* The other reasons are about a table. */
+static bool is_about_frame(const char *reason)
+{
+    return !strstr(reason, " is invalid") && !text_after(reason, "Expected stackmap") &&
+           !text_after(reason, "Invalid stackmap");
+}
+
+static void print_details(struct verifier *verifier, FILE *out, const char *reason)
+{
+    uint32_t bci = verifier->mismatched_frame ? verifier->mismatched_frame->bci : verifier->bci;
+    unsigned opcode = bci < verifier->code->length ? verifier->code->bytes[bci] : OPCODE_COUNT;
+    (void)fprintf(out, "\nException Details:\n  Location:\n    %s.%s%s @%u: ", verifier->klass->name->text,
+                  verifier->method->name->text, verifier->method->descriptor->text, bci);
+    const char *name = opcode < OPCODE_COUNT          ? opcode_info[opcode].name
+                       : bci < verifier->code->length ? "<illegal>"
+                                                      : "<invalid>";
+    for (; *name; name++)
+        (void)fputc(tolower(*name), out);
+    (void)fprintf(out, "\n  Reason:\n    %s\n", reason ? reason : "Error exists in the bytecode");
+    if (reason && is_about_frame(reason))
+        print_frame(verifier, out, "Current", verifier->bci, &verifier->frame);
+    if (verifier->mismatched_frame)
+        print_frame(verifier, out, "Stackmap", bci, &verifier->mismatched_frame->types);
+    print_code(out, verifier->code);
+    print_stack_map(verifier, out);
+}
+
+static _Noreturn void refuse(struct verifier *verifier, const char *exception, char *message)
+{
+    throw_new(verifier->self, exception, "%s", message);
+    free(message);
+    verifier->refused = true;
+    longjmp(verifier->on_error, 1);
+}
+
+void verifier_fail(struct verifier *verifier, const char *reason, const char *format, ...)
+{
+    struct text_stream stream;
+    FILE *out = text_stream_open(&stream);
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vfprintf(out, format, arguments);
+    va_end(arguments);
+    print_details(verifier, out, reason);
+    refuse(verifier, EXC_VERIFY, text_stream_close(&stream));
+}
+
+void verifier_fail_format(struct verifier *verifier, const char *message)
+{
+    refuse(verifier, EXC_CLASS_FORMAT, checked_format("%s", message));
+}
+
+void verifier_fail_in_method(struct verifier *verifier, const char *problem)
+{
+    char *method = method_external_name(verifier->klass, verifier->method->name, verifier->method->descriptor);
+    char *message = checked_format("%s in method '%s'", problem, method);
+    free(method);
+    refuse(verifier, EXC_CLASS_FORMAT, message);
+}
