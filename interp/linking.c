@@ -294,7 +294,9 @@ struct method *link_receiver(struct thread *thread, struct op *op, union value *
         throw_bad_receiver(thread, klass, &target);
         return NULL;
     }
-    if (target.dispatched && !(method = method_select(thread, klass, method)))
+    if (target.dispatched)
+        method = (target.receiver_interface ? method_select : method_select_virtual)(thread, klass, method);
+    if (!method)
         return NULL;
 
     if (trace_native_call(op, registers, method))

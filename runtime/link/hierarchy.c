@@ -26,12 +26,16 @@ size_t vtable_capacity(const struct klass *klass)
     return capacity;
 }
 
-/* A method overrides a slot if it overrides any method that the slot has held. */
-static bool overrides_slot(const struct method *method, const struct klass *super, uint32_t slot)
+/* A method overrides a slot if it overrides any method that the slot has held; in an old class, only the latest. */
+static bool overrides_slot(const struct method *method, const struct klass *klass, uint32_t slot)
 {
-    for (; super && slot < super->vtable_length; super = super->super)
+    enum { TRANSITIVE_OVERRIDING_VERSION = 51 };
+    for (const struct klass *super = klass->super; super && slot < super->vtable_length; super = super->super) {
         if (method_overrides(method, low_address(super->vtable[slot])))
             return true;
+        if (klass->major_version < TRANSITIVE_OVERRIDING_VERSION)
+            break;
+    }
     return false;
 }
 
@@ -43,7 +47,7 @@ const struct method *vtable_build(struct klass *klass)
     for (; klass->super && length < klass->super->vtable_length; length++) {
         struct method *inherited = low_address(klass->super->vtable[length]);
         struct method *method = class_declared_method(klass, inherited->name, inherited->descriptor);
-        bool overrides = method && overrides_slot(method, klass->super, length);
+        bool overrides = method && overrides_slot(method, klass, length);
         if (overrides && inherited->access & ACC_FINAL)
             return inherited;
         if (class_is_interface(klass))

@@ -1,6 +1,7 @@
 #include "runtime/link/members.h"
 
 #include "runtime/base/containers.h"
+#include "runtime/base/text.h"
 #include "runtime/link/describe.h"
 #include "runtime/link/hierarchy.h"
 #include "runtime/link/throw.h"
@@ -179,13 +180,38 @@ bool throw_not_implemented(struct thread *self, const struct klass *receiver_cla
                      class_name, interface_name);
 }
 
+/* Lists the interfaces that declare the method depth first, a superclass's before a class's own. */
+static COLD bool throw_conflict(struct thread *self, const struct klass *klass, const struct method *resolved)
+{
+    struct text_stream text;
+    FILE *out = text_stream_open(&text);
+    struct {
+        const struct klass *key;
+    } *seen = NULL, entry;
+    const struct klass **waiting = NULL;
+    for (arrput(waiting, klass); arrlen(waiting);) {
+        entry.key = klass = arrpop(waiting);
+        if (hmgeti(seen, klass) >= 0)
+            continue;
+        hmputs(seen, entry);
+        const struct method *method = class_declared_method(klass, resolved->name, resolved->descriptor);
+        if (method && class_is_interface(klass) && method->table_index >= 0)
+            (void)fprintf(out, " %s.%s", klass->name->text, method->name->text);
+        for (unsigned i = klass->interface_count; i--;)
+            arrput(waiting, klass->interfaces[i]);
+        if (klass->super)
+            arrput(waiting, klass->super);
+    }
+    arrfree(waiting);
+    hmfree(seen);
+    AUTO_FREE char *methods = text_stream_close(&text);
+    return throw_new(self, EXC_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods:%s", methods);
+}
+
 bool class_check_default(struct thread *self, const struct klass *klass, const struct method *resolved)
 {
-    struct interface_choice choice = choose_in_interfaces(klass, resolved->name, resolved->descriptor);
-    return !choice.rival ||
-           (self && throw_new(self, EXC_INCOMPATIBLE_CLASS_CHANGE, "Conflicting default methods: %s.%s %s.%s",
-                              choice.concrete->holder->name->text, resolved->name->text,
-                              choice.rival->holder->name->text, resolved->name->text));
+    return !choose_in_interfaces(klass, resolved->name, resolved->descriptor).rival ||
+           (self && throw_conflict(self, klass, resolved));
 }
 
 struct method *method_select(struct thread *self, struct klass *receiver_class, struct method *resolved)
@@ -199,12 +225,44 @@ struct method *method_select(struct thread *self, struct klass *receiver_class, 
     if (!class_is_subtype(receiver_class, resolved->holder)) {
         throw_not_implemented(self, receiver_class, resolved->holder);
     } else if (choice.rival) {
-        (void)class_check_default(self, receiver_class, resolved);
+        throw_conflict(self, receiver_class, resolved);
     } else if (choice.concrete) {
         AUTO_FREE char *name = method_external_name(receiver_class, resolved->name, resolved->descriptor);
         throw_new(self, EXC_ILLEGAL_ACCESS, "'%s'", name);
     } else {
         throw_abstract_method(self, resolved, receiver_class);
     }
+    return NULL;
+}
+
+static bool class_has_defaults(const struct klass *klass)
+{
+    uint32_t cursor = 0;
+    for (const struct klass *interface; (interface = class_next_interface(klass, &cursor));)
+        if (interface->declares_default_method)
+            return true;
+    return false;
+}
+
+/* Whether a class with default methods names an interface that has this method. */
+static bool is_missing_among_defaults(const struct klass *klass, const struct method *missing)
+{
+    for (; class_is_interface(missing->holder) && klass && class_has_defaults(klass); klass = klass->super)
+        for (unsigned i = 0; i < klass->interface_count; i++)
+            if (class_is_subtype(klass->interfaces[i], missing->holder))
+                return true;
+    return false;
+}
+
+struct method *method_select_virtual(struct thread *self, struct klass *receiver_class, struct method *resolved)
+{
+    struct method *method = method_try_select(receiver_class, resolved);
+    if (method)
+        return method;
+    struct interface_choice choice = select_for_interface(receiver_class, resolved);
+    if (choice.concrete || !choice.abstract || !is_missing_among_defaults(receiver_class, choice.abstract))
+        return method_select(self, receiver_class, resolved);
+    throw_new(self, EXC_ABSTRACT_METHOD, "Method %s.%s%s is abstract", receiver_class->name->text, resolved->name->text,
+              resolved->descriptor->text);
     return NULL;
 }

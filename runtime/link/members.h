@@ -22,6 +22,8 @@ uint32_t class_field_offset(const struct klass *klass, const char *name);
 struct method *method_try_select(struct klass *receiver_class, struct method *resolved);
 /* The same, but throws AbstractMethodError, IncompatibleClassChangeError or IllegalAccessError. Collects only then. */
 struct method *method_select(struct thread *self, struct klass *receiver_class, struct method *resolved);
+/* The same for invokevirtual, where HotSpot has other words for some missing methods. */
+struct method *method_select_virtual(struct thread *self, struct klass *receiver_class, struct method *resolved);
 
 /* Whether the class inherits at most one default for this method. Unless self is NULL, a conflict throws. */
 bool class_check_default(struct thread *self, const struct klass *klass, const struct method *resolved);

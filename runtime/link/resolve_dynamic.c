@@ -71,12 +71,21 @@ static bool name_and_type_objects(struct thread *self, const struct constant_poo
     return objects->name != NULL;
 }
 
+/* A missing member is reported before a missing class of its descriptor. Lookup checks access to fields itself. */
+static bool link_handle_member(struct thread *self, struct member_request member)
+{
+    if (member.descriptor->text[0] == '(')
+        return link_method(self, &member) != NULL;
+    member.from = NULL;
+    return link_field(self, &member) != NULL;
+}
+
 static handle_t method_handle_object(struct thread *self, struct constant_pool *pool, unsigned index)
 {
     struct member_request member;
     struct name_and_type objects;
     unsigned member_index = pool_second(pool, index);
-    if (!member_request_for(self, pool, member_index, &member) ||
+    if (!member_request_for(self, pool, member_index, &member) || !link_handle_member(self, member) ||
         !name_and_type_objects(self, pool, member_index, &objects))
         return NULL;
     return upcall(self, "linkMethodHandleConstant",

@@ -2,7 +2,6 @@
 package link;
 
 import static harness.Check.check;
-import static harness.Check.contains;
 import static harness.Check.equal;
 import static harness.Check.thrown;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
@@ -12,6 +11,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.Handle;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /** Hierarchies that javac would not write. */
@@ -21,10 +21,11 @@ public class LinkageTest {
 
     static class Classes extends ClassLoader {
         final Map<String, ClassWriter> writers = new HashMap<>();
+        int version = V11;
 
         ClassWriter add(int access, String name, String parent, String... interfaces) {
             ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
-            writer.visit(V11, access, name, null, parent, interfaces);
+            writer.visit(version, access, name, null, parent, interfaces);
             if ((access & ACC_INTERFACE) == 0) {
                 method(writer, ACC_PUBLIC, "<init>", "()V", code -> {
                     code.visitVarInsn(ALOAD, 0);
@@ -119,6 +120,44 @@ public class LinkageTest {
         equal("Through", classes.who("p/A", "q/Through"));
     }
 
+    /** Narrows hides the public method from other packages, but only a recent class overrides past it. */
+    static void overridingByVersion() throws Throwable {
+        Classes classes = new Classes();
+        says(classes.add(ACC_PUBLIC, "p/A", OBJECT), ACC_PUBLIC, "A");
+        says(classes.add(ACC_PUBLIC, "p/Narrows", "p/A"), 0, "Narrows");
+        says(classes.add(ACC_PUBLIC, "q/Recent", "p/Narrows"), ACC_PUBLIC, "Recent");
+        classes.version = V1_6;
+        says(classes.add(ACC_PUBLIC, "q/Old", "p/Narrows"), ACC_PUBLIC, "Old");
+        equal("Recent", classes.who("p/A", "q/Recent"));
+        equal("Narrows", classes.who("p/A", "q/Old"));
+        equal("Old", classes.who("q/Old", "q/Old"));
+    }
+
+    static void missingImplementations() {
+        Classes classes = new Classes();
+        classes.add(INTERFACE, "Face", OBJECT).visitMethod(ACC_PUBLIC | ACC_ABSTRACT, "who", TEXT, null, null);
+        method(classes.add(INTERFACE, "Helper", OBJECT), ACC_PUBLIC, "help", "()V", code -> code.visitInsn(RETURN));
+        classes.add(ACC_PUBLIC, "Plain", OBJECT, "Face");
+        classes.add(ACC_PUBLIC, "HelpedLater", "Plain", "Helper");
+        classes.add(ACC_PUBLIC, "Base", OBJECT, "Face", "Helper");
+        classes.add(ACC_PUBLIC, "p/Helped", "Base");
+        equal("Receiver class HelpedLater does not define or inherit an implementation of the resolved method "
+                + "'abstract java.lang.String who()' of interface Face.",
+                thrown(AbstractMethodError.class, () -> classes.who("Plain", "HelpedLater")).getMessage());
+        equal("Method p/Helped.who()Ljava/lang/String; is abstract",
+                thrown(AbstractMethodError.class, () -> classes.who("Base", "p/Helped")).getMessage());
+    }
+
+    static void handleOfMissingMember(int kind, String descriptor, String error) throws Throwable {
+        Classes classes = new Classes();
+        method(classes.add(ACC_PUBLIC, "User", OBJECT), ACC_PUBLIC | ACC_STATIC, "use", "()V", code -> {
+            code.visitLdcInsn(new Handle(kind, "User", "gone", descriptor, false));
+            code.visitInsn(RETURN);
+        });
+        equal(error, thrown(InvocationTargetException.class,
+                () -> classes.loadClass("User").getMethod("use").invoke(null)).getCause().toString());
+    }
+
     static void defaults() throws Throwable {
         Classes classes = new Classes();
         says(classes.add(INTERFACE, "I", OBJECT), ACC_PUBLIC, "I");
@@ -128,8 +167,8 @@ public class LinkageTest {
         classes.add(ACC_PUBLIC, "Settled", "Torn", "Both");
         says(classes.add(ACC_PUBLIC, "Private", OBJECT, "I"), ACC_PRIVATE, "Private");
         classes.add(ACC_PUBLIC, "Other", OBJECT);
-        contains(thrown(IncompatibleClassChangeError.class, () -> classes.who("Torn", "Torn")).getMessage(),
-                "Conflicting default methods");
+        equal("Conflicting default methods: I.who J.who",
+                thrown(IncompatibleClassChangeError.class, () -> classes.who("Torn", "Torn")).getMessage());
         equal("Both", classes.who("Torn", "Settled"));
         equal("Both", classes.who("J", "Settled"));
         equal("I", classes.who("I", "Private"));
@@ -180,6 +219,10 @@ public class LinkageTest {
         packagePrivateOverriding();
         superCallPassesOverStaticMethod();
         strangerAsReceiverOfPrivateMethod();
+        overridingByVersion();
+        missingImplementations();
+        handleOfMissingMember(H_INVOKESTATIC, "(LAbsent;)V", "java.lang.NoSuchMethodError: 'void User.gone(Absent)'");
+        handleOfMissingMember(H_GETSTATIC, "LAbsent;", "java.lang.NoSuchFieldError: gone");
         defaults();
         deepHierarchies();
         failuresStay();
