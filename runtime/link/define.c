@@ -12,6 +12,7 @@
 #include "runtime/link/members.h"
 #include "runtime/link/mirror.h"
 #include "runtime/link/module.h"
+#include "runtime/link/pending_load.h"
 #include "runtime/link/registry.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/class_file.h"
@@ -20,13 +21,8 @@
 
 #include <stdlib.h>
 
-/* The classes whose supertypes this thread is loading, innermost first. */
-struct derivation {
-    const struct klass *klass;
-    const struct derivation *outer;
-};
-
-static __thread const struct derivation *derivations;
+/* Each class lists all its supertypes, so a chain's memory grows with the square of its length. */
+enum { MAX_HIERARCHY_DEPTH = 4096 };
 
 static bool parse(struct thread *self, const struct class_definition *definition, struct meta_arena *arena,
                   struct klass *parsed)
@@ -108,22 +104,22 @@ static bool check_supertype(struct thread *self, const struct klass *klass, cons
                      super_name);
 }
 
-static struct klass *load_supertype(struct thread *self, const struct klass *klass, unsigned index)
+static struct klass *load_supertype(struct thread *self, struct klass *klass, unsigned index)
 {
     const struct symbol *name = pool_text(klass->pool, index);
     struct klass *super = class_find_loaded(klass->loader, name);
-    if (super)
+    /* A hidden class may have the name of its own supertype, and nothing can name it in turn. */
+    if (!super)
+        super = klass->hidden ? class_load(self, klass->loader, name)
+                              : load_as_supertype(self, klass->loader, klass->name, name);
+    if (!super || super->hierarchy_depth < klass->hierarchy_depth)
         return super;
-    for (const struct derivation *outer = derivations; outer; outer = outer->outer)
-        if (outer->klass->name == name && outer->klass->loader == klass->loader && !outer->klass->hidden) {
-            throw_new(self, EXC_CLASS_CIRCULARITY, "%s", name->text);
-            return NULL;
-        }
-    struct derivation derivation = {klass, derivations};
-    derivations = &derivation;
-    super = class_load(self, klass->loader, name);
-    derivations = derivation.outer;
-    return super;
+    klass->hierarchy_depth = super->hierarchy_depth + 1U;
+    if (klass->hierarchy_depth <= MAX_HIERARCHY_DEPTH)
+        return super;
+    AUTO_FREE char *class_name = dotted(klass->name->text);
+    throw_new(self, EXC_LINKAGE, "class %s has more than %d levels of supertypes", class_name, MAX_HIERARCHY_DEPTH);
+    return NULL;
 }
 
 static bool load_supertypes(struct thread *self, struct klass *klass)

@@ -127,7 +127,7 @@ static bool initialize_interfaces(struct thread *self, const struct klass *klass
     for (unsigned i = 0; i < klass->interface_count; i++) {
         struct klass *interface = klass->interfaces[i];
         if (has_pending_defaults(interface) &&
-            (!initialize_interfaces(self, interface) ||
+            (!thread_check_stack(self, NULL) || !initialize_interfaces(self, interface) ||
              (interface->declares_default_method && !class_initialize(self, interface))))
             return false;
     }

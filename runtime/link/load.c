@@ -4,11 +4,11 @@
 #include "runtime/link/describe.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/module.h"
+#include "runtime/link/pending_load.h"
 #include "runtime/link/registry.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
-#include "runtime/thread/monitor.h"
 
 /* The JDK's own loaders hand the boot loader's modules to it, so asking them in Java can be skipped. */
 static bool delegates_to_boot(const struct loader *loader, const struct symbol *name)
@@ -97,21 +97,6 @@ static struct klass *call_load_class(struct thread *self, struct loader *loader,
     return loader_record(self, loader, klass) ? klass : NULL;
 }
 
-static struct klass *load_through_java(struct thread *self, struct loader *loader, const struct symbol *name)
-{
-    HANDLE_SCOPE(self);
-    handle_t object = handle_new(self, loader->object);
-    bool serial = !field_ref(*object, offsets.ClassLoader_parallelLockMap);
-    if (serial)
-        monitor_enter(self, *object);
-    struct klass *klass = call_load_class(self, loader, name);
-    if (serial && !monitor_exit(self, *object)) {
-        throw_plain(self, EXC_ILLEGAL_MONITOR_STATE);
-        return NULL;
-    }
-    return klass;
-}
-
 static struct klass *load_array(struct thread *self, struct loader *loader, const char *name, size_t length)
 {
     struct array_name array = parse_array_name(name, length);
@@ -141,7 +126,7 @@ struct klass *class_try_load(struct thread *self, struct loader *loader, const c
             klass = NULL;
     }
     if (!klass && !self->exception && loader != boot_loader)
-        klass = load_through_java(self, loader, symbol);
+        klass = load_in_turn(self, loader, symbol, call_load_class);
     symbol_release(symbol);
     return klass;
 }

@@ -13,12 +13,13 @@ enum { EXIT_OUT_OF_MEMORY = 3 };
 
 void (*out_of_memory_dump_heap)(struct thread *self, const char *message);
 
-/* Commands are separated by semicolons. One that fails does not stop the next. */
+/* Commands are separated by semicolons, or by the line that a repeated option adds. One that fails does not stop the
+ * next. */
 static void run_commands(const char *message)
 {
     printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", message, flags.OnOutOfMemoryError);
     AUTO_FREE char *commands = checked_format("%s", flags.OnOutOfMemoryError);
-    for (char *rest = commands, *command; (command = strsep(&rest, ";"));) {
+    for (char *rest = commands, *command; (command = strsep(&rest, ";\n"));) {
         command += strspn(command, " ");
         if (*command)
             os_run_command(command);
