@@ -137,8 +137,10 @@ char *flag_set(const struct flag *flag, const char *text, enum flag_origin origi
     if (number < range.least || number > range.most)
         return checked_format("%s %s=%s is outside the allowed range [ %.0f ... %.0f ]", type, flag->name, text,
                               range.least, range.most);
-    if (flag->value == &flags.CompileCommand && flags.CompileCommand)
-        value.string = checked_format("%s\n%s", flags.CompileCommand, text);
+    if (words_include("CompileCommand OnError OnOutOfMemoryError", flag->name) && *(flag_string *)flag->value) {
+        free((char *)value.string);
+        value.string = checked_format("%s\n%s", *(flag_string *)flag->value, text);
+    }
     if (!flag->fixed) {
         memcpy(flag->value, &value, types[flag->type].size_bytes);
         origins[flag - flag_table] = (uint8_t)origin;

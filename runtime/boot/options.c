@@ -74,7 +74,7 @@ static bool set_flag(const char *name, const char *value)
     return !error;
 }
 
-static bool set_heap_size(const char *flag, const char *what, const char *option, const char *value, bool zero_chooses)
+static bool set_size(const char *flag, const char *what, const char *option, const char *value, bool zero_chooses)
 {
     uint64_t size;
     return (text_to_size(value, &size) && (size || zero_chooses) && set_flag(flag, value)) ||
@@ -83,17 +83,22 @@ static bool set_heap_size(const char *flag, const char *what, const char *option
 
 static bool parse_max_heap(const char *option, const char *value)
 {
-    return set_heap_size("MaxHeapSize", "maximum heap", option, value, false);
+    return set_size("MaxHeapSize", "maximum heap", option, value, false);
 }
 
 static bool parse_initial_heap(const char *option, const char *value)
 {
-    return set_heap_size("InitialHeapSize", "initial heap", option, value, true);
+    return set_size("InitialHeapSize", "initial heap", option, value, true);
 }
 
 static bool parse_young_size(const char *option, const char *value)
 {
-    return set_heap_size("NewSize", "initial young generation", option, value, false) && set_flag("MaxNewSize", value);
+    return set_size("NewSize", "initial young generation", option, value, false) && set_flag("MaxNewSize", value);
+}
+
+static bool parse_code_cache_size(const char *option, const char *value)
+{
+    return set_size("ReservedCodeCacheSize", "maximum code cache", option, value, false);
 }
 
 static bool parse_stack_size(const char *option, const char *value)
@@ -262,6 +267,7 @@ static const struct {
     {"-verbose:", parse_verbose},
     {"-Xverify:", parse_verify},
     {"--illegal-access=", parse_illegal_access},
+    {"-Xmaxjitcodesize", parse_code_cache_size},
     {"-Xmaxf", parse_and_ignore},
     {"-Xminf", parse_and_ignore},
 };
@@ -283,16 +289,11 @@ static const struct {
 static const struct {
     char option[20], meaning[28];
 } synonyms[] = {
-    {"-Xint", "-XX:-UseCompiler"},
-    {"-Xmixed", "-XX:+UseCompiler"},
-    {"-Xcomp", "-XX:-BackgroundCompilation"},
-    {"-Xbatch", "-XX:-BackgroundCompilation"},
-    {"-Xrs", "-XX:+ReduceSignalUsage"},
-    {"--enable-preview", "-XX:+EnablePreview"},
-    {"-Xverify", "-Xverify:all"},
-    {"-Xfuture", "-Xverify:all"},
-    {"-verbose", "-verbose:class"},
-    {"-Xlog", "-Xlog:all"},
+    {"-Xint", "-XX:-UseCompiler"},      {"-Xmixed", "-XX:+UseCompiler"},
+    {"-Xcomp", "-XX:+UseCompiler"},     {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xrs", "-XX:+ReduceSignalUsage"}, {"--enable-preview", "-XX:+EnablePreview"},
+    {"-Xverify", "-Xverify:all"},       {"-Xfuture", "-Xverify:all"},
+    {"-verbose", "-verbose:class"},     {"-Xlog", "-Xlog:all"},
 };
 
 static const char options_without_effect[] =
@@ -350,6 +351,17 @@ static bool apply_log_flags(void)
     return parse_log(option, option);
 }
 
+/* For a switch that governs the options before it too. */
+static bool is_switched_on(const char *name)
+{
+    for (ptrdiff_t i = arrlen(pending); i--;) {
+        const char *setting = text_after(pending[i], "-XX:");
+        if (setting && (*setting == '+' || *setting == '-') && text_equals(setting + 1, name))
+            return *setting == '+';
+    }
+    return false;
+}
+
 bool options_parse(const JavaVMInitArgs *arguments)
 {
     /* An embedding program may try again after a refusal. */
@@ -370,13 +382,17 @@ bool options_parse(const JavaVMInitArgs *arguments)
     if (!add_environment("_JAVA_OPTIONS"))
         return false;
 
-    /* This one governs the options before it too. */
-    for (ptrdiff_t i = 0; i < arrlen(pending); i++)
-        if (words_include("-XX:+IgnoreUnrecognizedVMOptions -XX:-IgnoreUnrecognizedVMOptions", pending[i]))
-            flags.IgnoreUnrecognizedVMOptions = strchr(pending[i], '+');
+    flags.IgnoreUnrecognizedVMOptions = is_switched_on("IgnoreUnrecognizedVMOptions");
+    if (is_switched_on("PrintFlagsInitial")) {
+        flags_print_all(stdout);
+        exit(0);
+    }
+    bool echoes = is_switched_on("PrintVMOptions");
 
     properties_set_defaults();
     for (ptrdiff_t i = 0; i < arrlen(pending); i++) {
+        if (echoes && text_after(pending[i], "-XX:"))
+            printf("VM option '%s'\n", text_after(pending[i], "-XX:"));
         if (!parse_option(pending[i], arguments->ignoreUnrecognized))
             return false;
         if (!is_unlisted(pending[i]))

@@ -17,6 +17,13 @@ expect_status 0 java -XX:MaxRAM=1g -XX:MaxRAMPercentage=50 -XX:+PrintFlagsFinal 
 expect_line stdout '^ +size_t MaxHeapSize += 536870912 +\{product\} \{ergonomic\}$'
 expect_line stdout '^ +intx ThreadStackSize += 512 +\{product\} \{command line\}$'
 expect_line stdout '^ +bool UseCompressedOops += true '
+expect_status 0 java -Xss2m -XX:+PrintFlagsInitial
+expect_line stdout '^ +intx ThreadStackSize += 1024 '
+expect_status 0 java -XX:OnError=a -XX:OnError=b -Xmaxjitcodesize32m -Xcomp -XX:+PrintVMOptions -XX:+PrintFlagsFinal -version
+expect_line stdout "^VM option 'OnError=a'$"
+expect_line stdout ' OnError += a$'
+expect_line stdout ' ReservedCodeCacheSize += 33554432 '
+expect_line stdout ' BackgroundCompilation += true '
 
 JAVA_TOOL_OPTIONS="-Da='two words' -Db=1" shows 'a=two words'
 expect_line stderr "^Picked up JAVA_TOOL_OPTIONS: -Da='two words' -Db=1$"
@@ -24,6 +31,9 @@ JAVA_TOOL_OPTIONS=-Da=tool shows a=line -Da=line
 _JAVA_OPTIONS=-Da=last shows a=last -Da=line
 printf -- '-Xmx64m\n"-Da=in a file"\n' >options
 shows 'a=in a file' -XX:VMOptionsFile=options
+printf -- '-Xmx64m\r\n-Da=windows\r\n' >options
+shows a=windows -XX:VMOptionsFile=options
+shows a=windows @options
 
 printf '# a comment\n+UseSerialGC ActiveProcessorCount=3\n' >flags
 shows processors=3 -XX:Flags=flags
