@@ -1,6 +1,6 @@
 package jni;
 
-/** What embed_main.c calls. */
+/** What invocation_main.c calls. */
 public class Embedded {
     static void report() {
         Thread thread = Thread.currentThread();

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-expect_status 0 "$NATIVE/embed_main" "-Djava.class.path=$CLASSES"
+expect_status 0 "$NATIVE/invocation_main" "-Djava.class.path=$CLASSES"
 diff - stdout <<END || fail "unexpected output"
 main in main, daemon false
 visitor in main, daemon false
