@@ -59,7 +59,7 @@ expect_line log 'cache\.Work\.mix.* fresh'
 
 # A program that embeds the VM is left with no child.
 rm -r "$root"
-expect_status 0 "$NATIVE/embed_main" "-Djava.class.path=$CLASSES" -XX:-UseShippedCode -Dturns=1500000 -Xlog:jit
+expect_status 0 "$NATIVE/host_main" "-Djava.class.path=$CLASSES" -XX:-UseShippedCode -Dturns=1500000 -Xlog:jit
 expect_line stdout 'Leaving the rest'
 expect_line stdout '^no children$'
 await_worker
