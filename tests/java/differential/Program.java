@@ -83,6 +83,7 @@ final class Program {
         };
         int kind = name.equals("Applier") ? ACC_INTERFACE | ACC_ABSTRACT : ACC_SUPER;
         writer.visit(old ? V1_5 : 61, ACC_PUBLIC | kind, name, null, parent, interfaces);
+        writer.visitSource(name, null);
         return writer;
     }
 

@@ -4,7 +4,10 @@
 # modes: jit hot
 seeds=(programs "${FIRST_SEED:-$(cksum <<<"$JAVA_FLAGS" | cut -c 1-3)}" "${SEEDS:-4}")
 
-hotspot() { "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -cp "$CLASSES" "$@"; }
+# HotSpot's interpreter fuses pairs of instructions, and then blames the first for what the second throws.
+hotspot() {
+    "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:-RewriteFrequentPairs -cp "$CLASSES" "$@"
+}
 hotspot --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED differential.Generator "${seeds[@]}"
 hotspot differential.Driver "${seeds[@]}" >expected
 
@@ -16,8 +19,8 @@ agrees() {
     [[ $status == 0 && ! $seed ]] || fail "$seed differs from HotSpot when $1, with status $status and: $JAVA_FLAGS ${*:2}"
 }
 
-agrees interpreted -Xint -XX:StitchThreshold=0
-agrees stitched -XX:-UseCompiler -XX:StitchThreshold=20
+agrees interpreted -Xint
+agrees stitched '-XX:CompileCommand=exclude,*::*' -XX:StitchThreshold=20
 
 # Only the programs are compiled, since that is where the time goes. A small Eden puts collections under their frames.
 compiled=('-XX:CompileCommand=compileonly,Main::*' '-XX:CompileCommand=compileonly,Node*::apply'
