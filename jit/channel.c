@@ -24,9 +24,11 @@ void message_append(uint8_t **stream, enum message_kind kind, uint64_t id, const
     bytes_append(stream, padding, align_up(size_bytes, MESSAGE_ALIGNMENT) - size_bytes);
 }
 
-#define ORDER_ARRAYS(X) \
-    X(job.blocks)       \
-    X(job.instructions) X(job.operands) X(job.scopes) X(job.sites) X(job.states) X(job.virtuals) X(job.entries) X(facts)
+#define ORDER_ARRAYS(X)                                                                                                \
+    X(job.blocks)                                                                                                      \
+    X(job.instructions)                                                                                                \
+    X(job.operands) X(job.scopes) X(job.sites) X(job.states) X(job.virtuals) X(job.entries) X(job.places) X(job.notes) \
+        X(facts)
 
 void order_encode(uint8_t **payload, const struct order *order)
 {

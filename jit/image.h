@@ -1,6 +1,6 @@
 /* jit/image.h: a compiled body as the worker makes it and the cache keeps it. It holds no address that varies.
  *
- *     struct image | facts (the VM's, passed through) | maps | relocations | code
+ *     struct image | facts (the VM's, passed through) | maps | relocations | code | notes (jit/notes.h)
  *
  * The maps are a stream of records of unsigned LEB128 numbers, which name each other by offset. Offset 0 is "none".
  *
@@ -29,6 +29,7 @@ struct image {
     uint32_t code_alignment;
     uint32_t instruction_bytes; /* constants and tables follow them */
     uint32_t value_count;       /* that the maps name */
+    uint32_t note_bytes, padding;
 };
 
 /* The four bytes at offset already hold the addend. */
@@ -69,9 +70,10 @@ static inline const uint8_t *image_code(const struct image *image)
 {
     return (const uint8_t *)(image_relocations(image) + image->relocation_count);
 }
+static inline const uint8_t *image_notes(const struct image *image) { return image_code(image) + image->code_bytes; }
 static inline size_t image_bytes(const struct image *image)
 {
-    return (size_t)(image_code(image) - (const uint8_t *)image) + image->code_bytes;
+    return (size_t)(image_notes(image) - (const uint8_t *)image) + image->note_bytes;
 }
 
 /* frame.site is the body, and frame.data the offset of the current point. */
@@ -105,6 +107,11 @@ static inline uint32_t exit_detail(uint32_t reason, bool linked, bool at_word, u
 {
     return reason << EXIT_REASON_SHIFT | group << EXIT_GROUP_SHIFT | (at_word ? EXIT_AT_WORD : 0) | linked;
 }
+
+/* How often a body has left at one state of its maps. */
+struct exit_tally {
+    uint32_t state, reason, count;
+};
 
 /* Registers are numbered as the instruction set does. */
 enum { REGISTER_RSP = 4, REGISTER_RDI = 7, REGISTER_COUNT = 16, REGISTER_NONE = 16 };

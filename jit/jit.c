@@ -85,6 +85,6 @@ void jit_shutdown(struct thread *self)
         return;
     queue_shutdown(self);
     cache_shutdown();
-    if (flags.DumpCodeCache && !jit_dump(flags.DumpCodeCache, NULL))
+    if (flags.DumpCodeCache && !jit_dump(self, flags.DumpCodeCache, flags.DumpCodeCacheFilter))
         warning("cannot dump the code cache to %s: %m", flags.DumpCodeCache);
 }

@@ -25,6 +25,8 @@ void job_free(struct job *job)
     arrfree(job->states);
     arrfree(job->virtuals);
     arrfree(job->entries);
+    arrfree(job->places);
+    arrfree(job->notes);
 }
 
 uint32_t job_add_block(struct job *job, bool cold)

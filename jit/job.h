@@ -196,6 +196,9 @@ struct job {
     struct job_state *states;
     struct job_virtual *virtuals;
     struct job_entry *entries;
+
+    uint32_t *places; /* for each instruction; see jit/notes.h */
+    uint8_t *notes;
 };
 
 void job_free(struct job *job);

@@ -1,9 +1,10 @@
-add_library(cache_files STATIC jit/cache/folder.c jit/cache/pack.c
+add_library(cache_files STATIC jit/cache/folder.c jit/cache/pack.c jit/notes.c
     runtime/base/base.c runtime/base/containers.c runtime/base/files.c runtime/base/text.c)
-target_link_libraries(cache_files PUBLIC :libxxhash.a)
+target_link_libraries(cache_files PUBLIC :libxxhash.a z)
 
-add_executable(dewar jit/cache/tools/main.c jit/cache/tools/cache_command.c)
-target_link_libraries(dewar PRIVATE cache_files)
+file(GLOB tool_sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/cache/tools/*.c ${CMAKE_CURRENT_LIST_DIR}/show/*.c)
+add_executable(dewar ${tool_sources} runtime/base/json_text.c)
+target_link_libraries(dewar PRIVATE cache_files worker_digest :libjansson.a)
 set_target_properties(dewar PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${JDK_HOME}/bin)
 
 # libgccjit is never loaded into the VM: it runs in the worker, a program of its own.
@@ -22,7 +23,8 @@ set_source_files_properties(jit/code/worker.c jit/gcc/batch.c PROPERTIES
 add_custom_command(OUTPUT worker_digest.c DEPENDS dewar-worker VERBATIM
     COMMAND sh -c "printf 'const char worker_digest[] = \"%.64s\";\\n' \"`sha256sum <\"$0\"`\" >worker_digest.c"
         $<TARGET_FILE:dewar-worker>)
-target_sources(vm PRIVATE ${PROJECT_BINARY_DIR}/worker_digest.c)
+add_library(worker_digest STATIC ${PROJECT_BINARY_DIR}/worker_digest.c)
+target_link_libraries(vm PUBLIC worker_digest)
 
 # Clang, which only lints, does not search GCC's own headers.
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/libgccjit.h

@@ -4,6 +4,7 @@
 #include "jit/directives.h"
 #include "jit/image.h"
 #include "jit/ir/facts.h"
+#include "jit/worker_digest.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
@@ -21,9 +22,6 @@
 #define SHIPPED_PROGRAM "Corpus"
 
 enum { PROGRAM_NAME_LENGTH = 100 };
-
-/* The build generates this, so that libjvm's build id changes whenever the worker does. */
-extern const char worker_digest[];
 
 static char *program_folder;
 /* Compiled code holds the offsets of well-known fields, which no fact covers and an update of the JDK may move. */
@@ -168,6 +166,18 @@ bool cache_search_next(struct cache_search *search, struct cache_record *record)
     search->in_shipped = true;
     search->packs = (struct pack_search){.packs = shipped_packs, .key = search->key};
     return cache_search_next(search, record);
+}
+
+struct pack *cache_open_latest(void) { return open_packs(open_folder(program_folder, false), program_folder); }
+
+void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *latest)
+{
+    const struct pack *const places[] = {own_packs, shipped_packs, latest};
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        for (struct pack_search search = {.packs = places[i], .key = key}; pack_search_next(&search);)
+            if (search.entry->checksum == checksum)
+                return pack_read(search.pack, search.entry);
+    return NULL;
 }
 
 void cache_count(enum cache_event event, int amount) { __atomic_add_fetch(&counts[event], amount, __ATOMIC_RELAXED); }

@@ -49,6 +49,11 @@ struct cache_search {
 
 bool cache_search_next(struct cache_search *search, struct cache_record *record);
 
+/* For dumps: the program's packs as they are now, which the caller closes; and a record that is in those or that a
+ * search gave, which the caller frees, or NULL. */
+struct pack *cache_open_latest(void);
+void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *latest);
+
 /* clang-format off */
 #define CACHE_EVENTS(X) \
     X(HIT,       "hits") \

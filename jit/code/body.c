@@ -107,6 +107,7 @@ struct body *body_load(const struct image *image, struct code *root)
     memset(body, 0, body_bytes(&facts));
     *body = (struct body){.id = ++last_id, .root = root, .code = code, .next = bodies};
     place_code(body, image);
+    body->record = dump_is_planned() ? checked_copy(image, image_bytes(image)) : NULL;
     body->facts = facts_of(body->image);
     if (bodies)
         bodies->previous = body;
@@ -131,7 +132,7 @@ void body_discard(struct body *body)
     size_t size_bytes = body_bytes(&body->facts);
     free(body->image);
     arrfree(body->exits);
-    json_decref(body->texts);
+    free(body->record);
     region_free(&data_region, body, size_bytes);
 }
 
@@ -208,6 +209,7 @@ void body_open_groups(struct body *body, uint64_t wanted)
 static void depart(struct body *body, enum body_state state, const char *why)
 {
     if (body->state <= BODY_OPEN) {
+        jit_totals.broken_count += body->state == BODY_OPEN && state == BODY_BROKEN;
         if (body->state == BODY_OPEN)
             dump_note_departure(body, why);
         policy_body_gone(body);
@@ -268,8 +270,6 @@ struct activation body_activation(const struct body *body, uint32_t point)
     activation_at(body, point, 0, &activation);
     return activation;
 }
-
-static struct body *frame_body(const struct frame *frame) { return low_address(frame->site - FRAME_COMPILED); }
 
 static bool frame_activation(const struct frame *frame, unsigned depth, struct activation *activation)
 {

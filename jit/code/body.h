@@ -14,8 +14,6 @@
 #include "jit/image.h"
 #include "jit/ir/facts.h"
 
-#include <jansson.h>
-
 void jit_lock(void);
 void jit_unlock(void);
 
@@ -40,10 +38,8 @@ struct body {
     uint64_t open_groups, broken_groups;
     uint64_t checksum; /* what the cache knows it by */
 
-    struct exit_tally {
-        uint32_t state, reason, count;
-    } * exits;     /* an stb_ds array */
-    json_t *texts; /* the views that only the compiler could give, or NULL */
+    struct exit_tally *exits; /* an stb_ds array */
+    struct image *record;     /* the whole image, kept only if dump_is_planned() */
     struct body *next, *previous;
     struct binding bindings[];
 };
@@ -71,6 +67,8 @@ void body_discard(struct body *body);
 struct body *bodies_first(void);
 /* The body whose code holds this address, or NULL. It takes no lock, for crash reports. */
 const struct body *body_at(const void *address);
+
+static inline struct body *frame_body(const struct frame *frame) { return low_address(frame->site - FRAME_COMPILED); }
 
 struct code_cache_usage {
     size_t used_bytes, committed_bytes, max_bytes;

@@ -1,177 +1,178 @@
 #include "jit/code/dump.h"
 
-#include "jit/code/listing.h"
+#include "jit/cache/cache.h"
 #include "jit/ir/exit_history.h"
+#include "jit/ir/listing.h"
+#include "jit/show/show.h"
+#include "jit/totals.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/files.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/base/perf_map.h"
-#include "runtime/base/text.h"
+#include "runtime/model/safepoint.h"
 
 #include <ctype.h>
-#include <fcntl.h>
+#include <errno.h>
 #include <unistd.h>
 
 enum { FILE_NAME_LENGTH = 120 };
 
-static const char *const tier_names[] = {"warm", "hot"};
 static const char *const origin_names[] = {"fresh", "cached", "shipped"};
 
-/* Described as they leave, since their classes may not outlive them. */
-static json_t *departed;
+/* All that is needed to describe a body later, when it or its classes may be gone. */
+struct capture {
+    struct specimen specimen;
+    json_t *identity; /* the members of the description that only the VM knows */
+};
 
-static json_t *take_text(char *text)
+/* Only ever added to. Guarded by the JIT's lock. */
+static struct capture *departed;
+
+/* For a body whose record is in no cache. It lacks what only the compiler knew. */
+static struct image *rebuild_record(const struct body *body)
 {
-    json_t *string = json_text(text);
-    free(text);
-    return string;
+    struct notes notes;
+    text_stream_open(&notes.stream);
+    listing_note_scope(&notes, body->root, NO_PLACE);
+    listing_note_code(&notes, body->root, 0);
+    listing_note_facts(&notes, &body->facts, body->bindings);
+    uint8_t *deflated = notes_deflate(&notes);
+    size_t head_bytes = (size_t)(image_code(body->image) - (const uint8_t *)body->image);
+    struct image *image = checked_calloc(head_bytes + body->image->code_bytes + arrlenu(deflated), 1);
+    memcpy(image, body->image, head_bytes);
+    image->note_bytes = (uint32_t)arrlen(deflated);
+    memcpy((uint8_t *)image_notes(image), deflated, image->note_bytes);
+    arrfree(deflated);
+    return image;
 }
 
-static json_t *describe_exits(const struct body *body)
+/* The caller frees it. */
+static struct image *record_of(const struct body *body, const struct pack *latest)
 {
-    json_t *exits = json_array();
-    for (const struct exit_tally *tally = body->exits; tally < body->exits + arrlen(body->exits); tally++) {
-        struct activation at = body_activation(body, tally->state);
-        if (tally->count)
-            json_array_append_new(
-                exits, json_pack("{s:s, s:o, s:i, s:I}", "reason", exit_reason_info[tally->reason].meaning, "method",
-                                 take_text(listing_name(at.code)), "bci", at.bci, "count", (json_int_t)tally->count));
-    }
-    return exits;
+    if (body->record)
+        return checked_copy(body->record, image_bytes(body->record));
+    return cache_read_again(cache_body_key(body->root, body->image->loop_bci), body->checksum, latest)
+               ?: rebuild_record(body);
 }
 
-static json_t *describe_inlined(const struct body *body)
+static struct capture capture(const struct body *body, const char *name, const char *state, const struct pack *latest)
 {
-    json_t *inlined = json_array();
-    for (uint32_t index = BINDING_ROOT + 1; index < body->facts.binding_count; index++)
-        if (body->facts.binding_kinds[index] == BINDING_CODE && body->bindings[index].bound)
-            json_array_append_new(inlined,
-                                  take_text(listing_name(low_address((low_t)body->bindings[index].value.bits))));
-    return inlined;
+    struct specimen specimen = {record_of(body, latest), low_from(body->code), NULL, flags.SourcePath};
+    memcpy((uint8_t *)image_code(specimen.image), body->code, specimen.image->code_bytes);
+    for (ptrdiff_t i = 0; i < arrlen(body->exits); i++)
+        arrput(specimen.exits, body->exits[i]);
+    return (struct capture){specimen, json_pack("{s:i, s:o, s:s, s:s}", "id", body->id, "name", json_text(name),
+                                                "origin", origin_names[body->origin], "state", state)};
 }
 
-static json_t *describe(const struct body *body, const char *state)
-{
-    const struct image *image = body->image;
-    json_t *views = body->texts ? json_copy(body->texts) : json_object(), *facts = json_array();
-    json_object_set_new(views, "bytecode", take_text(listing_bytecode(body->root)));
-    json_object_set_new(views, "assembly", take_text(listing_assembly(body)));
-    for (uint32_t index = 0; index < body->facts.fact_count; index++)
-        json_array_append_new(facts, take_text(fact_describe(&body->facts, index, body->bindings)));
-    return json_pack("{s:i, s:o, s:o*, s:s, s:s, s:s, s:i, s:f, s:o, s:o, s:o, s:o}", "id", body->id, "name",
-                     take_text(listing_name(body->root)), "loop_bci",
-                     image->loop_bci == JOB_NONE ? NULL : json_integer(image->loop_bci), "tier",
-                     tier_names[image->tier], "origin", origin_names[body->origin], "state", state, "size",
-                     image->code_bytes, "compile_ms", image->compile_micros / 1000.0, "inlined", describe_inlined(body),
-                     "exits", describe_exits(body), "facts", facts, "views", views);
-}
+static bool passes(const char *name, const char *filter) { return !filter || strstr(name, filter); }
 
-static const char *text_of(const json_t *object, const char *key)
+/* Oldest first. */
+static void capture_open_bodies(struct capture **captures, const char *filter)
 {
-    return json_string_value(json_object_get(object, key));
-}
-static json_int_t number_of(const json_t *object, const char *key)
-{
-    return json_integer_value(json_object_get(object, key));
-}
-
-json_t *jit_describe(const char *filter)
-{
-    json_t *all = json_array(), *old;
-    size_t index;
-    jit_lock();
-    json_array_foreach(departed, index, old) if (!filter || strstr(text_of(old, "name"), filter))
-        json_array_append_new(all, json_deep_copy(old));
     const struct body *body = bodies_first();
+    struct pack *latest = body && !dump_is_planned() ? cache_open_latest() : NULL;
     while (body && body->next)
         body = body->next;
     for (; body; body = body->previous) {
         AUTO_FREE char *name = body->state == BODY_OPEN ? listing_name(body->root) : NULL;
-        if (name && (!filter || strstr(name, filter)))
-            json_array_append_new(all, describe(body, "in use"));
+        if (name && passes(name, filter))
+            arrput(*captures, capture(body, name, "in use", latest));
     }
+    packs_close(latest);
+}
+
+void jit_describe(struct thread *self, const char *filter, void (*take)(json_t *body, void *context), void *context)
+{
+    struct capture *captures = NULL;
+    jit_lock();
+    for (ptrdiff_t i = 0; i < arrlen(departed); i++)
+        if (passes(json_text_at(departed[i].identity, "name"), filter))
+            arrput(captures, departed[i]);
+    ptrdiff_t first_own = arrlen(captures);
+    capture_open_bodies(&captures, filter);
     jit_unlock();
-    return all;
-}
 
-static void print_index_entry(FILE *out, const json_t *body)
-{
-    const json_t *item;
-    size_t index;
-    fprintf(out, "%lld %s", number_of(body, "id"), text_of(body, "name"));
-    if (json_object_get(body, "loop_bci"))
-        fprintf(out, " from the loop at %lld", number_of(body, "loop_bci"));
-    fprintf(out, "\n    %s, %s, %lld bytes, compiled in %.1f ms, %s\n", text_of(body, "tier"), text_of(body, "origin"),
-            number_of(body, "size"), json_real_value(json_object_get(body, "compile_ms")), text_of(body, "state"));
-    json_array_foreach(json_object_get(body, "inlined"), index, item)
-        fprintf(out, "    inlined %s\n", json_string_value(item));
-    json_array_foreach(json_object_get(body, "exits"), index, item)
-        fprintf(out, "    exited %lld times for %s, in %s at %lld\n", number_of(item, "count"), text_of(item, "reason"),
-                text_of(item, "method"), number_of(item, "bci"));
-}
-
-static void print_body(FILE *out, const json_t *body)
-{
-    static const char *const views[][2] = {
-        {"bytecode", "Bytecode"}, {"inlining", "Inlining"}, {"ir", "IR"}, {"c", "libgccjit"}, {"assembly", "Assembly"}};
-    print_index_entry(out, body);
-    for (size_t view = 0; view < COUNT_OF(views); view++) {
-        const char *text = text_of(json_object_get(body, "views"), views[view][0]);
-        fprintf(out, "\n== %s ==\n%s", views[view][1],
-                text ? text : "Kept only for what is compiled under -XX:DumpCodeCache.\n");
+    thread_enter_safe(self);
+    for (ptrdiff_t i = 0; i < arrlen(captures); i++) {
+        json_t *body = json_deep_copy(captures[i].identity);
+        json_object_update_missing_new(body, show_describe(&captures[i].specimen, NULL));
+        take(body, context);
+        json_decref(body);
+        if (i >= first_own) {
+            free(captures[i].specimen.image);
+            arrfree(captures[i].specimen.exits);
+            json_decref(captures[i].identity);
+        }
     }
-    fputs("\n== Facts ==\n", out);
-    const json_t *fact;
-    size_t index;
-    json_array_foreach(json_object_get(body, "facts"), index, fact) fprintf(out, "%s\n", json_string_value(fact));
+    arrfree(captures);
+    thread_leave_safe(self);
 }
 
-static bool write_file(const char *folder, const char *name, void (*print)(FILE *, const json_t *), const json_t *what)
+struct dump {
+    const char *folder;
+    FILE *index, *json;
+    size_t count;
+    int error; /* the first */
+};
+
+static FILE *open_file(struct dump *dump, const char *name)
 {
-    AUTO_FREE char *path = checked_format("%s/%s", folder, name);
-    FILE *out = fopen(path, "we");
-    if (!out)
-        return false;
-    print(out, what);
-    bool failed = ferror(out);
-    return !fclose(out) && !failed;
+    AUTO_FREE char *path = checked_format("%s/%s", dump->folder, name);
+    FILE *file = dump->error ? NULL : fopen(path, "we");
+    if (!file && !dump->error)
+        dump->error = errno;
+    return file;
 }
 
-static void print_index(FILE *out, const json_t *all)
+static void close_file(struct dump *dump, FILE *file)
 {
-    const json_t *body;
-    size_t index;
-    json_array_foreach(all, index, body) print_index_entry(out, body);
+    bool failed = file && ferror(file);
+    if (file && (fclose(file) || failed) && !dump->error)
+        dump->error = errno ?: EIO;
 }
-
-static void print_json(FILE *out, const json_t *all) { json_dumpf(all, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6)); }
 
 static char *file_name(const json_t *body)
 {
-    const char *name = text_of(body, "name");
+    const char *name = json_text_at(body, "name");
     size_t length = strcspn(name, "(");
-    char *file = checked_format("%lld-%.*s.txt", number_of(body, "id"),
+    char *file = checked_format("%lld-%.*s.txt", json_integer_at(body, "id"),
                                 length < FILE_NAME_LENGTH ? (int)length : FILE_NAME_LENGTH, name);
     for (char *at = file; *at; at++)
         *at = isascii(*at) && (isalnum(*at) || *at == '.' || *at == '-') ? *at : '_';
     return file;
 }
 
-bool jit_dump(const char *folder, const char *filter)
+static void write_body(json_t *body, void *context)
+{
+    struct dump *dump = context;
+    AUTO_FREE char *name = file_name(body);
+    FILE *file = open_file(dump, name);
+    if (!file)
+        return;
+    show_print_body(file, body);
+    close_file(dump, file);
+    show_print_summary(dump->index, body);
+    show_print_json(dump->json, body, !dump->count++);
+}
+
+bool jit_dump(struct thread *self, const char *folder, const char *filter)
 {
     if (!make_folders(folder, 0777))
         return false;
-    json_t *all = jit_describe(filter);
-    bool written =
-        write_file(folder, "index.txt", print_index, all) && write_file(folder, "index.json", print_json, all);
-    for (size_t index = 0; written && index < json_array_size(all); index++) {
-        AUTO_FREE char *name = file_name(json_array_get(all, index));
-        written = write_file(folder, name, print_body, json_array_get(all, index));
+    struct dump dump = {.folder = folder};
+    dump.index = open_file(&dump, "index.txt");
+    dump.json = open_file(&dump, "index.json");
+    if (dump.json) {
+        jit_describe(self, filter, write_body, &dump);
+        show_end_json(dump.json, !dump.count);
     }
-    json_decref(all);
-    return written;
+    close_file(&dump, dump.index);
+    close_file(&dump, dump.json);
+    errno = dump.error;
+    return !dump.error;
 }
 
 void jit_print_code_cache(FILE *out)
@@ -193,7 +194,7 @@ void jit_print_code_list(FILE *out)
     for (const struct body *body = bodies_first(); body; body = body->next) {
         AUTO_FREE char *name = body->state == BODY_OPEN ? listing_name(body->root) : NULL;
         if (name)
-            fprintf(stream.file, "%u %s %s %s [%p - %p]\n", body->id, tier_names[body->image->tier],
+            fprintf(stream.file, "%u %s %s %s [%p - %p]\n", body->id, tier_name(body->image->tier),
                     origin_names[body->origin], name, (void *)body->code,
                     (void *)(body->code + body->image->code_bytes));
     }
@@ -208,7 +209,7 @@ static void log_event(uint32_t id, const struct code *code, uint32_t loop_bci, u
 {
     AUTO_FREE char *name = listing_name(code), *loop = checked_format(loop_bci == JOB_NONE ? "" : " @ %u", loop_bci);
     AUTO_FREE char *line = checked_format("%5u %c %-4s  %s%s (%u bytes)  %s", id, loop_bci == JOB_NONE ? ' ' : '%',
-                                          tier_names[tier], name, loop, code->length, event);
+                                          tier_name(tier), name, loop, code->length, event);
     if (flags.PrintCompilation)
         dprintf(STDOUT_FILENO, "%7ld %s\n", os_uptime_nanos() / 1000000, line);
     log_info(LOG_JIT_COMPILATION, "%s", line);
@@ -217,11 +218,12 @@ static void log_event(uint32_t id, const struct code *code, uint32_t loop_bci, u
 static void add_to_perf_map(const struct body *body)
 {
     AUTO_FREE char *name = listing_name(body->root);
-    perf_map_add(body->code, body->image->code_bytes, "%s [%s %u]", name, tier_names[body->image->tier], body->id);
+    perf_map_add(body->code, body->image->code_bytes, "%s [%s %u]", name, tier_name(body->image->tier), body->id);
 }
 
 void dump_note_arrival(const struct body *body)
 {
+    compilation_total_add(&jit_totals.installed, body->root, body->image->loop_bci != JOB_NONE);
     if (flags.DumpPerfMapAtExit)
         add_to_perf_map(body);
     if (!is_logging())
@@ -237,14 +239,14 @@ void dump_note_departure(const struct body *body, const char *why)
         return;
     AUTO_FREE char *event = checked_format("made not entrant: %s", why);
     log_event(body->id, body->root, body->image->loop_bci, body->image->tier, event);
-    if (dump_is_planned()) {
-        departed = departed ? departed : json_array();
-        json_array_append_new(departed, describe(body, event));
-    }
+    AUTO_FREE char *name = dump_is_planned() ? listing_name(body->root) : NULL;
+    if (name)
+        arrput(departed, capture(body, name, event, NULL));
 }
 
 void dump_note_refusal(const struct target *target, const char *why)
 {
+    compilation_total_add(&jit_totals.refused, target->unit->code, target->loop_bci != JOB_NONE);
     AUTO_FREE char *event = is_logging() ? checked_format("COMPILE SKIPPED: %s", why) : NULL;
     if (event)
         log_event(0, target->unit->code, target->loop_bci, target->tier, event);

@@ -4,24 +4,17 @@
 #include "jit/code/policy.h"
 #include "runtime/base/flags.h"
 
+#include <jansson.h>
 #include <stdio.h>
 
-/* For any THREAD_RUNNING thread; nothing collects. They work under -Xint too. */
+/* For any THREAD_RUNNING thread. They work under -Xint too, and those that take self let others collect meanwhile. */
 
-/* An array with an object for each body whose method's name contains filter, which may be NULL:
- *
- *     id, name, tier, origin, state, size, compile_ms    always
- *     loop_bci                                           for a loop body
- *     inlined, facts                                     arrays of strings
- *     exits                                              an array of {reason, method, bci, count}
- *     views                                              {bytecode, assembly}, and {ir, inlining, c} for a body that
- *                                                        was compiled in this run while dump_is_planned()
- *
- * If dump_is_planned() it includes the bodies that have been replaced or broken. The caller releases it. */
-json_t *jit_describe(const char *filter);
+/* Gives take a description (jit/show/show.h) of each body whose method's name contains filter, which may be NULL. If
+ * dump_is_planned() that includes the bodies that have been replaced or broken. take runs THREAD_SAFE. */
+void jit_describe(struct thread *self, const char *filter, void (*take)(json_t *body, void *context), void *context);
 
 /* Writes index.txt, index.json and a file for each body. False, with errno set, if it cannot. */
-MUST_CHECK bool jit_dump(const char *folder, const char *filter);
+MUST_CHECK bool jit_dump(struct thread *self, const char *folder, const char *filter);
 
 /* Says in words why each method whose name contains filter is or is not compiled. */
 void jit_explain(FILE *out, const char *filter);

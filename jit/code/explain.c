@@ -2,8 +2,8 @@
 #include "jit/code/dump.h"
 
 #include "interp/profile.h"
-#include "jit/code/listing.h"
 #include "jit/ir/exit_history.h"
+#include "jit/ir/listing.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
 #include "runtime/link/load.h"
@@ -31,8 +31,8 @@ static void explain_waiting(FILE *out, const struct body *body)
     for (uint32_t index = 0; index < body->facts.fact_count; index++) {
         const struct fact *fact = &body->facts.facts[index];
         if (fact->groups & 1 && fact->result != BINDING_NONE && !body->bindings[fact->result].bound) {
-            AUTO_FREE char *text = fact_describe(&body->facts, index, body->bindings);
-            fprintf(out, ": this run has not shown that %s", text);
+            fputs(": this run has not shown that ", out);
+            fact_print(out, &body->facts, index, body->bindings);
             break;
         }
     }

@@ -270,12 +270,11 @@ static void make_room(void)
     }
 }
 
-void policy_compiled(struct target *target, const struct image *image, uint64_t checksum, json_t *texts)
+void policy_compiled(struct target *target, const struct image *image, uint64_t checksum)
 {
     static size_t evicted_at_bytes;
     struct body *body = body_load(image, target->unit->code);
     if (!body) {
-        json_decref(texts);
         /* What was retired is freed by the next collection; until then there is no more to gain. */
         if (evicted_at_bytes != code_cache_usage().used_bytes)
             make_room();
@@ -283,7 +282,6 @@ void policy_compiled(struct target *target, const struct image *image, uint64_t 
         return;
     }
     body->target = target;
-    body->texts = texts;
     body->checksum = checksum;
     drop_waiting(target);
     arrput(target->waiting, body);

@@ -47,8 +47,8 @@ void policy_note_exit(struct body *body, uint32_t state, unsigned reason);
 /* The body is being retired or broken. */
 void policy_body_gone(struct body *body);
 
-/* A compilation has ended. texts is taken over. */
-void policy_compiled(struct target *target, const struct image *image, uint64_t checksum, json_t *texts);
+/* A compilation has ended. */
+void policy_compiled(struct target *target, const struct image *image, uint64_t checksum);
 void policy_refused(struct target *target, const char *why);
 
 /* At exit: asks for what would serve the next run better than what this one had. */

@@ -5,7 +5,6 @@
 #include "jit/cache/history.h"
 #include "jit/channel.h"
 #include "jit/code/dump.h"
-#include "jit/code/listing.h"
 #include "jit/code/worker.h"
 #include "jit/passes/compile.h"
 #include "jit/totals.h"
@@ -44,7 +43,6 @@ enum {
 struct request {
     uint64_t key; /* its id */
     struct target *target;
-    json_t *texts;
     bool queued;                             /* in untranslated */
     uint32_t reported_heat, translated_heat; /* 0 until it is translated */
 };
@@ -71,7 +69,6 @@ static void end_request(struct request *request)
 {
     request->target->request = 0;
     backlog -= request->queued || request->translated_heat;
-    json_decref(request->texts);
     (void)hmdel(requests, request->key);
     __atomic_add_fetch(&endings, 1, __ATOMIC_RELEASE);
     if (!flags.BackgroundCompilation || closed)
@@ -99,12 +96,6 @@ static void mark_bindings(struct job *job, const struct facts *facts)
         at->flags |=
             (early[at->index] ? 0 : JOB_LATE) | (kind == BINDING_OBJECT || kind == BINDING_NUMBER ? 0 : JOB_IMMEDIATE);
     }
-}
-
-static json_t *compiler_texts(const struct compilation *compilation)
-{
-    return json_pack("{s:o?, s:o?}", "ir", json_text(compilation->ir_text), "inlining",
-                     json_text(compilation->inlining_text));
 }
 
 static void send_profiles(const struct compilation *compilation)
@@ -143,9 +134,6 @@ static void translate(enum message_kind kind, uint64_t id, struct compile_reques
     if (compilation.refusal) {
         policy_refused(request->target, compilation.refusal);
         end_request(request);
-    } else if (wanted.explain) {
-        json_decref(request->texts);
-        request->texts = compiler_texts(&compilation);
     }
     jit_unlock();
     compilation_free(&compilation);
@@ -188,13 +176,10 @@ static void receive(const struct message *message)
     if (request && message->kind == MESSAGE_BODY) {
         const struct image *image = (const struct image *)message->payload;
         size_t size_bytes = image_bytes(image);
-        if (request->texts)
-            json_object_set_new(request->texts, "c",
-                                json_stringn((const char *)image + size_bytes, message->size_bytes - size_bytes));
         store_relaxed(&jit_totals.compile_nanos, jit_totals.compile_nanos + image->compile_micros * 1000L);
         uint64_t checksum =
             cache_checksum(cache_body_key(request->target->unit->code, image->loop_bci), image, size_bytes);
-        policy_compiled(request->target, image, checksum, json_incref(request->texts));
+        policy_compiled(request->target, image, checksum);
     } else if (request) {
         log_info(LOG_JIT, "%.*s", (int)message->size_bytes, message->payload);
         policy_refused(request->target, "libgccjit failed");

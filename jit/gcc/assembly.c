@@ -1,5 +1,7 @@
 #include "jit/gcc/assembly.h"
 
+#include "jit/gcc/object.h"
+#include "jit/notes.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
 
@@ -222,8 +224,14 @@ static void begin_function(struct rewriter *rewriter, struct maps *maps)
     }
 }
 
+static void add_mark(struct rewriter *rewriter, uint32_t place)
+{
+    fprintf(rewriter->out, MARK_PREFIX "%u.%u:\n", place, rewriter->label_count++);
+}
+
 static void end_function(struct rewriter *rewriter)
 {
+    add_mark(rewriter, NO_PLACE);
     AUTO_FREE char *stubs = text_stream_close(&rewriter->stubs);
     fputs(stubs, rewriter->out);
     shfree(rewriter->stub_labels);
@@ -236,6 +244,8 @@ static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *map
         end_function(rewriter);
     } else if ((rest = text_after(line, ".cfi_"))) {
         follow_unwind_directive(rewriter, rest);
+    } else if ((rest = text_after(line, ".loc "))) {
+        add_mark(rewriter, (uint32_t)strtoul(rest + strcspn(rest, " "), NULL, 10) - 1);
     } else if ((rest = text_after(line, "#trap "))) {
         rewrite_trap(rewriter, line + (rest - line));
     } else if (text_after(line, ".LC")) {

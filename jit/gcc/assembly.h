@@ -2,7 +2,8 @@
  *
  * GCC prints each trap as a directive with the operands that it chose. This turns those into records of the maps and
  * calls of the trampoline, using the unwind directives to say how a frame is left. It also gives each function its
- * entry checks, and each constant a section of its own, so that one function can be taken out of a batch. */
+ * entry checks, and each constant a section of its own, so that one function can be taken out of a batch. Line
+ * numbers become the marks of object.h. */
 #pragma once
 
 #include "jit/gcc/maps.h"

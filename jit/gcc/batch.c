@@ -94,7 +94,35 @@ static uint64_t cpu_micros(void)
     return micros;
 }
 
-static uint8_t *make_image(const struct order *order, struct maps *maps, struct extract extract, uint64_t micros)
+/* libgccjit dumps a whole context. A function runs from its name at the start of a line to a brace there, and its
+ * locals are declared before the first empty line. */
+static void note_view(struct notes *notes, const char *dump, const char *function)
+{
+    AUTO_FREE char *heading = checked_format("\n%s (", function);
+    const char *line = strstr(dump, heading);
+    line = line ? strstr(line, "\n\n") : NULL;
+    for (uint32_t place = NO_PLACE; line && *++line != '}'; line = strchr(line, '\n')) {
+        const char *comment = text_after(line, "  /* " PLACE_COMMENT);
+        place = comment ? (uint32_t)strtoul(comment, NULL, 10) : *line == ' ' ? place : NO_PLACE;
+        if (!comment && *line != '\n')
+            note_add(notes, NOTE_C, place, "%.*s", (int)strcspn(line, "\n"), line);
+    }
+}
+
+/* dump may be NULL. */
+static uint8_t *finish_notes(const struct job *job, const struct mark *marks, const char *dump, const char *function)
+{
+    struct notes notes;
+    fwrite(job->notes, 1, arrlenu(job->notes), text_stream_open(&notes.stream));
+    for (ptrdiff_t i = 0; i < arrlen(marks); i++)
+        note_add(&notes, NOTE_MACHINE, marks[i].place, "%u", marks[i].offset);
+    if (dump)
+        note_view(&notes, dump, function);
+    return notes_deflate(&notes);
+}
+
+static uint8_t *make_image(const struct order *order, struct maps *maps, struct extract extract, const uint8_t *notes,
+                           uint64_t micros)
 {
     struct image image = {
         .tier = order->job.tier,
@@ -107,6 +135,7 @@ static uint8_t *make_image(const struct order *order, struct maps *maps, struct 
         .virtual_count = (uint32_t)arrlen(order->job.virtuals),
         .compile_micros = (uint32_t)micros,
         .code_alignment = extract.alignment,
+        .note_bytes = (uint32_t)arrlen(notes),
     };
     image.map_bytes = (uint32_t)arrlen(maps->stream);
     image.value_count = maps->value_count;
@@ -116,16 +145,8 @@ static uint8_t *make_image(const struct order *order, struct maps *maps, struct 
     bytes_append(&bytes, maps->stream, image.map_bytes);
     bytes_append(&bytes, extract.relocations, image.relocation_count * sizeof *extract.relocations);
     bytes_append(&bytes, extract.code, image.code_bytes);
+    bytes_append(&bytes, notes, image.note_bytes);
     return bytes;
-}
-
-/* libgccjit dumps a whole context. A function runs from its name at the start of a line to a brace there. */
-static void append_view(uint8_t **bytes, const char *dump, const char *function)
-{
-    AUTO_FREE char *heading = checked_format("\n%s (", function);
-    const char *start = strstr(dump, heading), *end = start ? strstr(start, "\n}\n") : NULL;
-    if (end)
-        bytes_append(bytes, start + 1, (size_t)(end + 2 - start));
 }
 
 static char *dump_context(gcc_jit_context *context)
@@ -162,6 +183,11 @@ uint8_t *batch_compile(const struct order *orders, size_t count)
 
     struct module module;
     module_init(&module, context, v3);
+    /* Line numbers cost GCC time, so unless a dump is planned only the bodies of hot loops have them. */
+    module.comments = orders[0].terms.explain;
+    module.locates = orders[0].terms.explain || orders[0].terms.vectorizes;
+    if (module.locates)
+        add_options(context, "-g1 -gno-variable-location-views");
     struct maps *maps = checked_calloc(count, sizeof *maps);
     char **names = checked_calloc(count, sizeof *names);
     size_t instruction_count = 1;
@@ -178,9 +204,9 @@ uint8_t *batch_compile(const struct order *orders, size_t count)
     uint8_t *stream = NULL;
     for (size_t i = 0; i < count; i++) {
         uint64_t share = micros * arrlenu(orders[i].job.instructions) / instruction_count;
-        uint8_t *payload = make_image(&orders[i], &maps[i], object_extract(object, names[i]), share);
-        if (dump)
-            append_view(&payload, dump, names[i]);
+        struct extract extract = object_extract(object, names[i]);
+        const uint8_t *notes = finish_notes(&orders[i].job, extract.marks, dump, names[i]);
+        uint8_t *payload = make_image(&orders[i], &maps[i], extract, notes, share);
         message_append(&stream, MESSAGE_BODY, i, payload, arrlenu(payload));
     }
     return stream;

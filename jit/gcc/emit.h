@@ -12,6 +12,7 @@
 
 #include "jit/gcc/liveness.h"
 #include "jit/gcc/maps.h"
+#include "jit/notes.h"
 
 #include <libgccjit.h>
 
@@ -21,6 +22,8 @@ typedef gcc_jit_lvalue *lvalue;
 /* The first of these are the types of enum job_memory, and in its order. */
 enum scalar { I8, U8, I16, U16, I32, I64, F32, F64, U32, U64, I128, BOOLEAN, BYTE_POINTER, SCALAR_COUNT };
 
+#define PLACE_COMMENT "place "
+
 /* Alias classes of the worker's own, above any that a job uses. */
 enum { ALIAS_THREAD = 0x7FFFFF00, ALIAS_EXCEPTION, ALIAS_CARD, ALIAS_METASPACE, ALIAS_FRESH };
 
@@ -29,6 +32,8 @@ struct module {
     gcc_jit_context *context;
     gcc_jit_type *types[SCALAR_COUNT];
     bool v3;
+    /* Whether statements carry their places (jit/notes.h): as line numbers, and as comments for the C-like view. */
+    bool locates, comments;
     lvalue thread;
     struct {
         char *key;
@@ -61,6 +66,12 @@ struct emitter {
     enum scalar result;
     lvalue *locals; /* for each value */
     unsigned name_count;
+    uint32_t place; /* of the instruction that is being emitted */
+    struct {
+        uint32_t place;
+        gcc_jit_block *block;
+        gcc_jit_location *location;
+    } last_statement;
 
     lvalue frame; /* a struct compiled_frame, followed by the spills */
     gcc_jit_field *frame_caller, *frame_site, *frame_data, *frame_roots, *frame_spills;
@@ -80,6 +91,8 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
 
 /* emit_base.c */
 enum scalar scalar_of(enum job_type type);
+/* For the statement that is added next. May be NULL. */
+gcc_jit_location *locate(struct emitter *e);
 rvalue constant(struct emitter *e, enum scalar type, int64_t bits);
 rvalue cast(struct emitter *e, enum scalar type, rvalue value);
 rvalue bitcast(struct emitter *e, enum scalar type, rvalue value);

@@ -28,6 +28,22 @@ enum scalar scalar_of(enum job_type type)
     return scalars[type];
 }
 
+gcc_jit_location *locate(struct emitter *e)
+{
+    if (!e->module->locates || e->place == NO_PLACE)
+        return NULL;
+    bool moved = !e->last_statement.location || e->last_statement.place != e->place;
+    if (moved)
+        e->last_statement.location = gcc_jit_context_new_location(e->module->context, "places", (int)e->place + 1, 1);
+    if (e->module->comments && (moved || e->last_statement.block != e->block)) {
+        AUTO_FREE char *comment = checked_format(PLACE_COMMENT "%u", e->place);
+        gcc_jit_block_add_comment(e->block, NULL, comment);
+    }
+    e->last_statement.place = e->place;
+    e->last_statement.block = e->block;
+    return e->last_statement.location;
+}
+
 rvalue constant(struct emitter *e, enum scalar type, int64_t bits)
 {
     if (type == F32 || type == F64)
@@ -101,7 +117,7 @@ rvalue hold(struct emitter *e, rvalue value)
 
 void assign(struct emitter *e, lvalue place, rvalue value)
 {
-    gcc_jit_block_add_assignment(e->block, NULL, place, value);
+    gcc_jit_block_add_assignment(e->block, locate(e), place, value);
 }
 
 gcc_jit_block *new_block(struct emitter *e)
@@ -111,7 +127,7 @@ gcc_jit_block *new_block(struct emitter *e)
     return gcc_jit_function_new_block(e->function, name);
 }
 
-void jump(struct emitter *e, gcc_jit_block *target) { gcc_jit_block_end_with_jump(e->block, NULL, target); }
+void jump(struct emitter *e, gcc_jit_block *target) { gcc_jit_block_end_with_jump(e->block, locate(e), target); }
 
 void branch(struct emitter *e, rvalue condition, double probability, gcc_jit_block *if_true, gcc_jit_block *if_false)
 {
@@ -122,7 +138,7 @@ void branch(struct emitter *e, rvalue condition, double probability, gcc_jit_blo
         rvalue arguments[] = {cast(e, I64, condition), constant(e, I64, 1), odds};
         condition = is_nonzero(e, builtin(e, "__builtin_expect_with_probability", 3, arguments));
     }
-    gcc_jit_block_end_with_conditional(e->block, NULL, condition, if_true, if_false);
+    gcc_jit_block_end_with_conditional(e->block, locate(e), condition, if_true, if_false);
 }
 
 gcc_jit_block *begin_if(struct emitter *e, rvalue condition, double probability)
@@ -253,7 +269,7 @@ void asm_emit(struct emitter *e, const struct asm_statement *statement, const ch
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
 
-    gcc_jit_extended_asm *added = gcc_jit_block_add_extended_asm(e->block, NULL, text);
+    gcc_jit_extended_asm *added = gcc_jit_block_add_extended_asm(e->block, locate(e), text);
     gcc_jit_extended_asm_set_volatile_flag(added, statement->is_volatile);
     gcc_jit_extended_asm_set_inline_flag(added, true);
     for (unsigned i = 0; i < statement->output_count; i++)

@@ -199,7 +199,7 @@ lvalue pending_exception(struct emitter *e)
 static void emit_return(struct emitter *e, rvalue bits)
 {
     set_linked(e, false);
-    gcc_jit_block_end_with_return(e->block, NULL, bits ? bits : read_of(new_local(e, e->result)));
+    gcc_jit_block_end_with_return(e->block, locate(e), bits ? bits : read_of(new_local(e, e->result)));
 }
 
 void propagate_exception(struct emitter *e)
@@ -221,6 +221,8 @@ static void finish_edge(struct flow *flow, const struct edge *edge, uint32_t to)
     struct emitter *e = flow->e;
     e->block = edge->block;
     e->now = edge->state;
+    const struct job_block *from = &e->job->blocks[edge->from];
+    e->place = e->job->places[from->first_instruction + from->instruction_count - 1];
     for (uint32_t phi = e->job->blocks[to].first_instruction; e->job->instructions[phi].operation == JOB_PHI; phi++) {
         if (!flow->phi_inputs[phi])
             flow->phi_inputs[phi] = value_local(e, phi, 'p');
@@ -338,8 +340,8 @@ static void emit_switch(struct emitter *e, const struct job_instruction *instruc
             gcc_jit_context_new_case(e->module->context, key, key, edge_block(e, from, edges, operands[i + 1]));
         arrput(cases, added);
     }
-    gcc_jit_block_end_with_switch(e->block, NULL, value, edge_block(e, from, edges, operands[1]), (int)arrlen(cases),
-                                  cases);
+    gcc_jit_block_end_with_switch(e->block, locate(e), value, edge_block(e, from, edges, operands[1]),
+                                  (int)arrlen(cases), cases);
     arrfree(cases);
 }
 
@@ -481,6 +483,7 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
             begin_block(&flow, block);
         uint32_t first = job->blocks[block].first_instruction;
         for (uint32_t value = first; value < first + job->blocks[block].instruction_count; value++) {
+            e->place = job->places[value];
             rvalue result = emit_instruction(&flow, &job->instructions[value], block);
             if (result && job->instructions[value].type != JOB_VOID)
                 define(e, value, result);

@@ -103,6 +103,18 @@ static const Elf64_Sym *find_symbol(struct linker *linker, const char *name)
     fatal("the object file has no %s", name);
 }
 
+/* The assembler lists symbols in the order in which they were defined. */
+static void gather_marks(struct linker *linker, uint32_t section)
+{
+    for (const Elf64_Sym *symbol = linker->symbols; symbol < linker->symbols + linker->symbol_count; symbol++) {
+        const char *place =
+            symbol->st_shndx == section ? text_after(linker->names + symbol->st_name, MARK_PREFIX) : NULL;
+        if (place)
+            arrput(linker->extract.marks,
+                   ((struct mark){(uint32_t)symbol->st_value, (uint32_t)strtoul(place, NULL, 10)}));
+    }
+}
+
 struct extract object_extract(const uint8_t *file, const char *function)
 {
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)file;
@@ -112,6 +124,7 @@ struct extract object_extract(const uint8_t *file, const char *function)
     if (symbol->st_value)
         fatal("%s shares its section", function);
     place_section(&linker, symbol->st_shndx);
+    gather_marks(&linker, symbol->st_shndx);
     linker.extract.instruction_bytes = (uint32_t)arrlen(linker.extract.code);
     for (ptrdiff_t i = 0; i < hmlen(linker.placed); i++)
         relocate_section(&linker, linker.placed[i].key, linker.placed[i].value);

@@ -3,10 +3,18 @@
 
 #include "jit/image.h"
 
+/* A label of this and a place (jit/notes.h) says that the code from there on belongs to that place. */
+#define MARK_PREFIX "place"
+
+struct mark {
+    uint32_t offset, place;
+};
+
 /* The arrays are stb_ds arrays. The function is at the start of the code. */
 struct extract {
     uint8_t *code;
     struct relocation *relocations;
+    struct mark *marks; /* by rising offset */
     uint32_t instruction_bytes, alignment;
 };
 

@@ -120,7 +120,7 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
     return (struct fact_verdict){wanted & ~unknown & ~broken, wanted & broken};
 }
 
-static void print_binding(FILE *out, const struct facts *facts, uint16_t index, const struct binding *bindings)
+void binding_print(FILE *out, const struct facts *facts, uint16_t index, const struct binding *bindings)
 {
     static const char *const kinds[] = {"code", "method", "class", "object", "number"};
     if (index == BINDING_NONE) {
@@ -140,20 +140,15 @@ static void print_binding(FILE *out, const struct facts *facts, uint16_t index, 
         fprintf(out, ".%s", method->name->text);
 }
 
-char *fact_describe(const struct facts *facts, uint32_t index, const struct binding *bindings)
+void fact_print(FILE *out, const struct facts *facts, uint32_t index, const struct binding *bindings)
 {
     const struct fact *fact = &facts->facts[index];
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
     for (const char *at = question_info[fact->question].description; *at; at++) {
         if (*at != '$')
             fputc(*at, out);
         else if (*++at == 'd')
             fprintf(out, "%" PRIu64, fact->detail);
         else
-            print_binding(out, facts, *at == 's' ? fact->subject : *at == 'o' ? fact->other : fact->result, bindings);
+            binding_print(out, facts, *at == 's' ? fact->subject : *at == 'o' ? fact->other : fact->result, bindings);
     }
-    fclose(out);
-    return text;
 }

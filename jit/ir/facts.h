@@ -15,6 +15,8 @@
 
 #include "runtime/model/klass.h"
 
+#include <stdio.h>
+
 enum binding_kind {
     BINDING_CODE,   /* a struct code */
     BINDING_METHOD, /* a struct method */
@@ -74,8 +76,9 @@ uint64_t class_identity(struct klass *klass);
 uint64_t class_label(struct klass *klass);
 struct klass *class_with_label(uint64_t label);
 
-/* One line of English, with names if bindings is not NULL. The caller frees it. */
-char *fact_describe(const struct facts *facts, uint32_t index, const struct binding *bindings);
+/* In English, with names for what is bound. */
+void fact_print(FILE *out, const struct facts *facts, uint32_t index, const struct binding *bindings);
+void binding_print(FILE *out, const struct facts *facts, uint16_t index, const struct binding *bindings);
 
 /* False once new targets have broken this root's bodies so often that the next should load them. Needs no lock. */
 bool facts_call_sites_are_steady(const struct code *root);

@@ -22,6 +22,7 @@ void graph_init(struct graph *graph, struct query *query, enum job_tier tier)
 {
     *graph = (struct graph){.query = query, .tier = tier};
     obstack_begin(&graph->arena, 64 * KB);
+    text_stream_open(&graph->notes.stream);
     graph->cfg.arena = &graph->arena;
     graph->cfg.entry = graph->block = graph_new_block(graph, 1, 0);
 }
@@ -30,6 +31,8 @@ void graph_free(struct graph *graph)
 {
     hmfree(graph->constants);
     hmfree(graph->aliases);
+    arrfree(graph->noted_scopes);
+    free(text_stream_close(&graph->notes.stream));
     obstack_free(&graph->arena, NULL);
 }
 

@@ -12,6 +12,7 @@
 #include "jit/ir/exit_history.h"
 #include "jit/ir/query.h"
 #include "jit/job.h"
+#include "jit/notes.h"
 
 /* clang-format off */
 #define IR_OPERATIONS(X) \
@@ -74,6 +75,7 @@ struct scope {
     struct code *code;
     uint32_t caller_bci;
     uint32_t lowered; /* its index in the job plus 1, or 0 */
+    uint32_t noted;   /* likewise, in the notes */
 };
 
 /* What the interpreter needs to carry on. Shared, and unchanging except that slots follow their nodes' forwarding. */
@@ -151,6 +153,10 @@ struct graph {
 
     struct constant_entry *constants;
     struct alias_entry *aliases;
+
+    struct notes notes;
+    struct code **noted_scopes; /* an stb_ds array */
+    bool notes_every_view;
 };
 
 #define FOR_EACH_PHI(name, block) \
@@ -265,5 +271,7 @@ enum job_memory memory_of_letter(char letter);
 enum job_type type_of_memory(enum job_memory memory);
 unsigned memory_shift(enum job_memory memory);
 
-/* The caller frees it. */
-char *graph_to_text(struct graph *graph);
+/* The place (jit/notes.h) of a bytecode. A scope is noted when it is first asked for. */
+uint32_t graph_note_place(struct graph *graph, struct scope *scope, uint32_t bci);
+/* A line for each node. */
+void graph_note_nodes(struct graph *graph);

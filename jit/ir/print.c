@@ -1,5 +1,7 @@
-/* The graph as text: a line for each node, with the method and the bytecode that it came from. */
+/* The graph as notes: its scopes, and a line for each node. */
 #include "jit/ir/graph.h"
+
+#include "jit/ir/listing.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -87,33 +89,52 @@ static void print_operands(FILE *out, const struct node *node)
 static void print_node(FILE *out, const struct node *node)
 {
     static const char *const types[] = {"", "int", "long", "float", "double", "ref"};
-    enum { COMMENT_COLUMN = 64 };
-    long start = ftell(out);
     fputs("    ", out);
     if (node->type != JOB_VOID)
         fprintf(out, "%s v%u = ", types[node->type], node->id);
     fputs(node_name(node), out);
     print_operands(out, node);
-    int used = (int)(ftell(out) - start);
-    fprintf(out, "%*s ; ", used < COMMENT_COLUMN ? COMMENT_COLUMN - used : 0, "");
-    print_method(out, node->scope->code->method);
-    fprintf(out, "@%u\n", node->bci);
 }
 
-char *graph_to_text(struct graph *graph)
+/* A method's bytecode is noted with its first scope. */
+static void note_scope(struct graph *graph, struct scope *scope)
 {
-    char *text = NULL;
-    size_t length = 0;
-    FILE *out = open_memstream(&text, &length);
+    uint32_t call = scope->caller ? graph_note_place(graph, scope->caller, scope->caller_bci) : NO_PLACE;
+    uint32_t index = (uint32_t)arrlen(graph->noted_scopes), first = 0;
+    if (index == MOST_PLACE_SCOPES)
+        return;
+    listing_note_scope(&graph->notes, scope->code, call);
+    arrput(graph->noted_scopes, scope->code);
+    scope->noted = index + 1;
+    if (index && !graph->notes_every_view)
+        return;
+    while (graph->noted_scopes[first] != scope->code)
+        first++;
+    if (first == index)
+        listing_note_code(&graph->notes, scope->code, index);
+}
+
+uint32_t graph_note_place(struct graph *graph, struct scope *scope, uint32_t bci)
+{
+    if (scope && !scope->noted)
+        note_scope(graph, scope);
+    return scope && scope->noted && bci < scope->code->length ? place_at(scope->noted - 1, bci) : NO_PLACE;
+}
+
+void graph_note_nodes(struct graph *graph)
+{
+    struct notes *notes = &graph->notes;
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FILE *out = note_begin(notes, NOTE_IR, NO_PLACE);
         fprintf(out, "B%u:%s frequency %.3g", block->index, block_is_header(block) ? " loop," : "", block->frequency);
         FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count)
             fprintf(out, from_at == block->predecessors ? ", from B%u" : " B%u", from->index);
-        fputc('\n', out);
-        FOR_EACH_NODE(node, block)
-            if (node->operation != IR_REFINE && node->operation != IR_ANCHOR)
-                print_node(out, node);
+        note_end(notes);
+        FOR_EACH_NODE(node, block) {
+            if (node->operation != IR_REFINE && node->operation != IR_ANCHOR) {
+                print_node(note_begin(notes, NOTE_IR, graph_note_place(graph, node->scope, node->bci)), node);
+                note_end(notes);
+            }
+        }
     }
-    fclose(out);
-    return text;
 }

@@ -237,7 +237,7 @@ static struct parse *parse_new(struct builder *builder, struct block_map *map)
                             .junctions = ARENA_NEW(arena, struct junction, map->cfg.block_count),
                             .slots = ARENA_NEW(arena, struct node *, map->code->max_locals + map->code->max_stack + 2U),
                             .top = map->code->max_locals};
-    *parse->scope = (struct scope){caller ? caller->scope : NULL, map->code, caller ? caller->bci : 0, 0};
+    *parse->scope = (struct scope){caller ? caller->scope : NULL, map->code, .caller_bci = caller ? caller->bci : 0};
     return parse;
 }
 

@@ -9,6 +9,8 @@
  */
 #include "jit/passes/compile.h"
 
+#include "jit/channel.h"
+#include "jit/ir/listing.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/flags.h"
 #include "runtime/model/intrinsics.h"
@@ -73,7 +75,10 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     graph_lower(graph, result->job);
     query_export(graph->query, &result->facts, &result->bindings);
     if (request->explain)
-        result->ir_text = graph_to_text(graph);
+        graph_note_nodes(graph);
+    listing_note_facts(&graph->notes, &result->facts, result->bindings);
+    fflush(graph->notes.stream.file);
+    bytes_append(&result->job->notes, graph->notes.stream.text, graph->notes.stream.length);
 }
 
 /* Boxes are first built as opaque values, which can vanish. If some do not, it returns their sites and no result. */
@@ -81,11 +86,10 @@ static uint64_t *attempt(const struct compile_request *request, const uint64_t *
 {
     struct query query;
     struct graph graph;
-    size_t log_length;
     *result = (struct compilation){0};
     struct build build = {.code = request->code, .loop_bci = request->loop_bci, .real_boxes = real_boxes};
-    build.inlining_log = request->explain ? open_memstream(&result->inlining_text, &log_length) : NULL;
     graph_init(&graph, &query, flags.TieredCompilation ? request->tier : TIER_HOT);
+    graph.notes_every_view = request->explain;
     result->refusal = query_start(&query, request->code) ? graph_build(&graph, &build) : "its class was redefined";
     if (!result->refusal && graph.weight > MAX_WEIGHT)
         result->refusal = "it is too large";
@@ -100,8 +104,6 @@ static uint64_t *attempt(const struct compile_request *request, const uint64_t *
             inlining_note_weight(request->code, graph.weight);
     }
     result->bytecodes = build.bytecodes;
-    if (build.inlining_log)
-        fclose(build.inlining_log);
     graph_free(&graph);
     query_end(&query);
     return surviving;
@@ -132,6 +134,4 @@ void compilation_free(struct compilation *result)
     free((void *)result->facts.facts);
     free((void *)result->facts.binding_kinds);
     free(result->bindings);
-    free(result->ir_text);
-    free(result->inlining_text);
 }

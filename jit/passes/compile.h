@@ -9,7 +9,7 @@ struct compile_request {
     struct code *code;
     int32_t loop_bci; /* the loop header that a loop_body starts at, or -1 for the method's entry */
     enum job_tier tier;
-    bool explain; /* fill in the texts */
+    bool explain; /* the notes are to have every view */
 };
 
 /* All of it is on the C heap and holds no address from the VM. */
@@ -20,8 +20,6 @@ struct compilation {
     struct binding *bindings; /* the values that the compiler saw; objects among them are stale after a poll */
     uint32_t bytecodes;       /* bytes compiled, inlined ones included */
     bool has_hot_loop;        /* worth GCC's vectoriser */
-    char *ir_text;            /* a line for each operation, with its method and bci */
-    char *inlining_text;      /* a line for each call, indented by depth, with the reason if it was not inlined */
 };
 
 /* The caller is THREAD_RUNNING, and several may compile at once. Never polls, collects or throws. */

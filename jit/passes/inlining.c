@@ -186,12 +186,11 @@ struct block_map *inlining_choose(struct builder *builder, const struct call *ca
 
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome)
 {
-    FILE *log = builder->build->inlining_log;
-    if (!log)
-        return;
+    int indent = 0;
     for (const struct parse *parse = builder->parse->caller; parse; parse = parse->caller)
-        fputs("  ", log);
+        indent += 2;
+    uint32_t place = graph_note_place(builder->graph, builder->parse->scope, builder->parse->bci);
     AUTO_FREE char *holder = class_external_name(method->holder);
-    fprintf(log, "@%u %s.%s (%u bytes) %s\n", builder->parse->bci, holder, method->name->text,
-            method->code ? method->code->length : 0, outcome);
+    note_add(&builder->graph->notes, NOTE_CALL, place, "%*s@%u %s.%s (%u bytes) %s", indent, "", builder->parse->bci,
+             holder, method->name->text, method->code ? method->code->length : 0, outcome);
 }

@@ -239,6 +239,9 @@ static void lower_block(struct lowering *lowering, struct block *block)
             FOR_EACH_PHI(phi, block->successors[0])
                 value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
         lowering->values[node->id] = lower_node(lowering, node) + 1;
+        uint32_t place = graph_note_place(lowering->graph, node->scope, node->bci);
+        while (arrlen(lowering->job->places) < arrlen(lowering->job->instructions))
+            arrput(lowering->job->places, place);
     }
 }
 

@@ -3,12 +3,9 @@
 
 #include "jit/ir/graph.h"
 
-#include <stdio.h>
-
 struct build {
     struct code *code;
     int32_t loop_bci;
-    FILE *inlining_log;         /* or NULL */
     const uint64_t *real_boxes; /* an stb_ds array of the site_key()s whose boxes are to be allocated in line */
     uint32_t bytecodes;         /* set by the builder */
 };

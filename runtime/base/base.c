@@ -3,6 +3,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 static void report(const char *kind, const char *format, va_list arguments)
@@ -41,6 +42,11 @@ static void *checked(void *memory)
 void *checked_calloc(size_t count, size_t size_bytes) { return checked(calloc(count ? count : 1, size_bytes)); }
 
 void *checked_realloc(void *memory, size_t size_bytes) { return checked(realloc(memory, size_bytes ? size_bytes : 1)); }
+
+void *checked_copy(const void *memory, size_t size_bytes)
+{
+    return memcpy(checked_realloc(NULL, size_bytes), memory, size_bytes);
+}
 
 char *checked_vformat(const char *format, va_list arguments)
 {

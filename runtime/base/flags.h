@@ -82,6 +82,8 @@ typedef const char *flag_string;
     X(string, CompileCommand, NULL, "exclude, compileonly or dontinline, then a comma and a method; may be repeated") \
     X(string, ExplainCompilation, NULL, "At exit, say why methods with this in their names are or are not compiled") \
     X(string, DumpCodeCache, NULL, "Folder that receives a dump of the code cache at exit") \
+    X(string, DumpCodeCacheFilter, NULL, "Only methods with this in their names go into that dump") \
+    X(string, SourcePath, NULL, "Folders in which dumps and reports look for source files, separated by colons") \
     \
     X(bool,   UsePerfData, true, "Publish the counters that jps and jstat read") \
     X(bool,   PerfDisableSharedMem, false, "Keep those counters out of the file system") \

@@ -121,11 +121,14 @@ void agents_stop(struct thread *self)
     thread_leave_safe(self);
 }
 
+struct klass *management_agent_class(struct thread *self)
+{
+    return load_module(self, "jdk.management.agent") ? class_load_boot(self, "jdk/internal/agent/Agent") : NULL;
+}
+
 bool management_agent_call(struct thread *self, const char *method)
 {
-    struct klass *agent = load_module(self, "jdk.management.agent")
-                              ? class_load(self, boot_loader, SYMBOL("jdk/internal/agent/Agent"))
-                              : NULL;
+    struct klass *agent = management_agent_class(self);
     if (agent)
         call_static(self, agent, method, "()V", NULL);
     return !self->exception;

@@ -16,5 +16,7 @@ MUST_CHECK bool agent_attach(struct thread *self, const char *library, bool is_p
 
 void agents_stop(struct thread *self);
 
-/* Runs a method of jdk.internal.agent.Agent that has no parameters. */
+/* jdk.internal.agent.Agent, with its module loaded; NULL means that an exception is pending. */
+struct klass *management_agent_class(struct thread *self);
+/* Runs one of its methods that has no parameters. */
 MUST_CHECK bool management_agent_call(struct thread *self, const char *method);

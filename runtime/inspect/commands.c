@@ -68,7 +68,7 @@ COMMAND(explain_code)
 
 COMMAND(dump_code)
 {
-    if (!jit_dump(values[0], values[1]))
+    if (!jit_dump(self, values[0], values[1]))
         return throw_new(self, "java/io/IOException", "Unable to write to %s: %m", values[0]);
     fprintf(out, "Code cache dumped to %s\n", values[0]);
     return true;
@@ -139,7 +139,62 @@ COMMAND(load_agent)
     return agent_attach(self, "instrument", false, arguments, out);
 }
 
+#define SETTING(name, type)                                            \
+    {                                                                  \
+        name, "set com.sun.management." name, type, NULL, false, false \
+    }
+static const struct command_parameter management_settings[MOST_COMMAND_PARAMETERS + 1] = {
+    SETTING("config.file", "STRING"),
+    SETTING("jmxremote.host", "STRING"),
+    SETTING("jmxremote.port", "STRING"),
+    SETTING("jmxremote.rmi.port", "STRING"),
+    SETTING("jmxremote.ssl", "STRING"),
+    SETTING("jmxremote.registry.ssl", "STRING"),
+    SETTING("jmxremote.authenticate", "STRING"),
+    SETTING("jmxremote.password.file", "STRING"),
+    SETTING("jmxremote.access.file", "STRING"),
+    SETTING("jmxremote.login.config", "STRING"),
+    SETTING("jmxremote.ssl.enabled.cipher.suites", "STRING"),
+    SETTING("jmxremote.ssl.enabled.protocols", "STRING"),
+    SETTING("jmxremote.ssl.need.client.auth", "STRING"),
+    SETTING("jmxremote.ssl.config.file", "STRING"),
+    SETTING("jmxremote.autodiscovery", "STRING"),
+    SETTING("jdp.port", "INT"),
+    SETTING("jdp.address", "STRING"),
+    SETTING("jdp.source_addr", "STRING"),
+    SETTING("jdp.ttl", "INT"),
+    SETTING("jdp.pause", "INT"),
+    SETTING("jdp.name", "STRING"),
+};
+
+COMMAND(start_management)
+{
+    struct text_stream stream;
+    FILE *list = text_stream_open(&stream);
+    for (size_t i = 0; management_settings[i].name; i++)
+        if (values[i])
+            fprintf(list, "%scom.sun.management.%s=%s", ftell(list) ? "," : "", management_settings[i].name, values[i]);
+    AUTO_FREE char *settings = text_stream_close(&stream);
+    struct klass *agent = management_agent_class(self);
+    ref_t string = agent ? string_new(self, settings) : 0;
+    if (string)
+        call_static(self, agent, "startRemoteManagementAgent", "(Ljava/lang/String;)V", ARGUMENTS({.ref = string}));
+    return !self->exception;
+}
+
 COMMAND(start_local_management) { return management_agent_call(self, "startLocalManagementAgent"); }
+
+COMMAND(management_status)
+{
+    struct klass *agent = management_agent_class(self);
+    ref_t status = agent ? call_static(self, agent, "getManagementAgentStatus", "()Ljava/lang/String;", NULL).ref : 0;
+    AUTO_FREE char *text = status ? string_to_utf8(status) : NULL;
+    if (text)
+        fprintf(out, "%s\n", text);
+    return !self->exception;
+}
+
+COMMAND(stop_management) { return management_agent_call(self, "stopRemoteManagementAgent"); }
 
 COMMAND(print_threads)
 {
@@ -231,7 +286,8 @@ COMMAND(version)
 #define OPTION(name, type, default_value, description) {name, description, type, default_value, false, false}
 #define ARGUMENT(name, description) {name, description, "STRING", NULL, true, true}
 #define OPTIONAL_ARGUMENT(name, description) {name, description, "STRING", NULL, true, false}
-#define NO_PARAMETERS {{0}}
+#define PARAMETERS(...) (const struct command_parameter[]){__VA_ARGS__, {0}}
+#define NO_PARAMETERS (const struct command_parameter[]){{0}}
 
 #define HEAVY "High: Stops every thread for a full collection."
 
@@ -239,47 +295,50 @@ static const struct diagnostic_command commands[] = {
     {"Compiler.codecache", "Print the size of the code cache.", "Low", code_cache, NO_PARAMETERS},
     {"Compiler.codelist", "Print all compiled methods that are in use.", "Medium", code_list, NO_PARAMETERS},
     {"Compiler.dump", "Write the code cache as text and JSON.", "Medium: Depends on the code's size.", dump_code,
-     {ARGUMENT("folder", "Where the files go"), OPTION("-filter", "STRING", NULL, "Part of a method's name")}},
+     PARAMETERS(ARGUMENT("folder", "Where the files go"), OPTION("-filter", "STRING", NULL, "Part of a method's name"))},
     {"Compiler.explain", "Say why methods are or are not compiled.", "Medium", explain_code,
-     {ARGUMENT("method", "Part of a method's name")}},
+     PARAMETERS(ARGUMENT("method", "Part of a method's name"))},
     {"GC.class_histogram", "Provide statistics about the Java heap usage.", HEAVY, class_histogram,
-     {SWITCH("-all", "Accepted; only reachable objects are counted"),
-      OPTIONAL_ARGUMENT("filename", "File to write instead")}},
+     PARAMETERS(SWITCH("-all", "Accepted; only reachable objects are counted"),
+      OPTIONAL_ARGUMENT("filename", "File to write instead"))},
     {"GC.finalizer_info", "Provide information about Java finalization queue.", "Medium", finalizer_info, NO_PARAMETERS},
     {"GC.heap_dump", "Generate a HPROF format dump of the Java heap.", HEAVY, dump_heap,
-     {ARGUMENT("filename", "Name of the dump file"),
+     PARAMETERS(ARGUMENT("filename", "Name of the dump file"),
       SWITCH("-all", "Accepted; only reachable objects are dumped"),
-      OPTION("-gz", "INT", NULL, "Compress with gzip at this level, from 1 to 9")}},
+      OPTION("-gz", "INT", NULL, "Compress with gzip at this level, from 1 to 9"))},
     {"GC.heap_info", "Provide generic Java heap information.", "Low", heap_info, NO_PARAMETERS},
     {"GC.run", "Call java.lang.System.gc().", HEAVY, collect, NO_PARAMETERS},
     {"GC.run_finalization", "Call java.lang.System.runFinalization().", "Medium", run_finalization, NO_PARAMETERS},
     {"JVMTI.agent_load", "Load an agent.", "Low", load_agent,
-     {ARGUMENT("library path", "Absolute path of the agent's library or jar"),
-      OPTIONAL_ARGUMENT("agent option", "Option string to pass the agent")}},
+     PARAMETERS(ARGUMENT("library path", "Absolute path of the agent's library or jar"),
+      OPTIONAL_ARGUMENT("agent option", "Option string to pass the agent"))},
+    {"ManagementAgent.start", "Start remote management agent.", "Low", start_management, management_settings},
     {"ManagementAgent.start_local", "Start local management agent.", "Low", start_local_management, NO_PARAMETERS},
+    {"ManagementAgent.status", "Print the management agent status.", "Low", management_status, NO_PARAMETERS},
+    {"ManagementAgent.stop", "Stop remote management agent.", "Low", stop_management, NO_PARAMETERS},
     {"Thread.print", "Print all threads with stacktraces.", "Medium: Depends on the number of threads.", print_threads,
-     {SWITCH("-l", "Print java.util.concurrent locks"),
-      SWITCH("-e", "Accepted; each thread's allocation is always printed")}},
+     PARAMETERS(SWITCH("-l", "Print java.util.concurrent locks"),
+      SWITCH("-e", "Accepted; each thread's allocation is always printed"))},
     {"VM.classloader_stats", "Print statistics about all ClassLoaders.", "Low", loader_statistics, NO_PARAMETERS},
     {"VM.command_line", "Print the command line used to start this VM instance.", "Low", command_line, NO_PARAMETERS},
     {"VM.flags", "Print VM flag options and their current values.", "Low", print_flags,
-     {SWITCH("-all", "Print all flags supported by the VM")}},
+     PARAMETERS(SWITCH("-all", "Print all flags supported by the VM"))},
     {"VM.log", "Change what is logged, as -Xlog does.", "Low", configure_log,
-     {OPTION("what", "STRING", "all", "Tags and levels"),
+     PARAMETERS(OPTION("what", "STRING", "all", "Tags and levels"),
       OPTION("output", "STRING", "stdout", "stdout, stderr or a file"),
       OPTION("decorators", "STRING", NULL, "What starts each line"),
-      OPTION("output_options", "STRING", NULL, "filecount and filesize")}},
+      OPTION("output_options", "STRING", NULL, "filecount and filesize"))},
     {"VM.metaspace", "Print the statistics for the metaspace.", "Low", metaspace, NO_PARAMETERS},
     {"VM.report", "Write the HTML report. It has a profile and a history only under -XX:HtmlReport.",
-     "Medium: Depends on the code's size.", write_report, {ARGUMENT("filename", "Name of the report")}},
+     "Medium: Depends on the code's size.", write_report, PARAMETERS(ARGUMENT("filename", "Name of the report"))},
     {"VM.set_flag", "Set a manageable VM flag.", "Low", set_flag,
-     {ARGUMENT("flag name", "The name of the flag"), ARGUMENT("string value", "Its new value")}},
+     PARAMETERS(ARGUMENT("flag name", "The name of the flag"), ARGUMENT("string value", "Its new value"))},
     {"VM.stringtable", "Print the size of the string table.", "Low", string_table, NO_PARAMETERS},
     {"VM.system_properties", "Print system properties.", "Low", system_properties, NO_PARAMETERS},
     {"VM.uptime", "Print VM uptime.", "Low", uptime, NO_PARAMETERS},
     {"VM.version", "Print JVM version information.", "Low", version, NO_PARAMETERS},
     {"help", "List the commands, or explain one.", "Low", command_help,
-     {OPTIONAL_ARGUMENT("command name", "The command to explain")}},
+     PARAMETERS(OPTIONAL_ARGUMENT("command name", "The command to explain"))},
 };
 /* clang-format on */
 

@@ -1,7 +1,8 @@
 #include "runtime/inspect/crash_report.h"
 
 #include "gc/heap.h"
-#include "jit/code/listing.h"
+#include "jit/code/body.h"
+#include "jit/ir/listing.h"
 #include "runtime/base/flag_table.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"

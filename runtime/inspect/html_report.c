@@ -2,7 +2,7 @@
 
 #include "gc/statistics.h"
 #include "jit/code/dump.h"
-#include "jit/code/listing.h"
+#include "runtime/base/json_text.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
@@ -30,16 +30,17 @@ static json_t *deflate_to_base64(const json_t *value)
     return json_string(encoded);
 }
 
-static json_t *describe_code(void)
+static void add_body(json_t *body, void *bodies)
 {
-    json_t *bodies = jit_describe(NULL);
-    for (size_t i = 0; i < json_array_size(bodies); i++) {
-        json_t *body = json_array_get(bodies, i), *views = json_object_get(body, "views");
-        json_object_set(views, "facts", json_object_get(body, "facts"));
-        json_object_del(body, "facts");
-        json_object_set_new(body, "views", deflate_to_base64(views));
+    static const char *const bulky[] = {"views", "scopes", "facts"};
+    json_t *details = json_object();
+    for (size_t i = 0; i < COUNT_OF(bulky); i++) {
+        json_object_set(details, bulky[i], json_object_get(body, bulky[i]));
+        json_object_del(body, bulky[i]);
     }
-    return bodies;
+    json_object_set_new(body, "details", deflate_to_base64(details));
+    json_decref(details);
+    json_array_append(bodies, body);
 }
 
 static json_t *describe_collector(enum heap_collector collector)
@@ -57,7 +58,9 @@ static json_t *describe_run(struct thread *self)
                        json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments), "vm",
                        VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / 1e6, "classes", class_counts.loaded,
                        "young", describe_collector(COLLECTOR_YOUNG), "full", describe_collector(COLLECTOR_FULL)));
-    json_object_set_new(run, "code", describe_code());
+    json_t *bodies = json_array();
+    jit_describe(self, NULL, add_body, bodies);
+    json_object_set_new(run, "code", bodies);
     return run;
 }
 

@@ -1,11 +1,13 @@
 #include "runtime/inspect/perf_data.h"
 
 #include "gc/statistics.h"
+#include "jit/totals.h"
 #include "runtime/base/flags.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
 #include "runtime/boot/properties.h"
+#include "runtime/jdk/perf.h"
 #include "runtime/link/load.h"
 #include "runtime/thread/lifecycle.h"
 
@@ -21,9 +23,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_BYTES = 16 * KB, TEXT_BYTES = 1024, CAUSE_BYTES = 80, FIRST_DELAY_MICROS = 15000, PERIOD_MICROS = 50000 };
+enum { FILE_BYTES = 32 * KB, TEXT_BYTES = 1024, CAUSE_BYTES = 80, FIRST_DELAY_MICROS = 15000, PERIOD_MICROS = 50000 };
 enum unit { UNIT_NONE = 1, UNIT_BYTES, UNIT_TICKS, UNIT_EVENTS, UNIT_STRING, UNIT_HERTZ };
 enum { VARIABLE = 3 };
+enum compilation_type { NO_COMPILATION, METHOD_COMPILATION, LOOP_COMPILATION };
 
 struct __attribute__((packed)) prologue {
     uint8_t magic[4], little_endian, major_version, minor_version, accessible;
@@ -39,33 +42,39 @@ struct entry {
     char name[];
 };
 
-/* Every pass writes the same counters in the same order. The first also lays them out. */
+/* Every pass writes the same counters in the same order, and lays out those that are new. */
 struct pass {
     struct prologue *file;
     size_t offset;
+    int32_t new_count;
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *published_path;
 static bool stopped;
 
-static void *next_counter(struct pass *pass, const char *name, enum unit unit, size_t text_bytes)
+static bool is_laid_out(const struct pass *pass) { return pass->offset < (size_t)pass->file->used_bytes; }
+
+/* Where the value goes, or NULL if the file is full. */
+static void *next_counter(struct pass *pass, const char *name, enum unit unit, uint8_t variability, size_t vector_bytes)
 {
     struct entry *entry = (struct entry *)((char *)pass->file + pass->offset);
-    if (!pass->file->accessible) {
+    if (!is_laid_out(pass)) {
         size_t data_offset = align_up(sizeof *entry + strlen(name) + 1, 8);
-        size_t size_bytes = data_offset + align_up(text_bytes ?: 8, 8);
-        assert(pass->offset + size_bytes <= FILE_BYTES);
+        size_t size_bytes = data_offset + align_up(vector_bytes ?: 8, 8);
+        if (pass->offset + size_bytes > FILE_BYTES)
+            return NULL;
         *entry = (struct entry){(int32_t)size_bytes,
                                 sizeof *entry,
-                                (int32_t)text_bytes,
-                                text_bytes ? 'B' : 'J',
-                                text_after(name, "java.") != NULL,
+                                (int32_t)vector_bytes,
+                                vector_bytes ? 'B' : 'J',
+                                text_after(name, "java.") || text_after(name, "com.sun."),
                                 (uint8_t)unit,
-                                VARIABLE,
+                                variability,
                                 (int32_t)data_offset};
         memcpy(entry->name, name, strlen(name) + 1);
-        pass->file->entry_count++;
+        pass->file->used_bytes += (int32_t)size_bytes;
+        pass->new_count++;
     }
     pass->offset += entry->size_bytes;
     return (char *)entry + entry->data_offset;
@@ -74,14 +83,39 @@ static void *next_counter(struct pass *pass, const char *name, enum unit unit, s
 static void put_number(struct pass *pass, const char *prefix, const char *name, enum unit unit, int64_t value)
 {
     char full_name[80] = "";
-    if (!pass->file->accessible)
+    if (!is_laid_out(pass))
         snprintf(full_name, sizeof full_name, "%s%s", prefix, name);
-    store_relaxed((int64_t *)next_counter(pass, full_name, unit, 0), value);
+    store_relaxed((int64_t *)next_counter(pass, full_name, unit, VARIABLE, 0), value);
 }
 
 static void put_text(struct pass *pass, const char *name, const char *text, size_t size_bytes)
 {
-    snprintf(next_counter(pass, name, UNIT_STRING, size_bytes), size_bytes, "%.*s", (int)size_bytes - 1, text ?: "");
+    snprintf(next_counter(pass, name, UNIT_STRING, VARIABLE, size_bytes), size_bytes, "%.*s", (int)size_bytes - 1,
+             text ?: "");
+}
+
+/* Those that do not fit are left out, with all that follow them. */
+static void put_java_counters(struct pass *pass)
+{
+    for (const struct java_counter *counter = java_counters_first(); counter; counter = load_acquire(&counter->next)) {
+        void *value = next_counter(pass, counter->name, counter->unit, counter->variability, counter->vector_bytes);
+        if (!value)
+            return;
+        if (counter->vector_bytes)
+            memcpy(value, counter->value, counter->vector_bytes);
+        else
+            store_relaxed((int64_t *)value, load_relaxed(counter->value));
+    }
+}
+
+/* Readers look at no entry beyond the count, so they see a new one only with its value. */
+static void end_pass(const struct pass *pass)
+{
+    if (!pass->new_count)
+        return;
+    pass->file->changed_ticks = os_uptime_nanos();
+    __atomic_thread_fence(__ATOMIC_RELEASE);
+    pass->file->entry_count += pass->new_count;
 }
 
 static void put_usage(struct pass *pass, const char *prefix, struct pool_usage usage)
@@ -110,6 +144,9 @@ static void put_memory(struct pass *pass)
     put_usage(pass, "sun.gc.metaspace.",
               (struct pool_usage){0, metaspace_used_bytes(), metaspace_committed_bytes(),
                                   MIN(flags.MaxMetaspaceSize, METASPACE_END - METASPACE_START)});
+    put_usage(pass, "sun.gc.compressedclassspace.", (struct pool_usage){0});
+    put_number(pass, "sun.gc.policy.", "desiredSurvivorSize", UNIT_BYTES,
+               survivor.committed_bytes / 100 * flags.TargetSurvivorRatio);
     put_number(pass, "sun.gc.policy.", "tenuringThreshold", UNIT_NONE, heap_tenuring_threshold());
     put_number(pass, "sun.gc.policy.", "maxTenuringThreshold", UNIT_NONE, flags.MaxTenuringThreshold);
 }
@@ -127,19 +164,50 @@ static void put_collections(struct pass *pass)
     put_text(pass, "sun.gc.lastCause", latest->count ? gc_cause_name(latest->last.cause) : "No GC", CAUSE_BYTES);
 }
 
-static void put_variables(struct pass *pass)
+static enum compilation_type latest_type(const struct compilation_total *total)
 {
-    put_number(pass, "sun.os.hrt.", "ticks", UNIT_TICKS, os_uptime_nanos());
+    return !total->count ? NO_COMPILATION : total->is_loop ? LOOP_COMPILATION : METHOD_COMPILATION;
+}
+
+static void put_compilations(struct pass *pass)
+{
+    put_number(pass, "sun.ci.", "totalCompiles", UNIT_EVENTS, jit_totals.installed.count);
+    put_number(pass, "sun.ci.", "totalBailouts", UNIT_EVENTS, jit_totals.refused.count);
+    put_number(pass, "sun.ci.", "totalInvalidates", UNIT_EVENTS, jit_totals.broken_count);
+    put_number(pass, "java.ci.", "totalTime", UNIT_TICKS, jit_totals.compile_nanos);
+    put_number(pass, "sun.ci.", "lastSize", UNIT_BYTES, jit_totals.installed.bytecode_bytes);
+    put_number(pass, "sun.ci.", "lastType", UNIT_NONE, latest_type(&jit_totals.installed));
+    put_number(pass, "sun.ci.", "lastFailedType", UNIT_NONE, latest_type(&jit_totals.refused));
+    put_text(pass, "sun.ci.lastMethod", jit_totals.installed.method, TOTALS_NAME_BYTES);
+    put_text(pass, "sun.ci.lastFailedMethod", jit_totals.refused.method, TOTALS_NAME_BYTES);
+}
+
+static void put_classes(struct pass *pass)
+{
     put_number(pass, "java.cls.", "loadedClasses", UNIT_EVENTS, class_counts.loaded);
     put_number(pass, "java.cls.", "unloadedClasses", UNIT_EVENTS, class_counts.unloaded);
     put_number(pass, "java.cls.", "sharedLoadedClasses", UNIT_EVENTS, 0);
     put_number(pass, "java.cls.", "sharedUnloadedClasses", UNIT_EVENTS, 0);
+    put_number(pass, "sun.cls.", "loadedBytes", UNIT_BYTES, class_counts.loaded_bytes);
+    put_number(pass, "sun.cls.", "unloadedBytes", UNIT_BYTES, class_counts.unloaded_bytes);
+    put_number(pass, "sun.cls.", "sharedLoadedBytes", UNIT_BYTES, 0);
+    put_number(pass, "sun.cls.", "sharedUnloadedBytes", UNIT_BYTES, 0);
+    put_number(pass, "sun.cls.", "time", UNIT_TICKS, class_defining_nanos);
+}
+
+static void put_variables(struct pass *pass)
+{
+    put_number(pass, "sun.os.hrt.", "ticks", UNIT_TICKS, os_uptime_nanos());
     put_number(pass, "java.threads.", "live", UNIT_NONE, thread_counts.live);
     put_number(pass, "java.threads.", "daemon", UNIT_NONE, thread_counts.daemons);
     put_number(pass, "java.threads.", "livePeak", UNIT_NONE, thread_counts.peak);
     put_number(pass, "java.threads.", "started", UNIT_EVENTS, thread_counts.started);
     put_memory(pass);
     put_collections(pass);
+    put_classes(pass);
+    put_compilations(pass);
+    put_java_counters(pass);
+    end_pass(pass);
 }
 
 static void put_constant_text(struct pass *pass, const char *name, const char *text)
@@ -218,7 +286,8 @@ static struct prologue *map_new_file(DIR *folder, const char *name)
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-static struct prologue *create_file(void)
+/* The pass stands after the constants. Its file is NULL if there can be none. */
+static struct pass create_file(void)
 {
     char buffer[4 * KB];
     struct passwd account, *user = NULL;
@@ -227,32 +296,31 @@ static struct prologue *create_file(void)
                                 : checked_format(OS_TEMPORARY_DIRECTORY "/hsperfdata_%u", geteuid());
     DIR *folder = open_own_folder(path);
     if (!folder)
-        return NULL;
+        return (struct pass){0};
     AUTO_FREE char *name = checked_format("%d", getpid());
     pthread_mutex_lock(&lock);
-    struct prologue *file = stopped ? NULL : map_new_file(folder, name);
-    if (file) {
+    struct pass pass = {stopped ? NULL : map_new_file(folder, name), .offset = sizeof *pass.file};
+    if (pass.file) {
         published_path = checked_format("%s/%s", path, name);
-        *file = (struct prologue){{0xCA, 0xFE, 0xC0, 0xC0}, true, 2, .first_entry = sizeof *file};
-        struct pass pass = {file, sizeof *file};
-        put_variables(&pass);
+        *pass.file = (struct prologue){
+            {0xCA, 0xFE, 0xC0, 0xC0}, true, 2, .used_bytes = sizeof *pass.file, .first_entry = sizeof *pass.file};
         put_constants(&pass);
-        file->used_bytes = (int32_t)pass.offset;
-        store_release(&file->accessible, true);
+        end_pass(&pass);
     }
     pthread_mutex_unlock(&lock);
     remove_files_of_dead_vms(folder);
     closedir(folder);
-    return file;
+    return pass;
 }
 
 static void *publish(UNUSED void *argument)
 {
     usleep(FIRST_DELAY_MICROS);
     pthread_setname_np(pthread_self(), "Perf Counters");
-    struct prologue *file = create_file();
-    while (file && !load_relaxed(&stopped)) {
-        put_variables(&(struct pass){file, sizeof *file});
+    struct pass start = create_file();
+    while (start.file && !load_relaxed(&stopped)) {
+        put_variables(&(struct pass){start.file, .offset = start.offset});
+        store_release(&start.file->accessible, true);
         usleep(PERIOD_MICROS);
     }
     return NULL;

@@ -3,13 +3,13 @@
 const byId = id => document.getElementById(id);
 const run = JSON.parse(byId("run").textContent);
 
-const TIERS = [["interpreted", "#d98e32"], ["compiled", "#2a76c0"], ["native", "#8a8a8a"]];
+const TIERS = [["interpreted", "#d98e32"], ["warm", "#7fb3e3"], ["hot", "#2a76c0"], ["native", "#8a8a8a"]];
 const AREAS = [["Eden", "#7cc47f"], ["survivors", "#e6c34a"], ["old", "#2a76c0"], ["metaspace", "#9a6fc4"],
                ["direct", "#8a8a8a"]];
 const STACKING = [3, 4, 2, 1, 0];
 const PAUSES = [["young pause", "#d98e32"], ["full pause", "#cc3b3b"]];
-const VIEWS = [["bytecode", "Bytecode"], ["inlining", "Inlining"], ["ir", "IR"], ["c", "libgccjit"],
-               ["assembly", "Assembly"]];
+const VIEWS = [["source", "Source"], ["bytecode", "Bytecode"], ["inlining", "Inlining"], ["ir", "IR"],
+               ["c", "libgccjit"], ["assembly", "Assembly"]];
 const MOST_ROWS = 200;
 
 const sum = numbers => numbers.reduce((total, number) => total + number, 0);
@@ -39,6 +39,8 @@ const shortName = method => method.split("(")[0].split(".").slice(-2).join(".");
 const note = text => element("p", {className: "note", title: text}, text);
 const legend = keys =>
     keys.flatMap(([name, colour]) => [element("span", {className: "key", style: `background:${colour}`}), name]);
+const bar = (percentages, keys) => element("div", {className: "bar"}, ...percentages.map((width, index) =>
+    element("span", {style: `width:${width}%;background:${keys[index][1]}`})));
 
 // A column is [title, value, show]. A click on a title sorts by it.
 function showTable(place, rows, columns, sortBy) {
@@ -65,13 +67,12 @@ function showTotals() {
 
 function showProfile() {
     const own = method => sum(method.own_ms), most = largest(run.profile.map(own)) || 1;
-    const bar = (_, method) => element("div", {className: "bar"}, ...method.own_ms.map((ms, tier) =>
-        element("span", {style: `width:${100 * ms / most}%;background:${TIERS[tier][1]}`})));
+    const tierBar = (_, method) => bar(method.own_ms.map(ms => 100 * ms / most), TIERS);
     byId("tiers").append(...legend(TIERS.map(([name, colour], tier) =>
         [`${name} ${time(sum(run.profile.map(method => method.own_ms[tier])))}`, colour])));
     showTable(byId("profile"), run.profile, [
         ["method", method => method.name, name => link(shortName(name), () => searchFor(name), name)],
-        ["own", own, time], ["by tier", own, bar], ["with callees", method => method.total_ms, time]], 1);
+        ["own", own, time], ["by tier", own, tierBar], ["with callees", method => method.total_ms, time]], 1);
 }
 
 function showMemory() {
@@ -107,55 +108,85 @@ async function inflate(base64) {
     return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
-// A line that belongs to one of the method's own bytecodes carries its index.
-function viewLines(text, body) {
-    const ownName = shortName(body.name);
-    return text.split("\n").map(line => {
-        const [, place, placeIndex] = line.match(/; (\S+)@(\d+)$/) ?? [];
-        const bci = line.match(/^ +(\d+): [a-z]|^@(\d+) /)?.slice(1).join("")
-            ?? (`.${place}`.endsWith(`.${ownName}`) ? placeIndex : undefined);
-        if (bci === undefined)
-            return `${line}\n`;
-        const span = element("span", {onclick: () => chooseBytecode(bci)}, `${line}\n`);
-        span.dataset.bci = bci;
-        return span;
-    });
+// A place is [scope, bci, line], and either of the last two may be missing. Its keys name it in any inlined copy.
+function keysOf([scope, bci, line], scopes) {
+    const method = scopes[scope].method;
+    return [...Number.isInteger(bci) ? [`@${bci} ${method}`] : [], ...line ? [`:${line} ${method}`] : []];
 }
 
-function chooseBytecode(bci) {
-    for (const view of byId("views").querySelectorAll("pre")) {
-        view.querySelectorAll("[data-bci]").forEach(line => line.classList.toggle("chosen", line.dataset.bci === bci));
-        const first = view.querySelector(".chosen");
-        if (first && (first.offsetTop < view.scrollTop || first.offsetTop > view.scrollTop + view.clientHeight))
+// The place itself, then the calls that it was inlined at.
+function placeChain(place, scopes) {
+    const chain = [];
+    for (; place; place = scopes[place[0]].call)
+        chain.push(place);
+    return chain;
+}
+
+function placeText([scope, bci, line], scopes) {
+    return shortName(scopes[scope].method) + (Number.isInteger(bci) ? ` at ${bci}` : "") + (line ? `, line ${line}` : "");
+}
+
+// Marks what the chosen bytecode or source line became, with all that was inlined there; and, in the views that list
+// a method once for all its copies, the lines that the chosen one came from.
+function choose(chosen, lines) {
+    const origins = new Set(chosen.keys);
+    const isMarked = line => line.keys.includes(chosen.keys[0]) || line.isListing && origins.has(line.keys[0]);
+    const firsts = new Map([[chosen.node.parentNode, chosen.node]]);
+    for (const line of lines) {
+        if (line.node.classList.toggle("chosen", isMarked(line)) && !firsts.has(line.node.parentNode))
+            firsts.set(line.node.parentNode, line.node);
+    }
+    for (const [view, first] of firsts) {
+        if (first.offsetTop < view.scrollTop || first.offsetTop + first.offsetHeight > view.scrollTop + view.clientHeight)
             view.scrollTop = first.offsetTop - view.clientHeight / 3;
     }
+    byId("chosen").textContent = chosen.node.title;
 }
 
-function showView(title, text, body) {
-    const view = element("pre", {});
-    viewLines(text, body).forEach(line => view.append(line));
-    return element("div", {}, element("h3", {}, title), view);
+function showViews({views, scopes}) {
+    const lines = [];
+    const showLine = (isListing, [text, ...place]) => {
+        const node = element("span", {}, text);
+        if (place.length) {
+            const chain = isListing ? [place] : placeChain(place, scopes);
+            const line = {node, isListing, keys: chain.flatMap(place => keysOf(place, scopes))};
+            Object.assign(node, {className: "placed", onclick: () => choose(line, lines),
+                                 title: chain.map(place => placeText(place, scopes)).join(" ← ")});
+            lines.push(line);
+        }
+        return node;
+    };
+    byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key].length).map(([key, title]) => {
+        const view = element("pre", {});
+        views[key].forEach(line => view.append(showLine(key === "source" || key === "bytecode", line)));
+        return element("div", {}, element("h3", {}, title), view);
+    }));
+    byId("chosen").textContent = "Click a line to mark what belongs to it in the other views."
+        + (views.ir.length ? "" : " A body has the IR and libgccjit's view only if it was compiled for a report or a dump.");
 }
 
 async function openBody(body) {
-    const views = await inflate(body.views);
+    const details = await inflate(body.details);
     const fold = (title, lines) => lines.length ? [element("details", {},
         element("summary", {}, `${title} (${lines.length})`), element("pre", {}, lines.join("\n")))] : [];
+    const where = place => (place.method ? `, in ${place.method} at ${place.bci}` : "")
+        + (place.line ? ` (line ${place.line})` : "");
     byId("method-name").textContent = body.name + ("loop_bci" in body ? ` from the loop at ${body.loop_bci}` : "");
+    byId("method-state").textContent =
+        `${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}`;
     byId("method-notes").replaceChildren(
-        note(`${body.tier}, ${body.origin}, ${size(body.size)}, compiled in ${time(body.compile_ms)}, ${body.state}. `
-             + "Click a bytecode to mark it in the other views."),
-        ...fold("Inlined methods", body.inlined), ...fold("Facts that it rests on", views.facts),
-        ...fold("Exits to the interpreter",
-                body.exits.map(exit => `${exit.count} times for ${exit.reason}, in ${exit.method} at ${exit.bci}`)));
-    byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key])
-        .map(([key, title]) => showView(title, views[key], body)));
+        ...fold("Inlined methods", body.inlined), ...fold("Facts that it rests on", details.facts),
+        ...fold("Vectorised loops", body.vectorized.map(loop => `${loop.vector_bytes} bytes at a time${where(loop)}`)),
+        ...fold("Exits to the interpreter", body.exits.map(exit => `${exit.count} times for ${exit.reason}${where(exit)}`)));
+    showViews(details);
     byId("method").hidden = false;
 }
 
 function showCode() {
     const words = byId("search").value.toLowerCase().split(" ").filter(Boolean);
-    const found = run.code.filter(body => words.every(word => body.searched.includes(word)));
+    const matches = text => words.every(word => text.includes(word));
+    const withCallers = byId("callers").checked;
+    const found = run.code.filter(body => withCallers ? body.searched.some(matches) : matches(body.searched[0]));
     byId("matches").textContent = `${found.length} of ${run.code.length}`
         + (found.length > MOST_ROWS ? `, showing the first ${MOST_ROWS}` : "");
     showTable(byId("code"), found, [
@@ -163,13 +194,15 @@ function showCode() {
         ["time", body => body.ms, time], ["tier", body => body.tier + ("loop_bci" in body ? " loop" : "")],
         ["origin", body => body.origin], ["state", body => body.state.split(":")[0]], ["size", body => body.size, size],
         ["compile time", body => body.compile_ms, time], ["inlined", body => body.inlined.length],
-        ["exits", body => sum(body.exits.map(exit => exit.count))]], 1);
+        ["vector loops", body => body.vectorized.length], ["exits", body => sum(body.exits.map(exit => exit.count))]], 1);
 }
 
 function searchFor(name) {
     byId("search").value = name;
+    byId("callers").checked = true;
     showCode();
-    const newest = run.code.findLast(body => body.name === name);
+    const newest = run.code.findLast(body => body.name === name)
+        ?? run.code.findLast(body => body.inlined.includes(name));
     byId("method").hidden = true;
     if (newest)
         openBody(newest);
@@ -183,19 +216,21 @@ function showStack(thread) {
 }
 
 function showThreads() {
+    const most = largest(run.threads.map(thread => thread.allocated)) || 1;
     showTable(byId("threads"), run.threads, [
         ["thread", thread => thread.name, (name, thread) => link(name, () => showStack(thread))],
         ["CPU", thread => thread.cpu_ms, time], ["allocated", thread => thread.allocated, size],
+        ["share", thread => thread.allocated, bytes => bar([100 * bytes / most], [AREAS[0]])],
         ["TLAB size", thread => thread.tlab, size]], 1);
     showStack(run.threads.reduce((busiest, thread) => thread.cpu_ms > busiest.cpu_ms ? thread : busiest));
 }
 
-const compiledTimes = new Map(run.profile.map(method => [method.name, method.own_ms[1]]));
+const ownTimes = new Map(run.profile.map(method => [method.name, method.own_ms]));
 for (const body of run.code) {
-    body.searched = [body.name, ...body.inlined].join(" ").toLowerCase();
-    body.ms = compiledTimes.get(body.name) ?? 0;
+    body.searched = [body.name, ...body.inlined].map(name => name.toLowerCase());
+    body.ms = ownTimes.get(body.name)?.[TIERS.findIndex(([name]) => name === body.tier)] ?? 0;
 }
-byId("search").oninput = showCode;
+byId("search").oninput = byId("callers").onchange = showCode;
 showTotals();
 showProfile();
 showMemory();

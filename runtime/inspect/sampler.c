@@ -1,8 +1,11 @@
 #include "runtime/inspect/sampler.h"
 
 #include "gc/statistics.h"
-#include "jit/code/listing.h"
+#include "jit/code/body.h"
+#include "jit/ir/listing.h"
+#include "jit/job.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/json_text.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/inspect/stack_text.h"
@@ -18,6 +21,9 @@
 
 enum { PERIOD_MICROS = 4000, SAMPLES_A_SURVEY = 25, MOST_FRAMES = 256, MOST_POINTS = 4096, MOST_THREADS = 2000 };
 
+/* In the order that the report's script has them. */
+enum shown_tier { SHOWN_INTERPRETED, SHOWN_WARM, SHOWN_HOT, SHOWN_NATIVE, SHOWN_TIER_COUNT };
+
 /* An unloaded method's address may be used again, but hardly under the same names. */
 struct method_key {
     const struct method *method;
@@ -27,9 +33,9 @@ struct method_key {
 static struct method_time {
     struct method_key key;
     char *name;
-    int64_t own_nanos[FRAME_NATIVE + 1]; /* by kind of frame */
-    int64_t total_nanos;                 /* with its callees */
-    uint64_t last_stack;                 /* so that recursion counts once */
+    int64_t own_nanos[SHOWN_TIER_COUNT];
+    int64_t total_nanos; /* with its callees */
+    uint64_t last_stack; /* so that recursion counts once */
 } * methods;
 
 static struct thread_record {
@@ -65,6 +71,15 @@ static struct method_time *time_of(struct activation at)
     return hmgetp(methods, key);
 }
 
+static enum shown_tier tier_of(const struct frame *frame)
+{
+    switch (frame->site & FRAME_KIND_MASK) {
+    case FRAME_INTERPRETED: return SHOWN_INTERPRETED;
+    case FRAME_COMPILED: return frame_body(frame)->image->tier == TIER_HOT ? SHOWN_HOT : SHOWN_WARM;
+    default: return SHOWN_NATIVE;
+    }
+}
+
 static void charge_stack(const struct thread *thread, int64_t nanos)
 {
     static uint64_t stack_number;
@@ -73,7 +88,7 @@ static void charge_stack(const struct thread *thread, int64_t nanos)
     for (int depth = 0; depth < MOST_FRAMES && stack_walk_next(&walk); depth++) {
         struct method_time *time = time_of(walk.at);
         if (depth == 0)
-            time->own_nanos[walk.frame->site & FRAME_KIND_MASK] += nanos;
+            time->own_nanos[tier_of(walk.frame)] += nanos;
         if (time->last_stack != stack_number)
             time->total_nanos += nanos;
         time->last_stack = stack_number;
@@ -110,9 +125,9 @@ static json_t *describe_thread(const struct thread *thread)
         struct text_stream text;
         activation_print(text_stream_open(&text), walk.at);
         AUTO_FREE char *place = text_stream_close(&text);
-        json_array_append_new(frames, json_pack("{s:o, s:o*, s:i}", "place", json_text(place), "pc",
-                                                walk.at.code ? json_integer(walk.at.bci) : NULL, "tier",
-                                                walk.frame->site & FRAME_KIND_MASK));
+        json_array_append_new(frames,
+                              json_pack("{s:o, s:o*, s:i}", "place", json_text(place), "pc",
+                                        walk.at.code ? json_integer(walk.at.bci) : NULL, "tier", tier_of(walk.frame)));
     }
     AUTO_FREE char *name = thread_name_text(thread);
     return json_pack("{s:o, s:s, s:f, s:f, s:I, s:i, s:o}", "name", json_text(name), "state", thread_state_text(thread),
@@ -228,11 +243,11 @@ json_t *sampler_describe(struct thread *self)
     survey_threads();
     sample_memory();
     for (const struct method_time *time = methods; time < methods + hmlen(methods); time++)
-        json_array_append_new(profile, json_pack("{s:o, s:[f,f,f], s:f}", "name", json_text(time->name), "own_ms",
-                                                 to_millis(time->own_nanos[FRAME_INTERPRETED]),
-                                                 to_millis(time->own_nanos[FRAME_COMPILED]),
-                                                 to_millis(time->own_nanos[FRAME_NATIVE]), "total_ms",
-                                                 to_millis(time->total_nanos)));
+        json_array_append_new(
+            profile, json_pack("{s:o, s:[f,f,f,f], s:f}", "name", json_text(time->name), "own_ms",
+                               to_millis(time->own_nanos[SHOWN_INTERPRETED]), to_millis(time->own_nanos[SHOWN_WARM]),
+                               to_millis(time->own_nanos[SHOWN_HOT]), to_millis(time->own_nanos[SHOWN_NATIVE]),
+                               "total_ms", to_millis(time->total_nanos)));
     for (ptrdiff_t i = 0; i < hmlen(threads); i++)
         if (threads[i].description)
             json_array_append_new(thread_list, json_deep_copy(threads[i].description));

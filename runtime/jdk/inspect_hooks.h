@@ -13,14 +13,14 @@ struct command_parameter {
     bool positional, mandatory;
 };
 
-enum { MOST_COMMAND_PARAMETERS = 4 };
+enum { MOST_COMMAND_PARAMETERS = 24 };
 
 /* One of jcmd's commands. */
 struct diagnostic_command {
     const char *name, *description, *impact;
     /* values has the text of each parameter, or its default. False means that an exception is pending. */
     bool (*run)(struct thread *self, const char *const *values, FILE *out);
-    struct command_parameter parameters[MOST_COMMAND_PARAMETERS + 1];
+    const struct command_parameter *parameters;
 };
 
 /* Filled in before any of the program's code runs. The functions are called THREAD_RUNNING, and may collect. */

@@ -1,5 +1,8 @@
 /* jdk.internal.perf.Perf: the class library's own counters, and other VMs' files of them, as jps and jstat read. */
+#include "runtime/jdk/perf.h"
+
 #include "runtime/base/os.h"
+#include "runtime/base/text.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/throw.h"
@@ -7,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -29,31 +33,51 @@ static bool check_counter(struct thread *self, jstring name, jint variability, j
            throw_plain(self, EXC_ILLEGAL_ARGUMENT);
 }
 
-/* Counters are never freed. In metaspace they stay valid for the buffers of a restored heap. */
-static void *counter_new(JNIEnv *env, jstring name, jint variability, jint units, size_t size_bytes)
+static struct java_counter *counters SAVED;
+
+const struct java_counter *java_counters_first(void) { return load_acquire(&counters); }
+
+static void *counter_new(JNIEnv *env, jstring name, jint variability, jint units, const void *value,
+                         uint32_t vector_bytes)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     VM_ENTRY(env);
-    return check_counter(self, name, variability, units) ? meta_alloc(meta_arena_permanent(), size_bytes) : NULL;
+    if (!check_counter(self, name, variability, units))
+        return NULL;
+    AUTO_FREE char *text = string_to_utf8(jni_ref(name));
+    size_t value_bytes = vector_bytes ?: sizeof(jlong);
+    pthread_mutex_lock(&lock);
+    struct java_counter **link = &counters, *counter = NULL;
+    while (*link && !text_equals((*link)->name, text))
+        link = &(*link)->next;
+    if (!*link) {
+        counter = meta_alloc(meta_arena_permanent(), sizeof *counter + value_bytes + strlen(text) + 1);
+        *counter = (struct java_counter){NULL, mempcpy(counter->value, value, value_bytes), vector_bytes,
+                                         (uint8_t)units, (uint8_t)variability};
+        memcpy((char *)counter->name, text, strlen(text) + 1);
+        store_release(link, counter);
+    }
+    pthread_mutex_unlock(&lock);
+    if (!counter)
+        throw_new(self, EXC_ILLEGAL_ARGUMENT, "%s name already exists", vector_bytes ? "PerfByteArray" : "PerfLong");
+    return counter ? counter->value : NULL;
 }
 
 PERF(jobject, createLong, jstring name, jint variability, jint units, jlong value)
 {
-    jlong *counter = counter_new(env, name, variability, units, sizeof *counter);
-    if (!counter)
-        return NULL;
-    *counter = value;
-    return (*env)->NewDirectByteBuffer(env, counter, sizeof *counter);
+    void *counter = counter_new(env, name, variability, units, &value, 0);
+    return counter ? (*env)->NewDirectByteBuffer(env, counter, sizeof value) : NULL;
 }
 
 PERF(jobject, createByteArray, jstring name, jint variability, jint units, jbyteArray value, jint max_length)
 {
     jsize length = value ? (*env)->GetArrayLength(env, value) : 0;
-    size_t size_bytes = (size_t)(max_length > length ? max_length : length) + 1;
-    jbyte *counter = counter_new(env, value ? name : NULL, variability, units, size_bytes);
-    if (!counter)
-        return NULL;
-    (*env)->GetByteArrayRegion(env, value, 0, length, counter);
-    return (*env)->NewDirectByteBuffer(env, counter, (jlong)size_bytes);
+    uint32_t size_bytes = (uint32_t)(max_length > length ? max_length : length) + 1;
+    AUTO_FREE jbyte *bytes = checked_calloc(size_bytes, 1);
+    if (value)
+        (*env)->GetByteArrayRegion(env, value, 0, length, bytes);
+    void *counter = counter_new(env, value ? name : NULL, variability, units, bytes, size_bytes);
+    return counter ? (*env)->NewDirectByteBuffer(env, counter, size_bytes) : NULL;
 }
 
 /* The newest file for this process, of the given user's or of anyone's. The caller frees it. */

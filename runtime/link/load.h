@@ -57,8 +57,13 @@ struct klass *classes_first(void);
 
 struct class_counts {
     uint64_t loaded, unloaded;
+    uint64_t loaded_bytes, unloaded_bytes; /* by class_footprint() */
 };
 extern struct class_counts class_counts;
+extern int64_t class_defining_nanos;
+
+/* About how much metaspace it took to load. */
+size_t class_footprint(const struct klass *klass);
 
 /* The listener runs while the world is stopped, just before the classes whose mirror is 0 are freed. Only while the
  * VM starts. */

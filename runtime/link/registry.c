@@ -14,6 +14,7 @@ struct loader *boot_loader SAVED;
 struct loader *all_loaders SAVED;
 struct klass *all_classes SAVED;
 struct class_counts class_counts SAVED;
+int64_t class_defining_nanos;
 struct link_hooks link_hooks;
 
 static pthread_mutex_t class_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -28,6 +29,16 @@ void class_list_locked(struct klass *klass)
     klass->next_loaded = all_classes;
     store_release(&all_classes, klass);
     class_counts.loaded += klass->pool != NULL;
+    class_counts.loaded_bytes += class_footprint(klass);
+}
+
+size_t class_footprint(const struct klass *klass)
+{
+    if (!klass->pool)
+        return 0;
+    return sizeof *klass + klass->body_bytes + klass->pool->count * sizeof *klass->pool->entries +
+           klass->field_count * sizeof(struct field) +
+           klass->method_count * (sizeof(struct method) + sizeof(struct code));
 }
 
 static bool is_builtin(ref_t class_loader, const struct symbol *class_name)

@@ -87,6 +87,7 @@ static void sweep_classes(void)
         if (!klass->mirror) {
             log_info(LOG_CLASS_UNLOAD, "unloading class %s", klass->name->text);
             class_counts.unloaded += klass->pool != NULL;
+            class_counts.unloaded_bytes += class_footprint(klass);
             if (klass->hidden && klass->arena != klass->loader->arena)
                 arrput(dead_arenas, klass->arena);
             *link = klass->next_loaded;

@@ -26,7 +26,10 @@ enum long_attribute {
     COLLECTOR_TIME,
     COLLECTOR_COLLECTIONS,
     UPTIME,
-    FLAG_COUNT = 104,
+    CLASS_BYTES_LOADED = 101,
+    CLASS_BYTES_UNLOADED,
+    CLASS_LOADING_TIME,
+    FLAG_COUNT,
     SAFEPOINT_COUNT,
     SAFEPOINT_SYNC_TIME,
     SAFEPOINT_TIME,
@@ -99,6 +102,9 @@ static jlong get_long(JNIEnv *env, jobject bean, enum long_attribute attribute)
     switch (attribute) {
     case CLASSES_LOADED: return (jlong)class_counts.loaded;
     case CLASSES_UNLOADED: return (jlong)class_counts.unloaded;
+    case CLASS_BYTES_LOADED: return (jlong)class_counts.loaded_bytes;
+    case CLASS_BYTES_UNLOADED: return (jlong)class_counts.unloaded_bytes;
+    case CLASS_LOADING_TIME: return class_defining_nanos / NANOS_PER_MILLI;
     case THREADS_STARTED: return thread_counts.started;
     case THREADS_LIVE: return thread_counts.live;
     case THREADS_PEAK: return thread_counts.peak;

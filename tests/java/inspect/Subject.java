@@ -16,6 +16,10 @@ public class Subject {
     static final List<Planted> planted = new ArrayList<>();
     static final short[] large = new short[1 << 20];
 
+    static long square(int number) {
+        return (long) number * number;
+    }
+
     static Thread start(String name, Runnable body) {
         Thread thread = new Thread(body, name);
         thread.setDaemon(true);
@@ -54,7 +58,7 @@ public class Subject {
 
     public static void main(String[] args) throws Exception {
         for (int i = 0; i < 1234; i++) {
-            planted.add(new Planted(i, i / 2.0, "label", new long[] {(long) i * i}));
+            planted.add(new Planted(i, i / 2.0, "label", new long[] {square(i)}));
         }
         large[large.length - 1] = 0x1234;
         OnStack local = new OnStack();

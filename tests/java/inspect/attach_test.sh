@@ -1,6 +1,7 @@
 # shellcheck source=tests/java/inspect/subject.sh
 source "$HERE/subject.sh"
-start_subject -Xmx80m -Dcolour=red -Djava.rmi.server.hostname=127.0.0.1
+start_subject -Xmx80m -Dcolour=red -Djava.rmi.server.hostname=127.0.0.1 -Xbatch -XX:StitchThreshold=0 -XX:CompileThreshold=200 \
+    -XX:CompileCommand=quiet '-XX:CompileCommand=compileonly,inspect.Subject::square'
 
 kill -QUIT "$subject"
 await grep -q '^Heap' subject.out
@@ -34,7 +35,8 @@ expect_status 1 "$SYSTEM_JDK/bin/jinfo" -flag -UseTLAB "$subject"
 expect_line stderr "flag 'UseTLAB' cannot be changed"
 
 printf '%s\n' help 'help GC.heap_dump' VM.version VM.metaspace VM.stringtable GC.heap_info 'VM.log what=gc' GC.run \
-    GC.finalizer_info Compiler.codecache "Compiler.dump $PWD/code" "VM.report $PWD/now.html" >commands
+    VM.flags VM.system_properties Thread.print GC.finalizer_info Compiler.codecache Compiler.codelist \
+    "Compiler.dump $PWD/code -filter=square" "VM.report $PWD/now.html" >commands
 tool jcmd "$subject" -f commands
 expect_line stdout '^Thread.print$'
 expect_line stdout '^Syntax : GC.heap_dump <filename>'
@@ -45,12 +47,40 @@ expect_line stdout '^Number of entries +: +[1-9]'
 expect_line stdout 'eden space'
 expect_line stdout '^No instances waiting for finalization'
 expect_line stdout '^CodeCache: size='
-expect_line code/index.json '^\['
+expect_line stdout '-XX:MaxHeapSize=83886080 '
+expect_line stdout '^colour=red$'
+expect_line stdout '^Found 1 deadlock'
+expect_line stdout '^1 warm fresh inspect\.Subject\.square\(I\)J \[0x'
+expect_line code/1-inspect.Subject.square.txt '^ +4: lmul$'
+expect_line code/1-inspect.Subject.square.txt '^0x[0-9a-f]+ +imul'
 expect_line now.html '"name":"two","state":"BLOCKED'
 expect_line subject.out 'Pause Full'
 
 expect_status 0 "$SYSTEM_JDK/bin/java" -XX:TieredStopAtLevel=1 -cp "$CLASSES" inspect.Console "$subject"
 expect_line stdout '^inspect.Subject an-argument: Dewar .*, 2 deadlocked$'
+
+remote='jmxremote.host=127.0.0.1 jmxremote.port=0 jmxremote.authenticate=false jmxremote.ssl=false'
+printf '%s\n' "ManagementAgent.start $remote" ManagementAgent.status >commands
+tool jcmd "$subject" -f commands
+expect_line stdout '^Connection Type *: remote'
+expect_line stdout 'jmxremote\.authenticate += false'
+printf '%s\n' ManagementAgent.stop ManagementAgent.status >commands
+tool jcmd "$subject" -f commands
+expect_no_line stdout '^Connection Type *: remote'
+tool jcmd "$subject" PerfCounter.print
+expect_line stdout '^sun\.management\.JMXConnectorServer\.0\.remoteAddress="service:jmx:rmi:.*127\.0\.0\.1'
+
+tool jcmd "$subject" JVMTI.agent_load "$JARS/Visitor.jar" greeting
+expect_line subject.out '^agent: greeting, 1234 planted$'
+
+if ((EUID == 0)); then
+    expect_status 1 setpriv --reuid=nobody --clear-groups python3 -c \
+        'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' "$socket"
+    expect_line stderr 'Permission denied'
+fi
+
+expect_status 0 "$JAVA_HOME/bin/javap" -c -cp "$CLASSES" inspect.Subject
+expect_line stdout '^ +4: lmul$'
 
 for bad in NoSuch.command 'Thread.print -l=maybe' GC.heap_dump 'VM.flags extra'; do
     expect_status 1 "$SYSTEM_JDK/bin/jcmd" "$subject" "$bad"

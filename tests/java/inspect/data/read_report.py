@@ -1,4 +1,7 @@
-"""Usage: read_report.py REPORT SEARCH. Opens a report in Chromium, searches, opens the first match, and prints it."""
+"""Usage: read_report.py REPORT [SEARCH BYTECODE]...
+
+Opens a report in Chromium. For each search it opens the first match, clicks the bytecode, and prints what is marked.
+"""
 
 import os
 import shutil
@@ -20,20 +23,20 @@ with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=opt
 
     browser.get(Path(sys.argv[1]).resolve().as_uri())
     print("title:", browser.title)
-    print("images:", len(find("img")))
     print("hottest:", find("#profile td")[0].text)
     print("most direct bytes:", browser.execute_script("return Math.max(...run.memory.map(point => point[5]))"))
     print("pauses:", len(find("#memory path title")))
     for cell in find("#threads td:first-child"):
         print("thread:", cell.text)
-    find("#search")[0].send_keys(sys.argv[2])
-    find("#code td button")[0].click()
-    WebDriverWait(browser, 60).until(lambda _: find("#method")[0].is_displayed())
-    print("opened:", find("#method-name")[0].text)
-    for view in find("#views > div"):
-        title, *lines = view.text.splitlines()
-        print(*(f"{title}: {line}" for line in lines[:200]), sep="\n")
-    for line in browser.find_elements("xpath", "//div[h3='IR']//*[@data-bci]")[:1]:
-        line.click()
-    print("views marked:", browser.execute_script("return document.querySelectorAll('pre:has(.chosen)').length"))
+    for search, bytecode in zip(sys.argv[2::2], sys.argv[3::2]):
+        browser.execute_script("document.getElementById('method').hidden = true")
+        find("#search")[0].clear()
+        find("#search")[0].send_keys(search)
+        find("#code td button")[0].click()
+        WebDriverWait(browser, 60).until(lambda _: find("#method")[0].is_displayed())
+        print("opened:", find("#method-name")[0].text)
+        browser.find_element("xpath", f"//div[h3='Bytecode']//span[contains(., ': {bytecode}')]").click()
+        print(*browser.execute_script("""return [...document.querySelectorAll('.chosen')].map(
+            line => `${line.parentNode.previousSibling.textContent} marks: ${line.textContent}`)"""), sep="\n")
+    print("images:", len(find("img")))
     print("errors:", [entry["message"] for entry in browser.get_log("browser")])
