@@ -1,0 +1,51 @@
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/** Times one operation. Its first result is printed, so it must be the same on every VM. */
+final class Probe {
+    interface Operation {
+        Object run() throws Throwable;
+    }
+
+    private static final long BUDGET_NANOS = (long) (Double.parseDouble(System.getProperty("seconds", "2")) * 1e9 / 20);
+    private static final long BATCH_NANOS = BUDGET_NANOS / 50;
+    private static final Pattern WANTED = Pattern.compile(System.getProperty("probes", ""));
+
+    static volatile Object sink;
+
+    static void time(String name, Operation operation) throws Throwable {
+        time(name, 1, operation);
+    }
+
+    /** For an operation so short that it is run in a loop of its own, this many times. */
+    static void time(String name, int count, Operation operation) throws Throwable {
+        if (!WANTED.matcher(name).find()) return;
+        System.out.println(name + " " + operation.run());
+        List<Double> times = new ArrayList<>();
+        long start = System.nanoTime();
+        for (int batch = 1; times.size() < 3 || System.nanoTime() - start < BUDGET_NANOS; ) {
+            long before = System.nanoTime();
+            for (int i = 0; i < batch; i++) sink = operation.run();
+            long nanos = System.nanoTime() - before;
+            times.add(nanos / 1e3 / batch / count);
+            if (nanos < BATCH_NANOS) batch *= 2;
+        }
+        List<Double> late = times.subList(times.size() / 2, times.size());
+        Collections.sort(late);
+        System.out.printf(Locale.ROOT, "#metric %s_us %.5f%n", name, late.get((late.size() - 1) / 2));
+    }
+
+    static Object atDepth(int depth, Operation operation) throws Throwable {
+        return depth == 0 ? operation.run() : atDepth(depth - 1, operation);
+    }
+
+    static void timeAtDepth(String name, int depth, Operation operation) throws Throwable {
+        atDepth(depth, () -> {
+            time(name + "-" + depth, operation);
+            return null;
+        });
+    }
+}

@@ -1,0 +1,68 @@
+import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+final class Threads {
+    private static List<Thread> start(int count, CountDownLatch release) {
+        List<Thread> threads = new ArrayList<>();
+        for (int i = 0; i < count; i++) {
+            threads.add(new Thread(() -> {
+                try {
+                    Probe.atDepth(20, () -> {
+                        release.await();
+                        return null;
+                    });
+                } catch (Throwable e) {
+                    throw new AssertionError(e);
+                }
+            }));
+            threads.get(i).start();
+        }
+        return threads;
+    }
+
+    private static int finish(List<Thread> threads, CountDownLatch release) throws InterruptedException {
+        release.countDown();
+        for (Thread thread : threads) thread.join();
+        return threads.size();
+    }
+
+    private static void watch(int count) throws Throwable {
+        ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+        CountDownLatch release = new CountDownLatch(1);
+        List<Thread> threads = start(count, release);
+        Thread first = threads.get(0);
+        Probe.time("other-stack-" + count, () -> first.getStackTrace() != null);
+        Probe.time("all-stacks-" + count, () -> Thread.getAllStackTraces().size() > count);
+        Probe.time("thread-info-" + count, () -> bean.getThreadInfo(first.getId()).getThreadName());
+        Probe.time("cpu-time-" + count, () -> bean.getThreadCpuTime(first.getId()) >= 0);
+        Probe.time("dump-" + count, () -> bean.dumpAllThreads(false, false).length > count);
+        Probe.time("dump-with-locks-" + count, () -> bean.dumpAllThreads(true, true).length > count);
+        Probe.time("find-deadlocks-" + count, bean::findDeadlockedThreads);
+        Probe.time("jstack-" + count, () -> Beans.command("threadPrint").contains(first.getName()));
+        finish(threads, release);
+    }
+
+    public static void main(String[] args) throws Throwable {
+        ExecutorService pool = Executors.newSingleThreadExecutor();
+        Callable<Integer> task = () -> 1;
+        Probe.time("hand-off", () -> pool.submit(task).get());
+        pool.shutdown();
+        Probe.time("interrupt", () -> {
+            Thread.currentThread().interrupt();
+            return Thread.interrupted();
+        });
+        for (int count : new int[] {1, 200}) {
+            Probe.time("start-and-join-" + count, count, () -> {
+                CountDownLatch release = new CountDownLatch(1);
+                return finish(start(count, release), release);
+            });
+            watch(count);
+        }
+    }
+}
