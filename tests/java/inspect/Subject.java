@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.zip.ZipFile;
 
 /** A program for tools to look at. It plants objects and a deadlock, writes the file "ready", and waits for input. */
 public class Subject {
@@ -62,6 +63,7 @@ public class Subject {
         }
         large[large.length - 1] = 0x1234;
         OnStack local = new OnStack();
+        new ZipFile(System.getProperty("java.home") + "/lib/jrt-fs.jar").close();
         deadlock();
         System.gc();
         Files.writeString(Path.of("ready"), "");

@@ -74,7 +74,7 @@ tool jcmd "$subject" JVMTI.agent_load "$JARS/Visitor.jar" greeting
 expect_line subject.out '^agent: greeting, 1234 planted$'
 
 if ((EUID == 0)); then
-    expect_status 1 setpriv --reuid=nobody --clear-groups python3 -c \
+    expect_status 1 setpriv --reuid=nobody --clear-groups /usr/bin/python3 -c \
         'import socket, sys; socket.socket(socket.AF_UNIX).connect(sys.argv[1])' "$socket"
     expect_line stderr 'Permission denied'
 fi

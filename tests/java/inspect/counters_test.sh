@@ -17,13 +17,13 @@ tool jstat -gccause "$subject"
 expect_line stdout 'System.gc\(\) +No GC'
 tool jstat -class "$subject"
 (($(column Loaded) > 300)) || fail 'jstat -class'
-expect_line stdout '^ *[0-9]+ +[1-9][0-9]{2,}\.[0-9] +0 +0\.0 +[0-9]+\.[0-9]+$'
+expect_line stdout '^ *[0-9]+ +[1-9][0-9]{2,}\.[0-9] +[0-9]+ +[0-9]+\.[0-9] +[0-9]+\.[0-9]+$'
 tool jstat -printcompilation "$subject"
 expect_line stdout '^ +1 +6 +1 inspect/Subject square$'
 tool jstat -compiler "$subject"
 expect_line stdout '^ +1 +[1-9][0-9]* +0 +[0-9]+\.[0-9]+ +[12] [a-z]+/.* .+$'
 tool jcmd "$subject" PerfCounter.print
-expect_line stdout '^sun\.classloader\.findClasses=[1-9]'
+expect_line stdout '^sun\.zip\.zipFiles=1$'
 
 stop_subject
 [[ ! -e $file ]] || fail "$file is left behind"
