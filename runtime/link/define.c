@@ -256,7 +256,7 @@ static bool rehearse(struct thread *self, const struct class_definition *definit
     return !self->exception;
 }
 
-struct klass *class_define(struct thread *self, const struct class_definition *original)
+static struct klass *define(struct thread *self, const struct class_definition *original)
 {
     enum { TOLERATED_WASTE_BYTES = 256 * KB };
     struct loader *loader = original->loader;
@@ -285,5 +285,16 @@ struct klass *class_define(struct thread *self, const struct class_definition *o
         jdk_image_note_copied(original->size_bytes);
     if (klass && log_enabled(LOG_CLASS_LOAD, LEVEL_INFO))
         log_loaded(klass, definition.source);
+    return klass;
+}
+
+/* A supertype's time is part of its subtype's. */
+struct klass *class_define(struct thread *self, const struct class_definition *original)
+{
+    static __thread unsigned depth;
+    int64_t start_nanos = depth++ ? 0 : monotonic_nanos();
+    struct klass *klass = define(self, original);
+    if (!--depth)
+        __atomic_add_fetch(&class_defining_nanos, monotonic_nanos() - start_nanos, __ATOMIC_RELAXED);
     return klass;
 }
