@@ -83,10 +83,11 @@ expect_line stderr 'cannot dump the code cache to file/dump'
 expect_status 0 java -Xbatch -XX:StitchThreshold=0 -XX:LingerSeconds=0 -XX:ReservedCodeCacheSize=2k worker.Loops
 expect_line stdout '^sum 2007500$'
 
-# With nowhere for libgccjit to work, the interpreter carries on and the log says why.
-TMPDIR=$PWD/missing expect_status 0 java -Xbatch -XX:StitchThreshold=0 -XX:-UsePersistentCache -XX:-UseShippedCode -Xlog:jit worker.Loops
+# A TMPDIR that is missing does not stop the compiler.
+TMPDIR=$PWD/missing expect_status 0 java -Xbatch -XX:StitchThreshold=0 -XX:-UsePersistentCache -XX:-UseShippedCode \
+    -XX:+PrintCompilation worker.Loops
 expect_line stdout '^sum 2007500$'
-expect_line stdout 'worker cannot run'
+expect_line stdout 'Loops\.step.* fresh'
 
 # A frame that stays in a warm body's loop moves to a loop body.
 await_loop_body() {
