@@ -194,11 +194,23 @@ static bool stops_allocation(const struct node *object, const struct node *node)
            node->operation != IR_ANCHOR && node->operation != JOB_FENCE;
 }
 
+/* A structure that is built by recursion is read parent first, which is far faster if it lies in that order. */
+static bool builds_child(const struct candidate *candidate, const struct node *node)
+{
+    if (node->operation != JOB_CALL || node->type != JOB_REF ||
+        node->inputs[0]->number != low_from(candidate->object->scope->code->method))
+        return false;
+    for (uint32_t index = 0; index < candidate->field_count; index++)
+        if (candidate->fields[index]->detail == JOB_REF32)
+            return true;
+    return false;
+}
+
 static struct node *first_stop(const struct candidate *candidate, const struct block *block)
 {
     const struct node *escape = candidate->stages[block->index].escape;
     struct node *node = block == candidate->home ? candidate->object->next : block->first;
-    while (node && node != escape && !stops_allocation(candidate->object, node))
+    while (node && node != escape && !stops_allocation(candidate->object, node) && !builds_child(candidate, node))
         node = node->next;
     return node;
 }
