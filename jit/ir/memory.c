@@ -91,14 +91,39 @@ struct node *value_as_loaded(struct graph *graph, struct node *value, const stru
     return value_as_stored(graph, value, load->detail);
 }
 
+/* The last refinement of the object that says more than that it is not null, or its origin. */
+static struct node *last_cast(struct node *object)
+{
+    object = node_current(object);
+    while (object->operation == IR_REFINE && !(object->flags & NODE_KEPT) &&
+           object->ref.klass == node_current(object->inputs[0])->ref.klass)
+        object = node_current(object->inputs[0]);
+    return object;
+}
+
+/* Whether what the load's users take for granted about the element may rest on a check that the earlier access's value
+ * does not: a store's own, or a cast of the array. The load's type need not show it, since a merge loses types. */
+static bool rests_on_later_check(const struct node *load, const struct node *earlier)
+{
+    if (load->index != ALIAS_FIRST_ARRAY + JOB_REF32)
+        return false;
+    const struct ref_type *array = &load->inputs[0]->ref;
+    if (array->exact && array->klass == classes.object_array)
+        return false;
+    return earlier->operation == JOB_STORE || last_cast(earlier->inputs[0]) != last_cast(load->inputs[0]);
+}
+
 struct node *memory_lookup(struct graph *graph, const struct memory *memory, struct node *load)
 {
     const struct memory_entry *entry = load->flags & JOB_VOLATILE ? NULL : find(memory, load);
     if (!entry)
         return NULL;
     struct node *value = node_current(entry->value);
-    if (!entry->stale)
+    if (!entry->stale) {
+        if (node_origin(value)->block && rests_on_later_check(load, entry->access))
+            value = ADD_NODE(graph, IR_REFINE, JOB_REF, INPUTS(value), .flags = NODE_KEPT, .ref = value->ref);
         return value_as_loaded(graph, value, load);
+    }
     if (load->type == JOB_REF)
         load->ref.hint = value;
     return NULL;

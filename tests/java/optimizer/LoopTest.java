@@ -10,7 +10,7 @@ public final class LoopTest {
     private static final Runnable[] IDLE = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
     private static volatile boolean stop;
 
-    private static final class Box {
+    private static class Box {
         int value;
         int[] numbers = new int[SIZE];
     }
@@ -62,6 +62,22 @@ public final class LoopTest {
     private static int elementReadBeforeCast(Object[] array) {
         int sum = array[0] == null ? 1 : 0;
         for (int i = 0; i < SIZE; i++) if (array instanceof Box[] boxes) sum += boxes[0].numbers.length;
+        return sum;
+    }
+
+    private static final class Crate extends Box {}
+
+    private static final class Chest extends Box {}
+
+    private static int elementReadBeforeEitherCast(Object[] array) {
+        int sum = array[0] == null ? 1 : 0;
+        for (int i = 0; i < SIZE; i++) {
+            Box[] boxes;
+            if (array instanceof Crate[] crates) boxes = crates;
+            else if (array instanceof Chest[] chests) boxes = chests;
+            else continue;
+            sum += boxes[0].numbers.length;
+        }
         return sum;
     }
 
@@ -126,6 +142,8 @@ public final class LoopTest {
             invariantLoads(box, SIZE, 1);
             guardedByTest(round % 2 == 0 ? box : "", SIZE);
             elementReadBeforeCast(round % 4 == 0 ? new Object[] {new Bits()} : new Box[] {box});
+            elementReadBeforeEitherCast(round % 4 == 0 ? new Object[] {new Bits()}
+                    : round % 4 == 1 ? new Crate[] {new Crate()} : new Chest[] {new Chest()});
             aliased(box, new Box());
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
@@ -152,6 +170,7 @@ public final class LoopTest {
         Check.equal(0, invariantLoads("not a box", 0, 1));
         Check.equal(0, guardedByTest(null, SIZE));
         Check.equal(0, elementReadBeforeCast(new Object[] {new Bits()}));
+        Check.equal(0, elementReadBeforeEitherCast(new Object[] {new Bits()}));
         Box box = new Box();
         Check.equal(98 * 99 / 2, aliased(box, box));
         Check.equal(98, carriedField(box, new Box(), () -> box.value = 0));
