@@ -121,8 +121,9 @@ enum job_flag {
     JOB_UNZEROED = 1 << 5, /* a new object whose every field or element is stored before anything collects or exits */
     JOB_NO_OVERFLOW = 1 << 6, /* an ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
     /* The code cache sets these on a binding, from the facts. */
-    JOB_IMMEDIATE = 1 << 7, /* a class or a method */
-    JOB_LATE = 1 << 8,      /* it may be bound after the body is installed */
+    JOB_IMMEDIATE = 1 << 7,  /* a class or a method */
+    JOB_LATE = 1 << 8,       /* it may be bound after the body is installed */
+    JOB_BRANCHLESS = 1 << 9, /* a SELECT whose condition the processor cannot predict */
 };
 
 struct job_instruction {

@@ -19,7 +19,7 @@ static const char required_options[] =
     "-fno-ipa-ra -fno-ipa-icf -fno-ipa-modref -fno-ipa-pure-const -fno-ipa-reference -fno-ipa-cp -fno-ipa-sra "
     "-fno-ipa-stack-alignment -fno-partial-inlining -fno-inline -fno-reorder-blocks-and-partition "
     "-fno-optimize-sibling-calls -fno-finite-loops -fno-aggressive-loop-optimizations "
-    "-fno-isolate-erroneous-paths-dereference -fno-allow-store-data-races -w";
+    "-fno-isolate-erroneous-paths-dereference -fno-allow-store-data-races -mno-stv -w";
 
 /* The compiler before us has done what most of GCC's tree passes would. */
 static const char warm_options[] =

@@ -195,6 +195,8 @@ rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
 
 /* Compares the first two operands. */
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction);
+/* As in x86's jumps and moves. */
+const char *condition_suffix(enum job_condition condition);
 /* The bits that pass between methods: an I32 or a U64. */
 rvalue to_bits(struct emitter *e, enum job_type type, rvalue value);
 rvalue from_bits(struct emitter *e, enum job_type type, rvalue bits);

@@ -55,6 +55,15 @@ static rvalue floating_condition(struct emitter *e, enum job_condition condition
     return ordered(e, condition, left, right);
 }
 
+const char *condition_suffix(enum job_condition condition)
+{
+    static const char *const suffixes[] = {
+        [JOB_EQ] = "e",  [JOB_NE] = "ne",   [JOB_LT] = "l",         [JOB_GE] = "ge",   [JOB_GT] = "g",
+        [JOB_LE] = "le", [JOB_BELOW] = "b", [JOB_NOT_BELOW] = "ae", [JOB_ABOVE] = "a", [JOB_NOT_ABOVE] = "be",
+    };
+    return suffixes[condition];
+}
+
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction)
 {
     enum job_type type = operand_of(e, instruction, 0)->type;
@@ -255,12 +264,31 @@ static rvalue emit_unary(struct emitter *e, const struct job_instruction *instru
     }
 }
 
+/* GCC turns a choice back into a branch at will, so this one is spelled out. */
+static rvalue conditional_move(struct emitter *e, const struct job_instruction *select, rvalue if_true, rvalue if_false)
+{
+    enum job_type compared = operand_of(e, select, 0)->type;
+    enum job_condition condition = is_floating(compared) ? JOB_NE : select->detail;
+    lvalue result = new_local(e, scalar_of(select->type));
+    struct asm_statement statement = {0};
+    asm_output(&statement, "=r", result);
+    asm_input(&statement, "0", if_false);
+    asm_input(&statement, "r", if_true);
+    asm_input(&statement, "r",
+              is_floating(compared) ? cast(e, I32, emit_condition(e, select)) : use_operand(e, select, 0));
+    asm_input(&statement, "re", is_floating(compared) ? constant(e, I32, 0) : use_operand(e, select, 1));
+    asm_emit(e, &statement, "cmp %%4, %%3\ncmov%s %%2, %%0", condition_suffix(condition));
+    return read_of(result);
+}
+
 rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruction)
 {
     if (instruction->operation == JOB_COMPARE)
         return cast(e, I32, emit_condition(e, instruction));
     if (instruction->operation == JOB_SELECT) {
         rvalue if_true = use_operand(e, instruction, 2), if_false = use_operand(e, instruction, 3);
+        if (instruction->flags & JOB_BRANCHLESS && !is_floating(instruction->type))
+            return conditional_move(e, instruction, if_true, if_false);
         return choose(e, emit_condition(e, instruction), if_true, if_false);
     }
     rvalue left = use_operand(e, instruction, 0);

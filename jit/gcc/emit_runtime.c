@@ -106,12 +106,8 @@ static void emit_final_exit(struct emitter *e, const struct job_instruction *ins
 /* A guard that is one opaque statement costs GCC far less than a branch, but hides what it proves. */
 static void emit_opaque_guard(struct emitter *e, const struct job_instruction *guard)
 {
-    static const char *const jumps[] = {
-        [JOB_EQ] = "je",  [JOB_NE] = "jne",   [JOB_LT] = "jl",         [JOB_GE] = "jge",   [JOB_GT] = "jg",
-        [JOB_LE] = "jle", [JOB_BELOW] = "jb", [JOB_NOT_BELOW] = "jae", [JOB_ABOVE] = "ja", [JOB_NOT_ABOVE] = "jbe",
-    };
     const struct job_instruction *right = operand_of(e, guard, 1);
-    char size = right->type == JOB_LONG ? 'q' : 'k', test[64];
+    char size = right->type == JOB_LONG ? 'q' : 'k', test[64], jump_name[8];
     struct asm_statement statement = {0};
     asm_input(&statement, "r", use_operand(e, guard, 0));
     if (right->operation == JOB_CONSTANT && !right->number) {
@@ -124,7 +120,8 @@ static void emit_opaque_guard(struct emitter *e, const struct job_instruction *g
             statement.inputs[1].constraint = "i";
         snprintf(test, sizeof test, "cmp %%%c1, %%%c0\n", size, size);
     }
-    emit_exit(e, guard, &statement, test, jumps[guard->detail ^ 1]);
+    snprintf(jump_name, sizeof jump_name, "j%s", condition_suffix(guard->detail ^ 1));
+    emit_exit(e, guard, &statement, test, jump_name);
 }
 
 static void emit_guard(struct emitter *e, const struct job_instruction *guard)

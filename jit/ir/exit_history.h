@@ -22,6 +22,9 @@
     X(HOISTED,     RECOMPILE, "a check that was moved out of its loop") \
     X(HOISTED_AGAIN, RECOMPILE, "the same, once more") \
     X(PREDICATE,   RECOMPILE, "a loop that may run out of bounds") \
+    X(PREDICATE_ARM, RECOMPILE, "the same, on a path that not every iteration takes") \
+    X(OVERLAP,     RECOMPILE, "a loop that may write an element which was read in advance") \
+    X(AHEAD,       RECOMPILE, "an inner loop that cannot work ahead for its outer loop") \
     X(ARRAY_TYPE,  RECOMPILE, "a store into an array of a narrower type than declared") \
     X(INTRINSIC,   RECOMPILE, "arguments that the expanded intrinsic does not handle") \
     X(CLOSED,      REBIND,    "a fact that does not hold, or not yet") \

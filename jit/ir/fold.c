@@ -5,6 +5,25 @@
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 
+bool node_same_operation(const struct node *one, const struct node *other)
+{
+    return one->operation == other->operation && one->type == other->type && one->detail == other->detail &&
+           one->shift == other->shift && one->index == other->index && one->number == other->number &&
+           one->input_count == other->input_count && !((one->flags ^ other->flags) & JOB_UNORDERED);
+}
+
+bool node_same_value(const struct node *one, const struct node *other)
+{
+    if (!node_same_operation(one, other))
+        return false;
+    for (uint32_t index = 0; index < one->input_count; index++) {
+        struct node *input = one->inputs[index], *twin = other->inputs[index];
+        if (input != twin && (!input || !twin || node_origin(input) != node_origin(twin)))
+            return false;
+    }
+    return true;
+}
+
 bool class_is_final(struct graph *graph, const struct klass *klass)
 {
     while (klass->kind == KIND_REF_ARRAY)
@@ -43,6 +62,15 @@ char node_element_type(struct graph *graph, struct node *array)
 struct node *graph_refine(struct graph *graph, struct node *object, struct ref_type more, struct node *guard)
 {
     return ADD_NODE(graph, IR_REFINE, JOB_REF, INPUTS(object), .ref = more, .guard = guard);
+}
+
+struct node *object_last_cast(struct node *object)
+{
+    object = node_current(object);
+    while (object->operation == IR_REFINE && !(object->flags & NODE_KEPT) &&
+           object->ref.klass == node_current(object->inputs[0])->ref.klass)
+        object = node_current(object->inputs[0]);
+    return object;
 }
 
 static struct node *fold_refine(struct graph *graph, struct node *node)
@@ -223,6 +251,9 @@ static void fold_address(struct node *node)
 static struct node *fold_load(struct graph *graph, struct node *load)
 {
     fold_address(load);
+    const struct klass *array = load->index == ALIAS_FIRST_ARRAY + JOB_REF32 ? load->inputs[0]->ref.klass : NULL;
+    if (array && array->kind == KIND_REF_ARRAY && load->type == JOB_REF && !load->ref.klass)
+        load->ref.klass = query_element(graph->query, array);
     struct node *base = node_origin(load->inputs[0]);
     if (base->type != JOB_REF || load->inputs[1])
         return load;
@@ -340,15 +371,32 @@ static struct node *fold_unary(struct graph *graph, struct node *node)
     return node;
 }
 
+static struct node *fold_select(struct graph *graph, struct node *node, struct test test)
+{
+    struct node *if_true = node->inputs[2], *if_false = node->inputs[3];
+    if (if_true == if_false)
+        return if_true;
+    if (node->type == JOB_INT && node_is_constant(if_true) && node_is_constant(if_false) &&
+        (if_true->number - if_false->number == 1 || if_true->number - if_false->number == -1)) {
+        bool rises = if_true->number > if_false->number;
+        return graph_binary(graph, JOB_ADD, graph_compare(graph, rises ? test : test_negate(test)),
+                            rises ? if_false : if_true);
+    }
+    bool in_order = if_true == test.left && if_false == test.right;
+    if (!node_is_integer(node) || test.condition < JOB_LT || test.condition > JOB_LE ||
+        !(in_order || (if_true == test.right && if_false == test.left)))
+        return node;
+    bool left_is_less = test.condition == JOB_LT || test.condition == JOB_LE;
+    return graph_binary(graph, left_is_less == in_order ? JOB_MIN : JOB_MAX, if_true, if_false);
+}
+
 static struct node *fold_test(struct graph *graph, struct node *node)
 {
     struct test test = test_normalize(graph, test_of(node));
     test_store(node, test);
     enum truth truth = test_decide(test);
     if (node->operation == JOB_SELECT)
-        return truth == ALWAYS_FALSE                                        ? node->inputs[3]
-               : truth == ALWAYS_TRUE || node->inputs[2] == node->inputs[3] ? node->inputs[2]
-                                                                            : node;
+        return truth == UNDECIDED ? fold_select(graph, node, test) : node->inputs[truth == ALWAYS_TRUE ? 2 : 3];
     if (truth != UNDECIDED)
         return graph_int(graph, truth == ALWAYS_TRUE);
     bool is_flag = test.left->type == JOB_INT && range_within(test.left->range, (struct range){0, 1});

@@ -24,6 +24,10 @@ struct range range_compute(const struct node *node);
  * added at the cursor. */
 struct node *node_fold(struct graph *graph, struct node *node);
 
+/* Whether they do the same to their inputs, and whether those are the same too. */
+bool node_same_operation(const struct node *one, const struct node *other);
+bool node_same_value(const struct node *one, const struct node *other);
+
 /* The best class known for an object, or NULL. exact may be NULL. */
 struct klass *node_class(struct graph *graph, struct node *object, bool *exact);
 /* Whether no class but itself is a subtype of it. */
@@ -33,6 +37,8 @@ char node_element_type(struct graph *graph, struct node *array);
 
 /* The same object, of which more is known. With a NULL guard that holds only from the cursor on. */
 struct node *graph_refine(struct graph *graph, struct node *object, struct ref_type more, struct node *guard);
+/* The last refinement of the object that says more than that it is not null, or its origin. */
+struct node *object_last_cast(struct node *object);
 
 struct test {
     enum job_condition condition;
@@ -54,3 +60,5 @@ enum truth ranges_decide(enum job_condition condition, struct range left, struct
 /* 1 if it holds, otherwise 0. */
 struct node *graph_compare(struct graph *graph, struct test test);
 struct node *graph_select(struct graph *graph, struct test test, struct node *if_true, struct node *if_false);
+/* A guard that exits to where the other node does. The interpreter must be able to redo all that lies between. */
+struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other);

@@ -150,6 +150,53 @@ void graph_jump(struct graph *graph, struct block *target)
     block_link(&graph->cfg, graph->block, target);
 }
 
+struct block *graph_split_edge(struct graph *graph, struct block *from, struct block *to, double frequency)
+{
+    struct block *middle = graph_new_block(graph, frequency, from->group);
+    for (uint32_t index = 0; index < from->successor_count; index++)
+        from->successors[index] = from->successors[index] == to ? middle : from->successors[index];
+    to->predecessors[block_predecessor_index(to, from)] = middle;
+    ARENA_PUSH(&graph->arena, middle->predecessors, middle->predecessor_count, from);
+    ARENA_PUSH(&graph->arena, middle->successors, middle->successor_count, to);
+    graph_move_before(graph, from->last);
+    graph->block = middle;
+    graph->cursor = NULL;
+    graph->cursor = graph_place(graph, &(struct node){.operation = JOB_JUMP});
+    return middle;
+}
+
+static void replace_use(struct node **use, const struct node *old, struct node *replacement)
+{
+    if (node_current(*use) == old)
+        *use = replacement;
+}
+
+static void replace_uses(struct node *user, const struct node *old, struct node *replacement)
+{
+    for (uint32_t index = 0; index < user->input_count; index++)
+        replace_use(&user->inputs[index], old, replacement);
+    for (struct state *state = user->state; state; state = state->caller)
+        for (uint32_t slot = 0; slot < state_slot_count(state); slot++)
+            replace_use(&state->slots[slot], old, replacement);
+    for (struct snapshot *snapshot = user->snapshots; snapshot; snapshot = snapshot->next)
+        for (uint32_t index = 0; index < snapshot->field_count; index++)
+            replace_use(&snapshot->fields[index].value, old, replacement);
+}
+
+void graph_replace_below(struct graph *graph, const struct block *top, const struct node *old, struct node *replacement)
+{
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        if (!block_dominates(top, block))
+            continue;
+        FOR_EACH_NODE(node, block)
+            if (node->operation != JOB_PHI)
+                replace_uses(node, old, replacement);
+        FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
+            FOR_EACH_PHI(phi, successor)
+                replace_use(&phi->inputs[block_predecessor_index(successor, block)], old, replacement);
+    }
+}
+
 static struct node *intern(struct graph *graph, int64_t identity, const struct node *model)
 {
     struct constant_key key = {identity, model->type, model->operation};

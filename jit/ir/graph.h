@@ -57,6 +57,8 @@ enum alias {
     ALIAS_FIRST_FIELD = ALIAS_FIRST_ARRAY + JOB_REF32 + 1,
 };
 
+static inline bool alias_is_array(uint32_t alias) { return alias >= ALIAS_FIRST_ARRAY && alias < ALIAS_FIRST_FIELD; }
+
 struct range {
     int64_t low, high;
 };
@@ -195,6 +197,11 @@ struct node *graph_load_immutable(struct graph *graph, enum job_memory memory, s
 struct node *graph_new_phi(struct graph *graph, struct block *block, enum job_type type);
 /* Ends the current block. */
 void graph_jump(struct graph *graph, struct block *target);
+/* Puts an empty block on the edge, and leaves the cursor before its jump. */
+struct block *graph_split_edge(struct graph *graph, struct block *from, struct block *to, double frequency);
+/* Changes the uses that the block dominates, but for its own phis. No state may be shared with other uses. */
+void graph_replace_below(struct graph *graph, const struct block *top, const struct node *old,
+                         struct node *replacement);
 
 /* An int's bits are sign-extended, and a float's are not. */
 struct node *graph_constant(struct graph *graph, enum job_type type, int64_t bits);

@@ -55,7 +55,7 @@ static bool same_element(const struct node *one, const struct node *other)
 static bool same_place(const struct node *one, const struct node *other)
 {
     return one->index == other->index && one->number == other->number && one->detail == other->detail &&
-           same_element(one, other) && node_origin(one->inputs[0]) == node_origin(other->inputs[0]);
+           same_element(one, other) && same_base(one, other);
 }
 
 static bool may_overlap(const struct node *store, const struct node *access)
@@ -91,16 +91,6 @@ struct node *value_as_loaded(struct graph *graph, struct node *value, const stru
     return value_as_stored(graph, value, load->detail);
 }
 
-/* The last refinement of the object that says more than that it is not null, or its origin. */
-static struct node *last_cast(struct node *object)
-{
-    object = node_current(object);
-    while (object->operation == IR_REFINE && !(object->flags & NODE_KEPT) &&
-           object->ref.klass == node_current(object->inputs[0])->ref.klass)
-        object = node_current(object->inputs[0]);
-    return object;
-}
-
 /* Whether what the load's users take for granted about the element may rest on a check that the earlier access's value
  * does not: a store's own, or a cast of the array. The load's type need not show it, since a merge loses types. */
 static bool rests_on_later_check(const struct node *load, const struct node *earlier)
@@ -110,7 +100,7 @@ static bool rests_on_later_check(const struct node *load, const struct node *ear
     const struct ref_type *array = &load->inputs[0]->ref;
     if (array->exact && array->klass == classes.object_array)
         return false;
-    return earlier->operation == JOB_STORE || last_cast(earlier->inputs[0]) != last_cast(load->inputs[0]);
+    return earlier->operation == JOB_STORE || object_last_cast(earlier->inputs[0]) != object_last_cast(load->inputs[0]);
 }
 
 struct node *memory_lookup(struct graph *graph, const struct memory *memory, struct node *load)

@@ -25,6 +25,11 @@ struct writes {
     bool collects;
 };
 
+static inline bool same_base(const struct node *one, const struct node *other)
+{
+    return node_origin(one->inputs[0]) == node_origin(other->inputs[0]);
+}
+
 void writes_add(struct writes *writes, const struct node *node);
 bool writes_affect(struct writes writes, const struct node *access);
 

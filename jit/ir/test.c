@@ -106,3 +106,13 @@ struct node *graph_select(struct graph *graph, struct test test, struct node *if
     return ADD_NODE(graph, JOB_SELECT, if_true->type, INPUTS(test.left, test.right, if_true, if_false),
                     .detail = test.condition, .flags = test.unordered ? JOB_UNORDERED : 0);
 }
+
+struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other)
+{
+    return graph_place(graph, &(struct node){.operation = JOB_GUARD,
+                                             INPUTS(test.left, test.right),
+                                             .detail = test.condition,
+                                             .number = reason,
+                                             .state = other->state,
+                                             .snapshots = other->snapshots});
+}

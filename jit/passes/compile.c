@@ -4,6 +4,8 @@
  *   simplify    value numbering, load elimination, checks that follow from others
  *   escape      objects that do not escape become values
  *   loops       invariant work and range checks move in front
+ *   jam         an inner loop sums for several outer iterations at once
+ *   selects     short unpredictable branches become conditional moves
  *   initialise  new objects lose needless zeroing and card marks
  *   lower       the job
  */
@@ -63,6 +65,12 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         graph_simplify(graph);
         graph_optimize_loops(graph);
     }
+    if (graph->tier == TIER_HOT && graph->cfg.loop_count) {
+        tidy(graph);
+        graph_jam_loops(graph);
+    }
+    if (graph->tier == TIER_HOT)
+        graph_convert_branches(graph);
     graph_simplify_finally(graph);
     remove_scaffolding(graph);
     graph_trim_initialization(graph);

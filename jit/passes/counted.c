@@ -1,6 +1,14 @@
 #include "jit/passes/counted.h"
 
-enum { MAX_STEP = 1 << 16 };
+enum { MAX_STEP = 1 << 16, MAX_DEPTH = 4 };
+
+struct node *loop_entry(const struct loop *loop)
+{
+    struct node *node = loop_preheader(loop)->last;
+    while (node->operation != IR_LOOP_ENTRY)
+        node = node->previous;
+    return node;
+}
 
 int32_t loop_step(struct node *phi)
 {
@@ -61,6 +69,11 @@ bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_l
     return found;
 }
 
+enum job_condition counter_condition(const struct counted_loop *counted)
+{
+    return counted->step > 0 ? (counted->inclusive ? JOB_LE : JOB_LT) : (counted->inclusive ? JOB_GE : JOB_GT);
+}
+
 bool counter_cannot_wrap(const struct counted_loop *counted)
 {
     struct range last = counted->limit->range;
@@ -71,4 +84,46 @@ bool counter_cannot_wrap(const struct counted_loop *counted)
         !range_within((struct range){start.low + counted->step, start.high + counted->step}, all))
         return false;
     return range_within((struct range){last.low + beyond, last.high + beyond}, all);
+}
+
+static enum variation variation_of(const struct loop *loop, struct node *node, int depth)
+{
+    node = node_current(node);
+    if (!loop_defines(loop, node))
+        return VARIES_NEVER;
+    if (node->block == loop->header && loop_step(node))
+        return VARIES_BY_STEPS;
+    if (depth == MAX_DEPTH || !(node_is_pure(node) || node->operation == JOB_BRANCH))
+        return VARIES_WITH_DATA;
+    enum variation most = VARIES_NEVER;
+    for (uint32_t index = 0; index < node->input_count; index++) {
+        enum variation variation = variation_of(loop, node->inputs[index], depth + 1);
+        most = variation > most ? variation : most;
+    }
+    return most;
+}
+
+enum variation loop_variation(const struct loop *loop, struct node *node) { return variation_of(loop, node, 0); }
+
+enum variation loop_control(const struct loop *loop, const struct block *block)
+{
+    enum variation least = VARIES_WITH_DATA;
+    while (!block_dominates(block, loop_latch(loop))) {
+        block = block->dominator;
+        enum variation variation =
+            block->last->operation == JOB_BRANCH ? loop_variation(loop, block->last) : VARIES_WITH_DATA;
+        least = variation < least ? variation : least;
+    }
+    return least;
+}
+
+bool loop_guess_failed(const struct loop_plan *plan, enum exit_reason reason)
+{
+    return exit_history_has(plan->entry->state->scope->code, plan->entry->state->bci, reason);
+}
+
+struct node *loop_guard_entry(const struct loop_plan *plan, struct test test, enum exit_reason reason)
+{
+    graph_move_before(plan->graph, loop_preheader(plan->loop)->last);
+    return graph_guard_like(plan->graph, test, reason, plan->entry);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "jit/ir/fold.h"
+#include "jit/ir/memory.h"
 
 struct counted_loop {
     struct node *counter, *next; /* the header's phi, and what the latch gives it */
@@ -21,19 +22,61 @@ static inline bool loop_defines(const struct loop *loop, const struct node *node
     return node && node->block && loop_contains(loop, node->block);
 }
 
+static inline double loop_average_trips(const struct loop *loop)
+{
+    return loop->header->frequency / loop_preheader(loop)->frequency;
+}
+
+/* The IR_LOOP_ENTRY in its preheader. */
+struct node *loop_entry(const struct loop *loop);
+
+/* Whether the block runs in enough iterations for a guess about it to be worth making. */
+static inline bool loop_often_runs(const struct loop *loop, const struct block *block)
+{
+    return block->frequency * 10 >= loop->header->frequency;
+}
+
 /* The constant that the loop adds to this phi of its header in each iteration, or 0. */
 int32_t loop_step(struct node *phi);
 
 /* With any_limit, the limit may also change within the loop. */
 bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_loop *counted);
 
+/* How the tested value compares with the limit while the loop goes on. */
+enum job_condition counter_condition(const struct counted_loop *counted);
+
 /* Whether the limit's range alone shows that the counter never wraps. */
 bool counter_cannot_wrap(const struct counted_loop *counted);
 
-/* Replaces the checks that are linear in the counter with one in the preheader, which exits with entry's state.
- * Returns whether that also keeps the counter from wrapping and within the length of some array. */
-bool loop_predicate(struct graph *graph, const struct loop *loop, const struct counted_loop *counted,
-                    const struct node *entry);
+enum variation { VARIES_NEVER, VARIES_BY_STEPS, VARIES_WITH_DATA };
 
-/* For any loop, once its invariants are in the preheader: keeps fields that it reads and writes in values. */
-void loop_carry_fields(struct graph *graph, const struct loop *loop);
+/* How a value, or what a branch compares, changes from one iteration to the next. Only steers guesses. */
+enum variation loop_variation(const struct loop *loop, struct node *node);
+/* The least variation of the branches that decide whether an iteration reaches the block. */
+enum variation loop_control(const struct loop *loop, const struct block *block);
+
+enum { MAX_ARRAY_WRITERS = 12 };
+
+/* A loop whose checks and loads are being moved into its preheader. */
+struct loop_plan {
+    struct graph *graph;
+    const struct loop *loop;
+    struct node *entry; /* the IR_LOOP_ENTRY */
+    struct writes writes;
+    bool separates_arrays; /* it may be guessed that arrays are not the same one, and array_writers is complete */
+    uint32_t array_writer_count;
+    struct node *array_writers[MAX_ARRAY_WRITERS];
+};
+
+/* Whether a guard of this kind in front of the loop has failed often. */
+bool loop_guess_failed(const struct loop_plan *plan, enum exit_reason reason);
+/* Adds a guard at the preheader's end, which exits to the loop's start. */
+struct node *loop_guard_entry(const struct loop_plan *plan, struct test test, enum exit_reason reason);
+
+/* Replaces the checks that are linear in the counter with one in the preheader. Returns whether that also keeps the
+ * counter from wrapping and within the length of some array. */
+bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted);
+
+/* For any loop, once its invariants are in the preheader: keeps fields and elements that it reads and writes in values.
+ */
+void loop_carry_values(const struct loop_plan *plan);

@@ -1,40 +1,18 @@
 /* Loops, innermost first: what is invariant moves in front, then range checks do, and needless polls go.
  * A check that is moved exits to the loop's start, so the interpreter still fails at the right iteration. */
-#include "jit/ir/memory.h"
-#include "jit/passes/counted.h"
+#include "jit/passes/elements.h"
 #include "jit/passes/passes.h"
 #include "runtime/model/intrinsics.h"
 
 /* The least average number of iterations that pays for checking in advance. */
 static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 3, MIN_TRIPS_TO_VECTORIZE = 8;
-static const double OFTEN = 0.1;
 enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300 };
 
 struct hoisting {
-    struct graph *graph;
-    const struct loop *loop;
-    struct node *entry;
-    struct writes writes;
+    const struct loop_plan *plan;
     enum exit_reason reason; /* of a moved guard; EXIT_ALWAYS if none may move */
+    bool passes_stores;      /* an element may move past the stores into other arrays */
 };
-
-static double average_trips(const struct loop *loop)
-{
-    return loop->header->frequency / loop_preheader(loop)->frequency;
-}
-
-static struct node *find_entry(const struct loop *loop)
-{
-    struct node *node = loop_preheader(loop)->last;
-    while (node->operation != IR_LOOP_ENTRY)
-        node = node->previous;
-    return node;
-}
-
-static bool has_failed(const struct node *entry, enum exit_reason reason)
-{
-    return exit_history_has(entry->state->scope->code, entry->state->bci, reason);
-}
 
 static bool is_invariant(const struct loop *loop, const struct node *node)
 {
@@ -44,15 +22,28 @@ static bool is_invariant(const struct loop *loop, const struct node *node)
     return !loop_defines(loop, node->guard);
 }
 
-/* The first try is bolder: an object that the loop often uses is taken to be there from the start. */
+/* The first try is bolder: a check that the loop often makes is taken to pass from the start, unless an invariant
+ * test may be there to avoid it. */
 static bool may_hoist_guard(const struct hoisting *hoisting, const struct node *guard)
 {
-    const struct loop *loop = hoisting->loop;
+    const struct loop *loop = hoisting->plan->loop;
+    if (guard->number == EXIT_OVERLAP)
+        return false;
     bool always_runs = block_dominates(guard->block, loop_latch(loop));
-    if (hoisting->reason == EXIT_HOISTED)
-        return always_runs ||
-               (guard->number == EXIT_NULL_CHECK && guard->block->frequency >= loop->header->frequency * OFTEN);
-    return hoisting->reason == EXIT_HOISTED_AGAIN && always_runs && guard->number != EXIT_ARRAY_TYPE;
+    if (hoisting->reason != EXIT_HOISTED)
+        return hoisting->reason == EXIT_HOISTED_AGAIN && always_runs && guard->number != EXIT_ARRAY_TYPE;
+    return always_runs || (loop_often_runs(loop, guard->block) &&
+                           (guard->number == EXIT_NULL_CHECK ||
+                            (!loop->has_inner && loop_control(loop, guard->block) != VARIES_NEVER)));
+}
+
+static bool may_hoist_load(const struct hoisting *hoisting, const struct node *load)
+{
+    const struct loop_plan *plan = hoisting->plan;
+    if (load->index == ALIAS_ANY || load->flags & JOB_VOLATILE)
+        return false;
+    return !writes_affect(plan->writes, load) || (hoisting->passes_stores && loop_often_runs(plan->loop, load->block) &&
+                                                  loop_overlaps(plan, load) == OVERLAP_NONE);
 }
 
 static bool may_hoist(const struct hoisting *hoisting, const struct node *node)
@@ -61,16 +52,15 @@ static bool may_hoist(const struct hoisting *hoisting, const struct node *node)
     case JOB_GUARD: return may_hoist_guard(hoisting, node);
     case JOB_GUARD_WORD: return node->flags & NODE_FRESH_WORD && node->inputs[0];
     case IR_REFINE: return node->guard != NULL;
-    case JOB_LOAD:
-        return node->index != ALIAS_ANY && !(node->flags & JOB_VOLATILE) && !writes_affect(hoisting->writes, node);
+    case JOB_LOAD: return may_hoist_load(hoisting, node);
     default: return node_is_pure(node);
     }
 }
 
 /* An equal guard that was moved already serves for this one, wherever it is. */
-static struct node *hoisted_twin(const struct hoisting *hoisting, const struct node *guard)
+static struct node *hoisted_guard(const struct loop_plan *plan, const struct node *guard)
 {
-    for (struct node *node = hoisting->entry; node; node = node->next)
+    for (struct node *node = plan->entry; node; node = node->next)
         if (node->operation == JOB_GUARD && node->detail == guard->detail &&
             !((node->flags ^ guard->flags) & JOB_UNORDERED) &&
             node_origin(node->inputs[0]) == node_origin(guard->inputs[0]) &&
@@ -79,9 +69,43 @@ static struct node *hoisted_twin(const struct hoisting *hoisting, const struct n
     return NULL;
 }
 
-static void hoist_invariants(struct hoisting *hoisting)
+/* Arms often compute the same, and the passes that follow know an array by its node. */
+static struct node *hoisted_value(const struct loop_plan *plan, const struct node *value)
 {
-    const struct loop *loop = hoisting->loop;
+    if (value->type == JOB_VOID || value->operation == IR_REFINE)
+        return NULL;
+    for (struct node *node = plan->entry; node; node = node->next)
+        if (node_same_value(node, value) &&
+            (value->type != JOB_REF || !value->input_count || value->inputs[0]->type != JOB_REF ||
+             object_last_cast(node->inputs[0]) == object_last_cast(value->inputs[0])))
+            return node;
+    return NULL;
+}
+
+static void hoist(const struct hoisting *hoisting, struct node *node)
+{
+    const struct loop_plan *plan = hoisting->plan;
+    if (node->operation == JOB_LOAD && writes_affect(plan->writes, node))
+        loop_guard_apart(plan, node);
+    struct node *twin = hoisted_value(plan, node);
+    if (twin) {
+        node_replace(node, twin);
+        return;
+    }
+    if (node->operation == JOB_GUARD)
+        node->number = hoisting->reason;
+    if (node->state) {
+        node->state = plan->entry->state;
+        node->snapshots = plan->entry->snapshots;
+    }
+    struct block *preheader = loop_preheader(plan->loop);
+    node_remove(node);
+    node_insert(preheader, preheader->last, node);
+}
+
+static void hoist_invariants(const struct hoisting *hoisting)
+{
+    const struct loop *loop = hoisting->plan->loop;
     struct block *preheader = loop_preheader(loop);
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
         if (block->loop != loop || block->group != preheader->group ||
@@ -89,19 +113,11 @@ static void hoist_invariants(struct hoisting *hoisting)
             continue;
         FOR_EACH_NODE(node, block) {
             node_refresh(node);
-            struct node *twin = node->operation == JOB_GUARD ? hoisted_twin(hoisting, node) : NULL;
+            struct node *twin = node->operation == JOB_GUARD ? hoisted_guard(hoisting->plan, node) : NULL;
             if (twin)
                 node_replace(node, twin);
-            if (twin || !is_invariant(loop, node) || !may_hoist(hoisting, node))
-                continue;
-            if (node->operation == JOB_GUARD)
-                node->number = hoisting->reason;
-            if (node->state) {
-                node->state = hoisting->entry->state;
-                node->snapshots = hoisting->entry->snapshots;
-            }
-            node_remove(node);
-            node_insert(preheader, preheader->last, node);
+            else if (is_invariant(loop, node) && may_hoist(hoisting, node))
+                hoist(hoisting, node);
         }
     }
 }
@@ -152,8 +168,7 @@ static bool is_light(const struct loop *loop)
     unsigned count = 0;
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
         FOR_EACH_NODE(node, block) {
-            if (node->operation >= JOB_CALL && node->operation <= JOB_NEW_MULTI_ARRAY &&
-                block->frequency >= loop->header->frequency * OFTEN)
+            if (node->operation >= JOB_CALL && node->operation <= JOB_NEW_MULTI_ARRAY && loop_often_runs(loop, block))
                 return false;
             count += node->operation != IR_REFINE && node->operation != IR_ANCHOR;
         }
@@ -162,11 +177,11 @@ static bool is_light(const struct loop *loop)
 }
 
 /* An innermost loop that walks an array ends within a time that the heap's size bounds, so it need not poll. */
-static void optimize_counted(struct hoisting *hoisting, const struct counted_loop *counted)
+static void optimize_counted(const struct loop_plan *plan, const struct counted_loop *counted)
 {
-    const struct loop *loop = hoisting->loop;
-    bool predicates = average_trips(loop) >= MIN_TRIPS_TO_PREDICATE && !has_failed(hoisting->entry, EXIT_PREDICATE);
-    bool bounded = predicates && loop_predicate(hoisting->graph, loop, counted, hoisting->entry);
+    const struct loop *loop = plan->loop;
+    bool predicates = loop_average_trips(loop) >= MIN_TRIPS_TO_PREDICATE && !loop_guess_failed(plan, EXIT_PREDICATE);
+    bool bounded = predicates && loop_predicate(plan, counted);
     if (!bounded && !counter_cannot_wrap(counted))
         return;
     remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
@@ -176,25 +191,48 @@ static void optimize_counted(struct hoisting *hoisting, const struct counted_loo
         remove_from_latch(loop, JOB_POLL, 0);
 }
 
+static void find_writes(struct loop_plan *plan)
+{
+    const struct loop *loop = plan->loop;
+    bool has_room = true;
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_NODE(node, block) {
+            writes_add(&plan->writes, node);
+            if (!(node->flags & NODE_WRITES_ARRAYS) && !(node->operation == JOB_STORE && alias_is_array(node->index)))
+                continue;
+            has_room &= plan->array_writer_count < MAX_ARRAY_WRITERS;
+            if (has_room)
+                plan->array_writers[plan->array_writer_count++] = node;
+        }
+    }
+    plan->separates_arrays = plan->graph->tier == TIER_HOT && plan->array_writer_count && has_room &&
+                             !plan->writes.anything && loop_average_trips(loop) >= MIN_TRIPS_TO_PREDICATE &&
+                             !loop_guess_failed(plan, EXIT_OVERLAP);
+}
+
+static enum exit_reason reason_for_hoisting(const struct loop_plan *plan)
+{
+    if (loop_average_trips(plan->loop) < MIN_TRIPS_TO_HOIST || loop_guess_failed(plan, EXIT_HOISTED_AGAIN))
+        return EXIT_ALWAYS;
+    /* The first failure most often means only that the profile has changed. */
+    return loop_guess_failed(plan, EXIT_HOISTED) ? EXIT_HOISTED_AGAIN : EXIT_HOISTED;
+}
+
 static void optimize_loop(struct graph *graph, const struct loop *loop)
 {
-    struct hoisting hoisting = {graph, loop, find_entry(loop), {0}, EXIT_HOISTED};
-    /* The first failure most often means only that the profile has changed. */
-    if (has_failed(hoisting.entry, EXIT_HOISTED))
-        hoisting.reason = EXIT_HOISTED_AGAIN;
-    if (average_trips(loop) < MIN_TRIPS_TO_HOIST || has_failed(hoisting.entry, EXIT_HOISTED_AGAIN))
-        hoisting.reason = EXIT_ALWAYS;
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
-        FOR_EACH_NODE(node, block)
-            writes_add(&hoisting.writes, node);
-    hoist_invariants(&hoisting);
+    struct loop_plan plan = {.graph = graph, .loop = loop, .entry = loop_entry(loop)};
+    find_writes(&plan);
+    hoist_invariants(&(struct hoisting){&plan, reason_for_hoisting(&plan), false});
+    /* Only now are the arrays that it stores into known to be invariant. */
+    if (plan.separates_arrays)
+        hoist_invariants(&(struct hoisting){&plan, reason_for_hoisting(&plan), true});
     if (graph->tier == TIER_HOT)
-        loop_carry_fields(graph, loop);
+        loop_carry_values(&plan);
     struct counted_loop counted;
     if (loop_find_counter(loop, false, &counted))
-        optimize_counted(&hoisting, &counted);
-    graph->has_hot_loop |= !loop->has_inner && !hoisting.writes.anything &&
-                           average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE &&
+        optimize_counted(&plan, &counted);
+    graph->has_hot_loop |= !loop->has_inner && !plan.writes.anything &&
+                           loop_average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE &&
                            loop->header->frequency >= MIN_TRIPS_TO_VECTORIZE;
     if (always_calls(loop))
         remove_from_latch(loop, JOB_POLL, 0);

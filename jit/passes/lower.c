@@ -1,6 +1,8 @@
 /* From the graph to the job, which has the same shape without pointers, types or the IR's own operations. */
 #include "jit/passes/passes.h"
 
+#include "jit/ir/fold.h"
+
 static const double COLD_FREQUENCY = 0.005;
 
 struct lowering {
@@ -168,8 +170,7 @@ static bool may_be_relaxed(const struct lowering *lowering, const struct node *l
     if (load->type == JOB_REF || load->flags & JOB_VOLATILE)
         return false;
     return load->index == ALIAS_IMMUTABLE || node_is_floating(load) ||
-           (load->index >= ALIAS_FIRST_ARRAY && load->index < ALIAS_FIRST_FIELD &&
-            load->visit != lowering->steering_round);
+           (alias_is_array(load->index) && load->visit != lowering->steering_round);
 }
 
 /* For the operations that the job has too. */
@@ -186,6 +187,9 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
         instruction = (struct job_instruction){.operation = JOB_CALL, .type = JOB_REF, .flags = instruction.flags};
     if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
         instruction.flags |= JOB_RELAXED;
+    if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
+        !range_within(range_of_type(node->type), range_compute(node)))
+        instruction.flags |= JOB_NO_OVERFLOW;
     uint32_t *operands = NULL;
     for (uint32_t index = 0;
          node->operation != JOB_FENCE && node->operation != JOB_GUARD_WORD && index < node->input_count; index++) {

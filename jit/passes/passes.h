@@ -40,6 +40,13 @@ bool graph_merge_objects(struct graph *graph);
 /* Moves invariant values and checks, and the range checks of counted loops, in front of their loops. */
 void graph_optimize_loops(struct graph *graph);
 
+/* Lets an inner loop that sums work for several iterations of its outer loop at once. No load may move out of a loop
+ * afterwards. */
+void graph_jam_loops(struct graph *graph);
+
+/* Turns short branches that the data decide into selections. No load may move afterwards. */
+void graph_convert_branches(struct graph *graph);
+
 /* Drops the zeroing and the card marks that new objects do not need. */
 void graph_trim_initialization(struct graph *graph);
 

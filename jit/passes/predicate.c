@@ -18,6 +18,7 @@ struct predication {
     const struct counted_loop *counted;
     struct node *first, *last; /* values of the counter, as longs */
     struct node *failed;       /* an int that is not 0 if any check would fail */
+    struct node *anchor;       /* from where on the moved checks are known to hold */
     bool bounds_counter;
 };
 
@@ -133,19 +134,25 @@ static bool predicate_guard(struct predication *predication, struct node *guard)
         loop_defines(predication->loop, test.right) || !find_form(predication, test.left, 0, &form) ||
         node_is(form.scale, 0))
         return false;
-    struct node *limit = widen(graph, test.right), *ends[] = {predication->first, predication->last};
-    if (is_bound)
-        require(predication, JOB_GE, limit, graph_long(graph, 0));
-    for (size_t end = 0; end < COUNT_OF(ends); end++) {
-        struct node *value = value_at(graph, form, ends[end]);
-        require(predication, test.condition, value, limit);
-        if (!is_bound)
-            require_int(predication, value);
+    struct node *limit = widen(graph, test.right);
+    struct node *ends[] = {value_at(graph, form, predication->first), value_at(graph, form, predication->last)};
+    if (is_bound && node_is_constant(form.scale)) {
+        bool rises = (form.scale->number > 0) == (predication->counted->step > 0);
+        require(predication, JOB_GE, ends[!rises], graph_long(graph, 0));
+        require(predication, JOB_LT, ends[rises], limit);
+    } else {
+        if (is_bound)
+            require(predication, JOB_GE, limit, graph_long(graph, 0));
+        for (size_t end = 0; end < COUNT_OF(ends); end++) {
+            require(predication, test.condition, ends[end], limit);
+            if (!is_bound)
+                require_int(predication, ends[end]);
+        }
     }
     if (is_bound && graph->tier == TIER_HOT)
         widen_accesses(predication, guard, test.left, form);
     predication->bounds_counter |= guard->number == EXIT_RANGE_CHECK && node_is_constant(form.scale);
-    node_turn_into_anchor(guard);
+    node_replace(guard, predication->anchor);
     return true;
 }
 
@@ -164,37 +171,60 @@ static struct node *last_value(struct graph *graph, const struct counted_loop *c
     return graph_binary(graph, JOB_SUB, last, short_by);
 }
 
-bool loop_predicate(struct graph *graph, const struct loop *loop, const struct counted_loop *counted,
-                    const struct node *entry)
+/* Where an iteration is known to be one between the first and the last. */
+static struct block *tested_part(const struct loop *loop, const struct counted_loop *counted)
 {
+    return counted->tests_next ? loop->header : counted->past;
+}
+
+static struct node *add_anchor(struct graph *graph, const struct block *block)
+{
+    struct node *place = block->first;
+    while (place->operation == JOB_PHI)
+        place = place->next;
+    graph_move_before(graph, place);
+    return graph_place(graph, &(struct node){.operation = IR_ANCHOR});
+}
+
+/* An arm that a test of the counter leads to is most likely there to keep some index in bounds. */
+static bool may_guess_for_arm(const struct loop_plan *plan, const struct block *block)
+{
+    return plan->graph->tier == TIER_HOT && loop_often_runs(plan->loop, block) &&
+           loop_control(plan->loop, block) == VARIES_WITH_DATA && !loop_guess_failed(plan, EXIT_PREDICATE_ARM);
+}
+
+bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted)
+{
+    struct graph *graph = plan->graph;
+    const struct loop *loop = plan->loop;
     struct block *preheader = loop_preheader(loop);
+    struct predication predication = {graph, loop, counted, .anchor = add_anchor(graph, tested_part(loop, counted))};
     graph_move_before(graph, preheader->last);
-    struct predication predication = {graph, loop, counted, widen(graph, counted->start), NULL, graph_int(graph, 0),
-                                      false};
+    predication.first = widen(graph, counted->start);
     predication.last = last_value(graph, counted, predication.first);
-    bool any = false;
+    predication.failed = graph_int(graph, 0);
+    bool any = false, any_arm = false;
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
-        if (block->loop != loop || block->group != preheader->group || !block_dominates(block, loop_latch(loop)) ||
-            !(counted->tests_next || block_dominates(counted->past, block)))
+        bool is_arm = !block_dominates(block, loop_latch(loop));
+        if (block->loop != loop || block->group != preheader->group ||
+            !block_dominates(tested_part(loop, counted), block) || (is_arm && !may_guess_for_arm(plan, block)))
             continue;
-        FOR_EACH_NODE(node, block)
-            any |= node->operation == JOB_GUARD && predicate_guard(&predication, node);
+        FOR_EACH_NODE(node, block) {
+            if (node->operation == JOB_GUARD && predicate_guard(&predication, node)) {
+                any = true;
+                any_arm |= is_arm;
+            }
+        }
     }
     if (!any)
         return false;
     if (!counter_cannot_wrap(counted))
         require_int(&predication, graph_binary(graph, JOB_ADD, predication.last, graph_long(graph, counted->step)));
-    struct node *failed = predication.failed, *zero = graph_int(graph, 0);
-    enum job_condition runs =
-        counted->step > 0 ? (counted->inclusive ? JOB_LE : JOB_LT) : (counted->inclusive ? JOB_GE : JOB_GT);
+    struct node *failed = predication.failed;
+    struct test runs = {counter_condition(counted), counted->start, counted->limit, false};
     if (!counted->tests_next)
-        failed = graph_binary(graph, JOB_AND, failed,
-                              graph_compare(graph, (struct test){runs, counted->start, counted->limit, false}));
-    graph_place(graph, &(struct node){.operation = JOB_GUARD,
-                                      INPUTS(failed, zero),
-                                      .detail = JOB_EQ,
-                                      .number = EXIT_PREDICATE,
-                                      .state = entry->state,
-                                      .snapshots = entry->snapshots});
+        failed = graph_binary(graph, JOB_AND, failed, graph_compare(graph, runs));
+    loop_guard_entry(plan, (struct test){JOB_EQ, failed, graph_int(graph, 0), false},
+                     any_arm ? EXIT_PREDICATE_ARM : EXIT_PREDICATE);
     return predication.bounds_counter;
 }

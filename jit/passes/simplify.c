@@ -24,18 +24,6 @@ static struct node *origin_of_input(const struct node *node, uint32_t index)
     return node->inputs[index] ? node_origin(node->inputs[index]) : NULL;
 }
 
-static bool same_value(const struct node *one, const struct node *other)
-{
-    if (one->operation != other->operation || one->type != other->type || one->detail != other->detail ||
-        one->shift != other->shift || one->index != other->index || one->number != other->number ||
-        one->input_count != other->input_count || (one->flags ^ other->flags) & JOB_UNORDERED)
-        return false;
-    for (uint32_t index = 0; index < one->input_count; index++)
-        if (origin_of_input(one, index) != origin_of_input(other, index))
-            return false;
-    return true;
-}
-
 /* An equal node that dominates this one, or itself. */
 static struct node *number_value(struct simplifier *simplifier, struct node *node)
 {
@@ -44,7 +32,8 @@ static struct node *number_value(struct simplifier *simplifier, struct node *nod
         hash = hash * 0x9E3779B97F4A7C15 + (node->inputs[index] ? origin_of_input(node, index)->id : 0);
     struct numbered **bucket = &simplifier->buckets[(hash * 0x9E3779B97F4A7C15 >> 32) & simplifier->bucket_mask];
     for (const struct numbered *entry = *bucket; entry; entry = entry->next)
-        if (entry->node->block && block_dominates(entry->node->block, node->block) && same_value(entry->node, node))
+        if (entry->node->block && block_dominates(entry->node->block, node->block) &&
+            node_same_value(entry->node, node))
             return entry->node;
     *bucket = obstack_copy(&simplifier->graph->arena, &((struct numbered){*bucket, node}), sizeof **bucket);
     return node;
@@ -86,6 +75,33 @@ static enum truth decide(struct simplifier *simplifier, struct node *node, struc
     return test_decide(test);
 }
 
+/* The preheader of the outermost loop before which a needless check is already known to pass, or NULL. */
+static struct block *earliest_proof(struct simplifier *simplifier, const struct node *guard)
+{
+    struct block *earliest = NULL;
+    for (const struct loop *loop = guard->block->loop; loop && loop_is_whole(loop); loop = loop->parent) {
+        struct node *ignored;
+        simplifier->graph->block = loop_preheader(loop);
+        if (loop_defines(loop, guard->inputs[0]) || loop_defines(loop, guard->inputs[1]) ||
+            relations_decide(&simplifier->relations, test_of(guard), &ignored) != ALWAYS_TRUE)
+            break;
+        earliest = loop_preheader(loop);
+    }
+    simplifier->graph->block = guard->block;
+    return earliest;
+}
+
+/* What rests on the check may leave a loop only if its anchor does. */
+static void drop_guard(struct simplifier *simplifier, struct node *guard)
+{
+    struct block *preheader = earliest_proof(simplifier, guard);
+    node_turn_into_anchor(guard);
+    if (preheader) {
+        node_remove(guard);
+        node_insert(preheader, preheader->last, guard);
+    }
+}
+
 static void simplify_guard(struct simplifier *simplifier, struct node *guard)
 {
     struct node *earlier = NULL;
@@ -95,7 +111,7 @@ static void simplify_guard(struct simplifier *simplifier, struct node *guard)
     } else if (truth == ALWAYS_TRUE && earlier) {
         node_replace(guard, earlier);
     } else if (truth == ALWAYS_TRUE) {
-        node_turn_into_anchor(guard);
+        drop_guard(simplifier, guard);
     } else {
         drop_successors_but(guard->block, NULL);
         guard->operation = JOB_EXIT;

@@ -71,7 +71,7 @@ public final class LoopTest {
 
     private static int elementReadBeforeEitherCast(Object[] array) {
         int sum = array[0] == null ? 1 : 0;
-        for (int i = 0; i < SIZE; i++) {
+        for (int i = 0; i < 8; i++) {
             Box[] boxes;
             if (array instanceof Crate[] crates) boxes = crates;
             else if (array instanceof Chest[] chests) boxes = chests;

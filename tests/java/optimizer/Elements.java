@@ -1,0 +1,155 @@
+package optimizer;
+
+import java.util.Arrays;
+import java.util.Random;
+
+/**
+ * Loops whose elements are read in advance, kept in values, chosen without a branch or summed several at a time. Each
+ * is compiled having seen only separate arrays that are long enough, and is then given the same array twice, short ones
+ * and null. It prints what each leaves in the arrays, and what it throws.
+ */
+public final class Elements {
+    private static final int SIZE = 23, TRIALS = 13, ROUNDS = 60;
+
+    private interface Loop {
+        long run(int[] a, int[] b, int[][] rows, int n);
+    }
+
+    private static final Loop[] LOOPS = {
+        (a, b, rows, n) -> {
+            for (int i = n - 1; i >= (b[2] & 3); i--) a[i] += b[2] + 1;
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 0; i < n; i++) a[3] += b[i];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            int pivot = n / 8;
+            for (int i = pivot + 1; i < n; i++) a[i] -= a[pivot] * b[i];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 1; i < n; i++) {
+                a[i] = a[i - 1] + 1;
+                b[i] = 7;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = n - 3; i >= 0; i -= 2) {
+                a[i + 1] = a[i + 2] * 3;
+                a[i] = a[i + 2] + b[i];
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 1; i < n; i++) if ((b[i] & 1) == 0) a[i] = a[i - 1] + 1;
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 1; i < n; i++)
+                for (int j = 1; j < n; j++)
+                    if ((a[i] & 1) == (b[j] & 1)) rows[i][j] = rows[i - 1][j - 1] + 1;
+                    else rows[i][j] = Math.max(rows[i - 1][j], rows[i][j - 1]);
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            int[] to = rows[0];
+            int i = 0, j = 0, k = 0;
+            while (i < n / 2 && j < n / 2) {
+                if (a[i] <= b[j]) to[k++] = a[i++];
+                else to[k++] = b[j++];
+            }
+            return i * 100 + j;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int[] row = (a[i] & 1) == 0 ? null : b;
+                sum = sum * 3 + (row == null ? 5 : row[i]);
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                double x = (a[i] & 3) == 0 ? Double.NaN : a[i];
+                sum = x < b[i] ? sum * 3 : sum + 1;
+                sum = x >= b[i] ? sum ^ 9 : sum - 2;
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 0; i < n; i++) {
+                int[] row = rows[i];
+                float sum = i;
+                for (int k = 0; k < n; k++) sum += row[k] * 0.1f * b[k];
+                a[i] = (int) sum % 100;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int j = n - 1; j >= 0; j -= 2) {
+                int sum = 0;
+                for (int k = 0; k < n; k++) sum += b[k] * rows[k][j];
+                a[j] = sum;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int j = 0; j < n; j++) for (int k = 0; k < n; k++) a[j] += b[k] * rows[k][j];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 0; i < n; i++) {
+                double sum = 0;
+                for (int k = 0; k < n; k++) sum += rows[i][k];
+                if (sum > 1400) return i;
+            }
+            return -1;
+        },
+    };
+
+    private static int[] numbers(Random random, int count) {
+        int[] numbers = new int[count];
+        for (int i = 0; i < count; i++) numbers[i] = random.nextInt(100);
+        return numbers;
+    }
+
+    private static String outcome(Loop loop, int trial) {
+        Random random = new Random(trial);
+        int[] a = numbers(random, SIZE), b = numbers(random, SIZE);
+        int[][] rows = new int[SIZE][];
+        for (int i = 0; i < SIZE; i++) rows[i] = numbers(random, SIZE);
+        int n = SIZE;
+        switch (trial) {
+            case 0 -> b = a;
+            case 1 -> a = rows[6];
+            case 2 -> rows[7] = rows[6];
+            case 3 -> a = numbers(random, 9);
+            case 4 -> b = numbers(random, 9);
+            case 5 -> rows[10] = numbers(random, 9);
+            case 6 -> rows[10] = null;
+            case 7 -> rows[0] = numbers(random, 5);
+            case 8 -> { a = new int[0]; n = 0; }
+            case 9 -> n = 2;
+            case 10 -> n = SIZE + 1;
+            default -> { }
+        }
+        String result;
+        try {
+            result = Long.toString(loop.run(a, b, rows, n));
+        } catch (ArrayIndexOutOfBoundsException | NullPointerException e) {
+            result = e.toString();
+        }
+        return result + " " + Arrays.deepHashCode(new Object[] {a, b, rows});
+    }
+
+    public static void main(String[] args) {
+        for (Loop loop : LOOPS) {
+            for (int round = 0; round < ROUNDS; round++) outcome(loop, TRIALS + round);
+            for (int trial = 0; trial < TRIALS; trial++) System.out.println(outcome(loop, trial));
+        }
+    }
+}
