@@ -52,6 +52,35 @@ static bool take_hotspot_number(const char *name, const char *value)
     return flag_option_parse(setting, false);
 }
 
+static void add_compile_command(const char *command)
+{
+    free(flag_set(flag_find("CompileCommand"), command, ORIGIN_COMMAND_LINE));
+}
+
+/* Each item is a class, a method after "::" or ".", or both. */
+static void take_compile_only(const char *list)
+{
+    AUTO_FREE char *items = checked_format("%s", list);
+    for (char *rest = items, *item; (item = strsep(&rest, ","));) {
+        if (!*item)
+            continue;
+        const char *any_class = strchr(".:", *item) ? "*" : "";
+        const char *any_method = !strpbrk(item, ".:") ? "::*" : strchr(".:", item[strlen(item) - 1]) ? "*" : "";
+        AUTO_FREE char *command = checked_format("compileonly,%s%s%s", any_class, item, any_method);
+        add_compile_command(command);
+    }
+}
+
+static void take_command_file(const char *path)
+{
+    AUTO_FREE char *text = text_read_file(path);
+    if (!text)
+        warning("Could not open CompileCommandFile %s", path);
+    for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));)
+        if (*line && *line != '#')
+            add_compile_command(line);
+}
+
 bool flag_option_parse(const char *text, bool ignore_unknown)
 {
     char sign = *text == '+' || *text == '-' ? *text : '\0';
@@ -79,6 +108,10 @@ bool flag_option_parse(const char *text, bool ignore_unknown)
         valid = !error || option_error("%s", error);
     } else if (valid && kind == HOTSPOT_NUMBER) {
         valid = take_hotspot_number(name, value);
+    } else if (valid && text_equals(name, "CompileOnly")) {
+        take_compile_only(value);
+    } else if (valid && text_equals(name, "CompileCommandFile")) {
+        take_command_file(value);
     }
     return valid || option_error("Improperly specified VM option '%s'", setting);
 }

@@ -24,6 +24,12 @@ expect_line stdout "^VM option 'OnError=a'$"
 expect_line stdout ' OnError += a$'
 expect_line stdout ' ReservedCodeCacheSize += 33554432 '
 expect_line stdout ' BackgroundCompilation += true '
+printf '# a comment\r\nexclude A b\r\n' >commands
+expect_status 0 java -XX:CompileCommandFile=commands -XX:CompileOnly=p/C,.m,p.D::n -XX:+PrintCommandLineFlags -version
+expect_line stdout '-XX:CompileCommand=exclude A b$'
+expect_line stdout '^compileonly,p/C::\*$'
+expect_line stdout '^compileonly,\*\.m$'
+expect_line stdout '^compileonly,p\.D::n '
 
 JAVA_TOOL_OPTIONS="-Da='two words' -Db=1" shows 'a=two words'
 expect_line stderr "^Picked up JAVA_TOOL_OPTIONS: -Da='two words' -Db=1$"
