@@ -1,6 +1,7 @@
 #include "runtime/link/access.h"
 
 #include "runtime/base/flags.h"
+#include "runtime/base/text.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
 #include "runtime/link/describe.h"
@@ -81,21 +82,78 @@ bool throw_class_access(struct thread *self, const struct klass *from, const str
                      from_name, from_module, name, module, reason);
 }
 
-bool class_check_package_access(struct thread *self, const struct klass *from, const struct loader *loader,
-                                const struct klass *target)
+/* A protection domain that has once had a class from a loader may go on using it, whatever security manager comes
+ * later. A class of the loader's stands for its domain. */
+struct approval {
+    const struct klass *user;
+    const struct approval *next;
+};
+
+static ref_t domain_of(const struct klass *klass)
 {
-    ref_t domain = field_ref(from->mirror, offsets.Class_protection_domain);
-    if (loader == boot_loader || !domain || !security_manager_is_installed())
+    return klass->mirror ? field_ref(klass->mirror, offsets.Class_protection_domain) : 0;
+}
+
+static bool is_approved(const struct loader *loader, ref_t domain, const struct klass *target)
+{
+    for (const struct approval *at = meta_map_get(&loader->approvals, target->name); at; at = at->next)
+        if (domain_of(at->user) == domain)
+            return true;
+    return false;
+}
+
+static void approve(const struct klass *user, const struct klass *target)
+{
+    struct loader *loader = user->loader;
+    struct approval *approval = meta_alloc(loader->arena, sizeof *approval);
+    class_lock();
+    *approval = (struct approval){user, meta_map_get(&loader->approvals, target->name)};
+    meta_map_put(&loader->approvals, loader->arena, target->name, approval);
+    class_unlock();
+}
+
+/* Until there is a security manager, only what the JDK's own would restrict is worth remembering. */
+static bool may_become_restricted(const struct klass *target)
+{
+    return target->loader->privileged && !text_after(target->name->text, "java/");
+}
+
+static bool check_domain(struct thread *self, const struct klass *from, ref_t domain, const struct loader *loader,
+                         const struct klass *target)
+{
+    if (loader == boot_loader || !domain)
         return true;
-    if (domain == field_ref(innermost_element(target)->mirror, offsets.Class_protection_domain))
+    target = innermost_element(target);
+    bool managed = security_manager_is_installed();
+    if (class_is_primitive(target) || (!managed && (!self || !may_become_restricted(target))) ||
+        domain == domain_of(target) || is_approved(loader, domain, target))
         return true;
     if (!self)
         return false;
-    struct method *check = class_declared_method(classes.ClassLoader, SYMBOL("checkPackageAccess"),
-                                                 SYMBOL("(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"));
-    call_method(self, check,
-                ARGUMENTS({.ref = loader->object}, {.ref = innermost_element(target)->mirror}, {.ref = domain}));
-    return !self->exception;
+    if (managed) {
+        struct method *check = class_declared_method(classes.ClassLoader, SYMBOL("checkPackageAccess"),
+                                                     SYMBOL("(Ljava/lang/Class;Ljava/security/ProtectionDomain;)V"));
+        call_method(self, check, ARGUMENTS({.ref = loader->object}, {.ref = target->mirror}, {.ref = domain}));
+        if (self->exception)
+            return false;
+    }
+    if (from->loader == loader && from->arena == loader->arena)
+        approve(from, target);
+    return true;
+}
+
+bool class_check_package_access(struct thread *self, const struct klass *from, const struct loader *loader,
+                                const struct klass *target)
+{
+    return check_domain(self, from, domain_of(from), loader, target);
+}
+
+bool class_check_supertype_access(struct thread *self, const struct klass *klass, const ref_t *domain)
+{
+    for (unsigned i = 0; domain && i < klass->interface_count; i++)
+        if (!check_domain(self, klass, *domain, klass->loader, klass->interfaces[i]))
+            return false;
+    return !domain || !klass->super || check_domain(self, klass, *domain, klass->loader, klass->super);
 }
 
 bool class_list_names(const struct constant_pool *pool, const uint8_t *list, const struct symbol *name)

@@ -14,6 +14,8 @@ bool throw_class_access(struct thread *self, const struct klass *from, const str
  * make. May collect. */
 MUST_CHECK bool class_check_package_access(struct thread *self, const struct klass *from, const struct loader *loader,
                                            const struct klass *target);
+/* The same for the direct supertypes of a class that has no mirror yet. domain is a handle, or NULL. */
+MUST_CHECK bool class_check_supertype_access(struct thread *self, const struct klass *klass, const ref_t *domain);
 
 /* A class whose NestHost does not hold is its own host. NULL only for a VirtualMachineError. May collect. */
 struct klass *class_nest_host(struct thread *self, struct klass *klass);

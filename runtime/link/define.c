@@ -276,7 +276,9 @@ static struct klass *define(struct thread *self, const struct class_definition *
     struct meta_arena *arena = own_arena ? meta_arena_new() : loader->arena;
     struct klass *klass = derive(self, &definition, arena);
     if (klass)
-        klass = publish(self, klass, &definition);
+        klass = class_check_supertype_access(self, klass, definition.protection_domain)
+                    ? publish(self, klass, &definition)
+                    : NULL;
     if (!klass && own_arena)
         meta_arena_free_later(arena);
     else if (!klass)

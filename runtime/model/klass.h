@@ -43,6 +43,11 @@ struct secondary_super {
     low_t itable; /* for an interface: a low_t method for each table_index, 0 until first selected */
 };
 
+struct added_methods {
+    uint32_t count;
+    struct method *methods[];
+};
+
 enum { DISPLAY_DEPTH = 8 };
 
 struct klass {
@@ -103,6 +108,7 @@ struct klass {
     uint32_t redefinitions;
     low_t method_index;  /* belongs to runtime/link */
     low_t compilation;   /* belongs to jit */
+    low_t added_methods; /* set, though perhaps to none, once an agent has added or deleted a method */
     low_t original_file; /* what agents retransform, if not the current class file; belongs to runtime/jdk */
 
     /* The hierarchy of linked classes. An interface's implementor is NULL if it has none, and itself if several. */
@@ -119,6 +125,7 @@ struct loader {
     bool privileged; /* boot or platform */
     struct meta_arena *arena;
     struct meta_map classes;     /* name -> every class that it defined or initiated */
+    struct meta_map approvals;   /* name -> who has passed the security manager's check; belongs to access.c */
     struct meta_map packages;    /* name -> struct package */
     struct meta_map constraints; /* name -> what other loaders require of it */
     size_t failed_bytes;         /* of the class files that it could not define */
@@ -132,6 +139,19 @@ static inline bool class_is_primitive(const struct klass *klass) { return klass-
 static inline bool class_is_initialized(const struct klass *klass)
 {
     return load_acquire(&klass->state) == CLASS_INITIALIZED;
+}
+
+/* A class's methods are numbered in declaration order, and then come those that agents have added. */
+static inline unsigned class_method_slots(const struct klass *klass)
+{
+    const struct added_methods *added = low_address(klass->added_methods);
+    return klass->method_count + (added ? added->count : 0);
+}
+
+static inline struct method *class_method_at(const struct klass *klass, unsigned slot)
+{
+    const struct added_methods *added = low_address(klass->added_methods);
+    return slot < klass->method_count ? &klass->methods[slot] : added->methods[slot - klass->method_count];
 }
 
 static inline const struct secondary_super *class_find_secondary(const struct klass *klass, const struct klass *super)
