@@ -11,7 +11,6 @@
     X(bool, UseCompressedOops, true, "References take four bytes") \
     X(bool, UseCompressedClassPointers, true, "A header names its class in four bytes") \
     X(int,  ObjectAlignmentInBytes, 8, "Objects start at multiples of this") \
-    X(bool, CompactStrings, true, "Latin-1 strings take one byte a character") \
     X(bool, UseParallelGC, true, "The collector is generational, parallel and stops the world") \
     X(bool, UseSerialGC, false, "") \
     X(bool, UseG1GC, false, "") \

@@ -47,6 +47,7 @@ typedef const char *flag_string;
     X(size,   MaxMetaspaceSize, UINT64_MAX, "Largest metaspace") \
     X(size,   MaxDirectMemorySize, 0, "Most memory in direct buffers") \
     X(size,   StringTableSize, 4096, "Starting capacity of the table of interned strings") \
+    X(bool,   CompactStrings, true, "Latin-1 strings take one byte a character") \
     X(int,    AutoBoxCacheMax, 128, "Largest Integer that is cached") \
     \
     X(int,    ThreadStackSize, 1024, "A thread's stack in KB (-Xss)") \
@@ -57,6 +58,8 @@ typedef const char *flag_string;
     \
     X(bool,   BytecodeVerificationRemote, true, "Verify the classes of every loader but boot") \
     X(bool,   BytecodeVerificationLocal, false, "Verify boot classes") \
+    X(bool,   CheckJNICalls, false, "Check the use of JNI (-Xcheck:jni)") \
+    X(bool,   AllowRedefinitionToAddDeleteMethods, false, "Let agents add and delete private static and private final methods") \
     X(bool,   EnablePreview, false, "Accept class files with preview features (--enable-preview)") \
     X(bool,   TraceClassLoading, false, "Log each class as it loads (-verbose:class)") \
     X(bool,   ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \

@@ -1,5 +1,6 @@
 #include "runtime/boot/java_phases.h"
 
+#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/link/call.h"
@@ -37,7 +38,7 @@ static bool initialize_core_classes(struct thread *self)
 {
     if (!class_initialize(self, classes.String))
         return false;
-    STATIC_VALUE(bool, classes.String, "COMPACT_STRINGS") = true;
+    STATIC_VALUE(bool, classes.String, "COMPACT_STRINGS") = flags.CompactStrings;
     return class_initialize(self, classes.System) && class_initialize(self, classes.Class) &&
            thread_create_main_object(self) && class_initialize(self, classes.Module) && set_unsafe_constants(self) &&
            class_initialize(self, classes.Method) && class_initialize(self, classes.Finalizer);

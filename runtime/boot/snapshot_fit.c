@@ -39,8 +39,9 @@ bool snapshot_is_wanted(void)
 {
     /* Agents and the class log must see every class load; the rest change which classes load, or how. */
     return flags.UseSnapshot && !flags.SaveSnapshot && !flags.StressGC && !flags.BytecodeVerificationLocal &&
-           !arrlen(options.agents) && !arrlen(options.module_patches) && !assertions_default(true) &&
-           !log_enabled(LOG_CLASS_LOAD, LEVEL_INFO) && !log_enabled(LOG_CLASS_INIT, LEVEL_INFO);
+           flags.CompactStrings && !arrlen(options.agents) && !arrlen(options.module_patches) &&
+           !assertions_default(true) && !log_enabled(LOG_CLASS_LOAD, LEVEL_INFO) &&
+           !log_enabled(LOG_CLASS_INIT, LEVEL_INFO);
 }
 
 /* Whether the modules to add are there already. */

@@ -1,6 +1,7 @@
 #include "runtime/link/java_string.h"
 
 #include "gc/barrier.h"
+#include "runtime/base/flags.h"
 #include "runtime/link/string_text.h"
 #include "runtime/model/well_known.h"
 
@@ -33,9 +34,11 @@ ref_t string_from_text(struct thread *self, struct string_text text, enum lifeti
 /* Narrows the units into latin1, which may be the same memory, if they all fit. */
 static struct string_text text_from_utf16(const uint16_t *units, size_t length, uint8_t *latin1)
 {
-    for (size_t index = 0; index < length; index++)
-        if (units[index] > UINT8_MAX)
-            return (struct string_text){units, 2 * length, CODER_UTF16};
+    bool fits = flags.CompactStrings;
+    for (size_t index = 0; fits && index < length; index++)
+        fits = units[index] <= UINT8_MAX;
+    if (!fits)
+        return (struct string_text){units, 2 * length, CODER_UTF16};
     for (size_t index = 0; index < length; index++)
         latin1[index] = (uint8_t)units[index];
     return (struct string_text){latin1, length, CODER_LATIN1};
@@ -66,10 +69,10 @@ struct string_text string_text_from_utf8(const char *utf8, size_t length, void *
     size_t ascii = 0;
     while (ascii < length && at[ascii] < 0x80)
         ascii++;
-    if (ascii == length)
+    if (ascii == length && flags.CompactStrings)
         return (struct string_text){utf8, length, CODER_LATIN1};
 
-    uint16_t *units = *buffer = checked_calloc(length, sizeof *units);
+    uint16_t *units = *buffer = checked_calloc(length + 1, sizeof *units);
     size_t count = 0;
     while (at < end) {
         uint32_t character = decode_character(&at, end);

@@ -1,5 +1,6 @@
 /* runtime/link/string_text.h: characters as String.value holds them, for java_string.c and string_table.c.
- * Text is Latin-1 whenever it can be, so equal strings have equal bytes and coders. */
+ * Text is Latin-1 whenever it can be (under -XX:-CompactStrings, never), so equal strings have equal bytes and coders.
+ */
 #pragma once
 
 #include "runtime/link/allocate.h"
@@ -15,7 +16,7 @@ struct string_text {
 /* Stale after any call that may collect. */
 struct string_text string_text_of(ref_t string);
 
-/* The result points at the input if that is ASCII, and otherwise at *buffer, which the caller frees. */
+/* The result points at the input or at *buffer, which the caller frees. */
 struct string_text string_text_from_utf8(const char *utf8, size_t length, void **buffer);
 
 /* The text is not in the heap. May collect; 0 means that an exception is pending. */
