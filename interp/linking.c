@@ -337,8 +337,8 @@ void interp_classes_redefined(void)
 {
     unstitch_all();
     for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
-        for (unsigned i = 0; i < klass->method_count; i++)
-            unlink_calls(klass->methods[i].code);
+        for (unsigned slot = 0; slot < class_method_slots(klass); slot++)
+            unlink_calls(class_method_at(klass, slot)->code);
     /* Running frames may be all that is left of older code. */
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)

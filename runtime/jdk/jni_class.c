@@ -160,9 +160,11 @@ static jint unregister_natives(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
     const struct klass *klass = jni_class(mirror);
-    for (unsigned i = 0; i < klass->method_count; i++)
-        if (klass->methods[i].native_binding)
-            store_release(&native_bindings[klass->methods[i].native_binding].function, NULL);
+    for (unsigned slot = 0; slot < class_method_slots(klass); slot++) {
+        uint32_t binding = class_method_at(klass, slot)->native_binding;
+        if (binding)
+            store_release(&native_bindings[binding].function, NULL);
+    }
     return JNI_OK;
 }
 

@@ -32,8 +32,8 @@ static uint32_t *free_bindings;
 static void free_unloaded_bindings(void)
 {
     for (const struct klass *klass = classes_first(); klass; klass = klass->next_loaded)
-        for (unsigned i = 0; !klass->mirror && i < klass->method_count; i++) {
-            uint32_t index = klass->methods[i].native_binding;
+        for (unsigned i = 0; !klass->mirror && i < class_method_slots(klass); i++) {
+            uint32_t index = class_method_at(klass, i)->native_binding;
             if (!index)
                 continue;
             free((char *)native_bindings[index].parameters);

@@ -3,6 +3,7 @@
 #include "interp/interp.h"
 #include "jit/jit.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/flags.h"
 #include "runtime/jdk/class_attribute.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/members.h"
@@ -65,6 +66,8 @@ static low_t *read_components(const struct klass *klass, const uint8_t *attribut
     for (unsigned left = read_u16(attribute); left; left--, at = attributes_end(at + 4)) {
         arrput(names, klass->pool->entries[read_u16(at)]);
         arrput(names, klass->pool->entries[read_u16(at + 2)]);
+        const uint8_t *signature = attribute_find(klass->pool, at + 4, "Signature").bytes;
+        arrput(names, signature ? klass->pool->entries[read_u16(signature)] : 0);
     }
     return names;
 }
@@ -104,18 +107,32 @@ static bool same_fields(const struct klass *klass, const struct klass *version)
     return true;
 }
 
+/* No table of any class holds such a method. */
+static bool may_add_or_delete(const struct method *method)
+{
+    return flags.AllowRedefinitionToAddDeleteMethods && method->access & ACC_PRIVATE &&
+           method->access & (ACC_STATIC | ACC_FINAL);
+}
+
+static bool is_dropped_by(const struct method *method, const struct klass *version)
+{
+    return !(method->traits & METHOD_DELETED) && !class_declared_method(version, method->name, method->descriptor);
+}
+
 /* Agents turn native methods into wrappers and back. */
 static jvmtiError compare_methods(const struct klass *klass, const struct klass *version)
 {
     for (const struct method *after = version->methods; after < version->methods + version->method_count; after++) {
         const struct method *before = class_declared_method(klass, after->name, after->descriptor);
-        if (!before)
+        if (!before && !may_add_or_delete(after))
             return JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_ADDED;
-        if ((before->access ^ after->access) & ~ACC_NATIVE)
+        if (before && (before->access ^ after->access) & ~ACC_NATIVE)
             return JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_MODIFIERS_CHANGED;
     }
-    return klass->method_count == version->method_count ? JVMTI_ERROR_NONE
-                                                        : JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_DELETED;
+    for (unsigned slot = 0; slot < class_method_slots(klass); slot++)
+        if (is_dropped_by(class_method_at(klass, slot), version) && !may_add_or_delete(class_method_at(klass, slot)))
+            return JVMTI_ERROR_UNSUPPORTED_REDEFINITION_METHOD_DELETED;
+    return JVMTI_ERROR_NONE;
 }
 
 static jvmtiError compare_versions(const struct klass *klass, const struct klass *version)
@@ -163,6 +180,7 @@ jvmtiError redefinition_prepare(struct thread *self, struct klass *klass, const 
     struct klass *version = redefinition->version = meta_alloc(klass->arena, sizeof *version);
     if (!class_file_parse(&source, klass->arena, version, &error))
         return error.unsupported_version ? JVMTI_ERROR_UNSUPPORTED_VERSION : JVMTI_ERROR_INVALID_CLASS_FORMAT;
+    class_index_methods(version);
     jvmtiError difference = compare_versions(klass, version);
     if (difference)
         return difference;
@@ -181,12 +199,48 @@ static void install_method(struct method *method, const struct method *version)
     method->entry = method_base_entry(method);
 }
 
+/* added is an stb_ds array. */
+static void record_added_methods(struct klass *klass, struct method **added)
+{
+    uint32_t earlier = class_method_slots(klass) - klass->method_count, count = earlier + (uint32_t)arrlen(added);
+    struct added_methods *all = meta_alloc(klass->arena, sizeof *all + count * sizeof(struct method *));
+    for (; all->count < count; all->count++)
+        all->methods[all->count] = all->count < earlier ? class_method_at(klass, klass->method_count + all->count)
+                                                        : added[all->count - earlier];
+    klass->added_methods = low_from(all);
+}
+
+static void install_methods(struct klass *klass, const struct klass *version)
+{
+    bool deleted_any = false;
+    for (unsigned slot = 0; slot < class_method_slots(klass); slot++) {
+        struct method *method = class_method_at(klass, slot);
+        if (is_dropped_by(method, version)) {
+            install_method(method, &(struct method){.access = method->access & ~ACC_NATIVE, .traits = METHOD_DELETED});
+            deleted_any = true;
+        }
+    }
+    struct method **added = NULL;
+    for (struct method *after = version->methods; after < version->methods + version->method_count; after++) {
+        struct method *method = class_declared_method(klass, after->name, after->descriptor);
+        if (!method) {
+            method = after;
+            method->holder = klass;
+            method->table_index = -1;
+            arrput(added, method);
+        }
+        install_method(method, after);
+    }
+    if (added || deleted_any)
+        record_added_methods(klass, added);
+    arrfree(added);
+}
+
 static void install(struct klass *klass, const struct klass *version)
 {
     for (unsigned i = 0; i < version->field_count; i++)
         klass->fields[i].attributes = version->fields[i].attributes;
-    for (const struct method *method = version->methods; method < version->methods + version->method_count; method++)
-        install_method(class_declared_method(klass, method->name, method->descriptor), method);
+    install_methods(klass, version);
     klass->pool = version->pool;
     klass->body = version->body;
     klass->body_bytes = version->body_bytes;

@@ -1,8 +1,8 @@
 /* runtime/jdk/redefine.h: giving loaded classes new code.
  *
- * A new version has the same supertypes, fields and methods, so each struct klass, field and method keeps its identity
- * and every layout, table and resolved entry stays true. Frames that are running keep the old code and its pool, which
- * are freed only with the loader. */
+ * A new version has the same supertypes, fields and dispatched methods, so each struct klass, field and method keeps
+ * its identity and every layout, table and resolved entry stays true. Frames that are running keep the old code and its
+ * pool, which are freed only with the loader. */
 #pragma once
 
 #include "runtime/link/load.h"

@@ -3,6 +3,7 @@
 
 #include "runtime/jdk/class_attribute.h"
 #include "runtime/jdk/jdk_object.h"
+#include "runtime/link/access.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/java_string.h"
@@ -21,9 +22,15 @@ enum {
 #define SET(name, result) object_set_result(self, object, JDK_OFFSET(type, name), result)
 #define SET_INT(name, value) (FIELD(int32_t, *object, JDK_OFFSET(type, name)) = (int32_t)(value))
 
+static struct klass *descriptor_class(struct thread *self, const struct klass *user, const char *descriptor)
+{
+    struct klass *klass = class_load_descriptor(self, user->loader, descriptor);
+    return klass && class_check_package_access(self, user, user->loader, klass) ? klass : NULL;
+}
+
 static ref_t descriptor_mirror(struct thread *self, const struct klass *user, const char *descriptor)
 {
-    const struct klass *klass = class_load_descriptor(self, user->loader, descriptor);
+    const struct klass *klass = descriptor_class(self, user, descriptor);
     return klass ? klass->mirror : 0;
 }
 
@@ -32,7 +39,7 @@ static ref_t parameter_types(struct thread *self, const struct method *method)
     struct klass *types[UINT8_MAX];
     size_t count = 0;
     for (const char *at = method->descriptor->text + 1; *at != ')'; at = descriptor_skip(at))
-        if (!(types[count++] = class_load_descriptor(self, method->holder->loader, at)))
+        if (!(types[count++] = descriptor_class(self, method->holder, at)))
             return 0;
     return mirror_array_new(self, types, count);
 }
@@ -53,14 +60,25 @@ static ref_t exception_types(struct thread *self, const struct method *method)
     return *types;
 }
 
+static unsigned method_slot(const struct method *method)
+{
+    const struct klass *holder = method->holder;
+    if (method >= holder->methods && method < holder->methods + holder->method_count)
+        return (unsigned)(method - holder->methods);
+    unsigned slot = holder->method_count;
+    while (class_method_at(holder, slot) != method)
+        slot++;
+    return slot;
+}
+
 /* Method and Constructor declare the same fields at different offsets, which each expansion looks up for itself. */
-#define FILL_EXECUTABLE(method)                                                                            \
-    (SET_INT("slot", (method)-holder->methods), SET_INT("modifiers", (method)->access & METHOD_MODIFIERS), \
-     SET("clazz", holder->mirror) && SET("parameterTypes", parameter_types(self, method)) &&               \
-         SET("exceptionTypes", exception_types(self, method)) &&                                           \
-         SET("signature", attribute_signature(self, holder, (method)->attributes)) &&                      \
-         SET("annotations", attribute_annotations(self, holder, (method)->attributes, ANNOTATIONS)) &&     \
-         SET("parameterAnnotations",                                                                       \
+#define FILL_EXECUTABLE(method)                                                                        \
+    (SET_INT("slot", method_slot(method)), SET_INT("modifiers", (method)->access & METHOD_MODIFIERS),  \
+     SET("clazz", holder->mirror) && SET("parameterTypes", parameter_types(self, method)) &&           \
+         SET("exceptionTypes", exception_types(self, method)) &&                                       \
+         SET("signature", attribute_signature(self, holder, (method)->attributes)) &&                  \
+         SET("annotations", attribute_annotations(self, holder, (method)->attributes, ANNOTATIONS)) && \
+         SET("parameterAnnotations",                                                                   \
              attribute_annotations(self, holder, (method)->attributes, PARAMETER_ANNOTATIONS)))
 
 static bool is_constructor(const struct method *method) { return method->name == SYMBOL("<init>"); }
@@ -105,7 +123,7 @@ struct method *reflected_method(ref_t method_or_constructor)
     bool is_method = object_class(method_or_constructor) == classes.Method;
     ref_t mirror = field_ref(method_or_constructor, is_method ? offsets.Method_clazz : offsets.Constructor_clazz);
     int32_t slot = FIELD(int32_t, method_or_constructor, is_method ? offsets.Method_slot : offsets.Constructor_slot);
-    return &mirror_class(mirror)->methods[slot];
+    return class_method_at(mirror_class(mirror), slot);
 }
 
 struct field *reflected_field(ref_t field)
@@ -118,9 +136,9 @@ static bool member_is_listed(const struct klass *klass, unsigned slot, const str
 {
     if (type == classes.Field)
         return !klass->fields[slot].injected && (!public_only || klass->fields[slot].access & ACC_PUBLIC);
-    const struct method *method = &klass->methods[slot];
+    const struct method *method = class_method_at(klass, slot);
     return (type == classes.Constructor ? is_constructor(method) : method->name->text[0] != '<') &&
-           (!public_only || method->access & ACC_PUBLIC);
+           (!public_only || method->access & ACC_PUBLIC) && !(method->traits & METHOD_DELETED);
 }
 
 static jobjectArray declared_members(JNIEnv *env, jclass mirror, struct klass *type, bool public_only)
@@ -129,19 +147,20 @@ static jobjectArray declared_members(JNIEnv *env, jclass mirror, struct klass *t
     struct klass *klass = jni_class(mirror);
     if (klass->pool && !class_link(self, klass))
         return NULL;
+    /* They are chosen before anything can poll, since an agent may delete one then. */
     bool fields = type == classes.Field;
-    unsigned slots = fields ? klass->field_count : klass->method_count;
+    unsigned slots = fields ? klass->field_count : class_method_slots(klass);
+    AUTO_FREE unsigned *listed = checked_calloc(slots + 1, sizeof *listed);
     int32_t count = 0;
     for (unsigned slot = 0; slot < slots; slot++)
-        count += member_is_listed(klass, slot, type, public_only);
+        if (member_is_listed(klass, slot, type, public_only))
+            listed[count++] = slot;
 
     handle_t members = handle_new(self, array_new_of(self, type, count));
-    int32_t filled = 0;
-    for (unsigned slot = 0; slot < slots && !self->exception; slot++)
-        if (member_is_listed(klass, slot, type, public_only))
-            array_set_result(self, members, filled++,
-                             fields ? reflect_field(self, &klass->fields[slot])
-                                    : reflect_method(self, &klass->methods[slot]));
+    for (int32_t i = 0; i < count && !self->exception; i++)
+        array_set_result(self, members, i,
+                         fields ? reflect_field(self, &klass->fields[listed[i]])
+                                : reflect_method(self, class_method_at(klass, listed[i])));
     return (jobjectArray)members;
 }
 

@@ -34,4 +34,4 @@ static inline jclass jni_mirror(struct thread *self, const struct klass *klass)
 }
 
 /* A jmethodID is a struct method, and a jfieldID a struct field. The slot of a reflected member is its index in its
- * class's methods or fields. */
+ * class's fields, or for class_method_at(). */

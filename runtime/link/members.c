@@ -40,10 +40,12 @@ struct method *class_declared_method(const struct klass *klass, const struct sym
     if (!name || !descriptor)
         return NULL;
     const uint16_t *index = low_address(klass->method_index);
-    if (!index) {
-        for (unsigned i = 0; i < klass->method_count; i++)
-            if (klass->methods[i].name == name && klass->methods[i].descriptor == descriptor)
-                return &klass->methods[i];
+    if (!index || unlikely(klass->added_methods)) {
+        for (unsigned slot = 0, slots = class_method_slots(klass); slot < slots; slot++) {
+            struct method *method = class_method_at(klass, slot);
+            if (method->name == name && method->descriptor == descriptor && !(method->traits & METHOD_DELETED))
+                return method;
+        }
         return NULL;
     }
     uint32_t mask = index_mask(klass);

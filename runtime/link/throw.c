@@ -142,7 +142,8 @@ bool throw_abstract_method(struct thread *self, const struct method *method, con
     AUTO_FREE char *name =
         method_external_name(receiver_class ? NULL : method->holder, method->name, method->descriptor);
     if (!receiver_class)
-        return throw_new(self, EXC_ABSTRACT_METHOD, "'%s'", name);
+        return throw_new(self, method->traits & METHOD_DELETED ? EXC_NO_SUCH_METHOD : EXC_ABSTRACT_METHOD, "'%s'",
+                         name);
     AUTO_FREE char *receiver = class_external_name(receiver_class);
     AUTO_FREE char *holder = class_external_name(method->holder);
     AUTO_FREE char *selection = describe_selection(receiver_class, method);

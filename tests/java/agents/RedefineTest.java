@@ -21,6 +21,7 @@ import jdk.internal.org.objectweb.asm.ClassVisitor;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Opcodes;
+import jdk.internal.org.objectweb.asm.RecordComponentVisitor;
 
 /** Transforming, redefining and retransforming classes through java.lang.instrument. */
 public class RedefineTest {
@@ -50,6 +51,8 @@ public class RedefineTest {
             return "one";
         }
     }
+
+    record Box<T>(T content) {}
 
     static byte[] bytesOf(String name) throws Exception {
         try (InputStream in = ClassLoader.getSystemResourceAsStream(name + ".class")) {
@@ -136,6 +139,16 @@ public class RedefineTest {
         equal("two", target.word());
     }
 
+    static void recordComponents() throws Exception {
+        byte[] erased = edited(bytesOf("agents/RedefineTest$Box"), next -> new ClassVisitor(Opcodes.ASM8, next) {
+            @Override
+            public RecordComponentVisitor visitRecordComponent(String name, String type, String generic) {
+                return super.visitRecordComponent(name, type, null);
+            }
+        });
+        thrown(UnsupportedOperationException.class, () -> instrumentation.redefineClasses(new ClassDefinition(Box.class, erased)));
+    }
+
     /** What an agent that cannot retransform has done stays; what the others did is undone each time. */
     static void retransformation() throws Exception {
         Editor fixed = new Editor("agents/RedefineTest$Late", "one", "two");
@@ -172,6 +185,7 @@ public class RedefineTest {
 
     public static void main(String[] args) throws Exception {
         redefinition();
+        recordComponents();
         retransformation();
         object();
         questions();
