@@ -289,15 +289,16 @@ static const struct {
 static const struct {
     char option[20], meaning[28];
 } synonyms[] = {
-    {"-Xint", "-XX:-UseCompiler"},      {"-Xmixed", "-XX:+UseCompiler"},
-    {"-Xcomp", "-XX:+UseCompiler"},     {"-Xbatch", "-XX:-BackgroundCompilation"},
-    {"-Xrs", "-XX:+ReduceSignalUsage"}, {"--enable-preview", "-XX:+EnablePreview"},
-    {"-Xverify", "-Xverify:all"},       {"-Xfuture", "-Xverify:all"},
-    {"-verbose", "-verbose:class"},     {"-Xlog", "-Xlog:all"},
+    {"-Xint", "-XX:-UseCompiler"},         {"-Xmixed", "-XX:+UseCompiler"},
+    {"-Xcomp", "-XX:+UseCompiler"},        {"-Xbatch", "-XX:-BackgroundCompilation"},
+    {"-Xrs", "-XX:+ReduceSignalUsage"},    {"--enable-preview", "-XX:+EnablePreview"},
+    {"-Xverify", "-Xverify:all"},          {"-Xfuture", "-Xverify:all"},
+    {"-verbose", "-verbose:class"},        {"-Xlog", "-Xlog:all"},
+    {"-Xcheck:jni", "-XX:+CheckJNICalls"},
 };
 
 static const char options_without_effect[] =
-    "-Xshare:auto -Xshare:on -Xshare:off -Xnoclassgc -Xdebug -Xnoagent -Xcheck:jni -Xdiag -Xprof vfprintf exit abort";
+    "-Xshare:auto -Xshare:on -Xshare:off -Xnoclassgc -Xdebug -Xnoagent -Xdiag -Xprof vfprintf exit abort";
 
 static bool parse_option(const char *option, bool caller_ignores_unknown)
 {

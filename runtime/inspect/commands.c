@@ -13,6 +13,7 @@
 #include "runtime/inspect/command_line.h"
 #include "runtime/inspect/heap_dump.h"
 #include "runtime/inspect/html_report.h"
+#include "runtime/inspect/stack_text.h"
 #include "runtime/inspect/thread_dump.h"
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
@@ -344,5 +345,6 @@ static const struct diagnostic_command commands[] = {
 
 void commands_init(void)
 {
-    inspect_hooks = (struct inspect_hooks){commands, COUNT_OF(commands), command_line_run, heap_dump_write};
+    inspect_hooks =
+        (struct inspect_hooks){commands, COUNT_OF(commands), command_line_run, heap_dump_write, activation_print};
 }

@@ -1,7 +1,7 @@
-/* runtime/jdk/inspect_hooks.h: what runtime/inspect offers to the management beans. */
+/* runtime/jdk/inspect_hooks.h: what runtime/inspect offers to the management beans and -Xcheck:jni. */
 #pragma once
 
-#include "runtime/model/thread.h"
+#include "runtime/model/frame.h"
 
 #include <stdio.h>
 
@@ -31,6 +31,8 @@ struct inspect_hooks {
     bool (*run_command)(struct thread *self, const char *line, FILE *out);
     /* Writes an HPROF file that does not exist yet. Gives its size, or -1 with errno set. */
     int64_t (*dump_heap)(struct thread *self, const char *path, int gzip_level);
+    /* One line of a stack trace, without "at" or a newline. Never collects. */
+    void (*print_activation)(FILE *out, struct activation activation);
 };
 extern struct inspect_hooks inspect_hooks;
 

@@ -1,5 +1,6 @@
 #include "runtime/jdk/java_vm.h"
 
+#include "runtime/base/flags.h"
 #include "runtime/jdk/jni_functions.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/model/entry.h"
@@ -119,7 +120,7 @@ void jni_init(void)
     jni_install_objects(&table);
     jni_install_references(&table);
     jni_install_strings(&table);
-    thread_jni_functions = &table;
+    thread_jni_functions = flags.CheckJNICalls ? jni_checking(&table) : &table;
 
     native_bindings_init();
     entry_stub_bind(STUB_NATIVE, native_call);

@@ -13,6 +13,21 @@ void jni_install_objects(jni_table *table);
 void jni_install_references(jni_table *table);
 void jni_install_strings(jni_table *table);
 
+/* The table for -Xcheck:jni, which calls these functions. */
+const jni_table *jni_checking(const jni_table *functions);
+
+/* The System V convention fills integer and floating registers independently and returns this in rax and xmm0, so one
+ * function type calls every function that has no more arguments of either kind. */
+struct both_results {
+    uint64_t integer;
+    double floating;
+};
+
+static inline bool jni_is_local(const struct thread *self, const ref_t *handle)
+{
+    return handle >= self->handle_base && handle < self->handle_top;
+}
+
 /* clang-format off */
 /*    Name, C type, letter */
 #define JNI_PRIMITIVES(X) \

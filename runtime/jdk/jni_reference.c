@@ -29,17 +29,12 @@ jobject jni_result(struct thread *self, ref_t object)
     return (jobject)hole;
 }
 
-static bool is_local(const struct thread *self, const ref_t *handle)
-{
-    return handle >= self->handle_base && handle < self->handle_top;
-}
-
 static void delete_local(JNIEnv *env, jobject reference)
 {
     VM_ENTRY(env);
     ref_t *handle = (ref_t *)reference;
     struct jni_locals *locals = &self->locals;
-    if (!is_local(self, handle))
+    if (!jni_is_local(self, handle))
         return;
     *handle = 0;
     while (self->handle_top > locals->floor && !self->handle_top[-1])
@@ -113,7 +108,7 @@ static jobjectRefType reference_type(JNIEnv *env, jobject reference)
     switch (handle_kind((handle_t)reference)) {
     case HANDLE_GLOBAL: return JNIGlobalRefType;
     case HANDLE_WEAK: return JNIWeakGlobalRefType;
-    default: return is_local(self, (handle_t)reference) ? JNILocalRefType : JNIInvalidRefType;
+    default: return jni_is_local(self, (handle_t)reference) ? JNILocalRefType : JNIInvalidRefType;
     }
 }
 

@@ -8,12 +8,6 @@
 
 #include <stdarg.h>
 
-/* The System V convention fills integer and floating registers independently and returns this in rax and xmm0, so one
- * function type calls every function that has no more arguments of either kind. */
-struct both_results {
-    uint64_t integer;
-    double floating;
-};
 typedef struct both_results (*direct_function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
                                                uint64_t, uint64_t, uint64_t, double, double, double, double, double,
                                                double, double, double);

@@ -203,7 +203,8 @@ NATIVE(void, fail, jclass type, jstring message)
 {
     const char *text = message ? JNI(GetStringUTFChars, message, NULL) : NULL;
     JNI(ThrowNew, type, text);
-    JNI(ReleaseStringUTFChars, message, text);
+    if (message)
+        JNI(ReleaseStringUTFChars, message, text);
     jthrowable exception = JNI(ExceptionOccurred);
     JNI(ExceptionClear);
     EXPECT(!JNI(ExceptionCheck) && JNI(IsInstanceOf, exception, type));
