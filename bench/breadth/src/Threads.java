@@ -39,7 +39,7 @@ final class Threads {
         Thread first = threads.get(0);
         Probe.time("other-stack-" + count, () -> first.getStackTrace() != null);
         Probe.time("all-stacks-" + count, () -> Thread.getAllStackTraces().size() > count);
-        Probe.time("thread-info-" + count, () -> bean.getThreadInfo(first.getId()).getThreadName());
+        Probe.time("thread-info-" + count, () -> bean.getThreadInfo(first.getId()).getThreadId() == first.getId());
         Probe.time("cpu-time-" + count, () -> bean.getThreadCpuTime(first.getId()) >= 0);
         Probe.time("dump-" + count, () -> bean.dumpAllThreads(false, false).length > count);
         Probe.time("dump-with-locks-" + count, () -> bean.dumpAllThreads(true, true).length > count);

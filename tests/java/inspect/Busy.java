@@ -33,7 +33,7 @@ public class Busy extends ClassLoader {
 
     public static void main(String[] args) throws Exception {
         Method odd = new Busy().defineOddMethod(args[0]);
-        for (int i = 0; i < 3000; i++) {
+        for (int i = 0; i < 50_000; i++) {
             kept = odd.invoke(null);
         }
         ByteBuffer direct = ByteBuffer.allocateDirect(3 << 20);

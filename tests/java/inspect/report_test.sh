@@ -1,7 +1,8 @@
 read_report() { expect_status 0 /usr/bin/python3 "$HERE/data/read_report.py" "$@"; }
 
 name='</script><img src=x onerror=alert(1)>'
-expect_status 0 java -Xbatch -Xmn8m -XX:HtmlReport=busy.html -XX:SourcePath="$HERE/.." \
+expect_status 0 java -Xbatch -Xmn8m '-XX:CompileCommand=dontinline,*onerror*::*' \
+    -XX:HtmlReport=busy.html -XX:SourcePath="$HERE/.." \
     --add-exports java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED inspect.Busy "$name"
 read_report busy.html 'busy.churn(' imul 'onerror' ldc
 grep -qxF "title: inspect.Busy $name" stdout || fail 'the command line did not stay text'
@@ -20,8 +21,8 @@ grep -qF "opened: <.script><img src=x onerror=alert(1)>.\"'&amp?%s" stdout || fa
 grep -qF "\"$name\"" stdout || fail 'a constant did not stay text'
 expect_line stdout '^errors: \[\]$'
 
-expect_status 0 "$JAVA_HOME/bin/javac" -J-XX:HtmlReport=javac.html -J-XX:+FinishCompilation -J-XX:CompileThreshold=20000 \
-    -d classes "$HERE/Busy.java"
+expect_status 0 "$JAVA_HOME/bin/javac" -J-XX:HtmlReport=javac.html -J-Xbatch \
+    '-J-XX:CompileCommand=compileonly,java.lang.String*::*' -d classes "$HERE/Subject.java"
 read_report javac.html 'String.charAt(' invokevirtual
 expect_line stdout '^opened: java\.lang\.String\.charAt'
 expect_line stdout '^Inlining marks: .*isLatin1'
