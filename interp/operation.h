@@ -127,8 +127,9 @@ struct translation {
     uint16_t lock_register;     /* the object of a synchronized method until it is released; or NO_REGISTER */
     uint16_t monitors_register; /* how many monitorenters are outstanding; or NO_REGISTER */
     uint16_t stack_register;    /* the bottom of the operand stack */
-    bool has_subroutines;
-    bool is_traced; /* see trace.h */
+    bool has_subroutines : 1;
+    bool is_traced : 1;  /* see trace.h */
+    bool is_unsaved : 1; /* see translate.h */
     _Alignas(4) char ops[];
 };
 

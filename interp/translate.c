@@ -4,9 +4,12 @@
 #include "interp/translator.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/link/saved_class.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/slot_map.h"
 #include "runtime/model/well_known.h"
+
+#include <xxhash.h>
 
 /* Above this many slots, locals that the code never names get no register, so that registers fit in 16 bits. */
 enum { SPARSE_FRAME_SLOTS = 1 << 15 };
@@ -344,7 +347,8 @@ static void refuse_large_frame(struct translator *t)
     memset(t->places, 0, t->code->length * sizeof(struct place));
 }
 
-static struct translation *pack(struct translator *t)
+/* Returns the size of the whole. */
+static size_t finish(struct translator *t)
 {
     if (t->register_count >= NO_REGISTER)
         refuse_large_frame(t);
@@ -352,12 +356,14 @@ static struct translation *pack(struct translator *t)
         int32_t *jump = (int32_t *)(t->ops + fixup->jump);
         *jump = (int32_t)(t->places[*jump].offset - fixup->op);
     }
-    t->header.code = low_from(t->code);
     t->header.frame_bytes = t->register_count * (uint32_t)sizeof(union value);
     t->header.op_bytes = next_offset(t);
-    struct translation *translation = meta_alloc(
-        code_arena(t->code), sizeof *translation + t->header.op_bytes + t->header.site_count * sizeof(uint32_t) +
-                                 t->header.landing_count * sizeof(struct landing));
+    return sizeof t->header + t->header.op_bytes + t->header.site_count * sizeof(uint32_t) +
+           t->header.landing_count * sizeof(struct landing);
+}
+
+static struct translation *pack(const struct translator *t, struct translation *translation)
+{
     *translation = t->header;
     memcpy(translation->ops, t->ops, t->header.op_bytes);
 
@@ -372,15 +378,59 @@ static struct translation *pack(struct translator *t)
     return translation;
 }
 
+/* A static synchronized method's names its class. */
+static bool is_exportable(const struct method *method)
+{
+    return !method_is_static(method) || !(method->access & ACC_SYNCHRONIZED);
+}
+
+static struct translation *translate_afresh(const struct code *code)
+{
+    enum { NANOS_PER_METHOD = 500, NANOS_PER_BYTE = 20 };
+    struct translator t = {.code = code};
+    translate(&t);
+    struct translation *translation = pack(&t, meta_alloc(code_arena(code), finish(&t)));
+    discard(&t);
+    translation->is_unsaved = is_exportable(code->method) && class_is_saveable(code->method->holder);
+    if (translation->is_unsaved)
+        class_note_unsaved(code->method->holder, NANOS_PER_METHOD + (size_t)code->length * NANOS_PER_BYTE);
+    return translation;
+}
+
 struct translation *translation_of(struct code *code)
 {
     if (!load_acquire(&code->translation)) {
-        struct translator t = {.code = code};
-        translate(&t);
-        compare_and_swap(&code->translation, 0, low_from(pack(&t)));
-        discard(&t);
+        struct translation *translation =
+            saved_translation(saved_class_of(code->method->holder), code->method) ?: translate_afresh(code);
+        store_relaxed(&translation->code, low_from(code));
+        compare_and_swap(&code->translation, 0, low_from(translation));
     }
     return low_address(code->translation);
+}
+
+bool translation_is_unsaved(const struct code *code)
+{
+    const struct translation *translation = low_address(load_acquire(&code->translation));
+    return translation && translation->is_unsaved;
+}
+
+void translation_export(const struct code *code, uint8_t **bytes)
+{
+    struct translator t = {.code = code};
+    translate(&t);
+    size_t size_bytes = finish(&t);
+    pack(&t, (struct translation *)arraddnptr(*bytes, size_bytes));
+    discard(&t);
+}
+
+uint64_t translation_assumptions(void)
+{
+    struct op counter = {0};
+    countdown_start(&counter);
+    uint32_t assumed[2 + sizeof "ZBCSIJFD"] = {flags.UseCompiler, counter.b};
+    for (unsigned i = 0; "ZBCSIJFD"[i]; i++)
+        assumed[2 + i] = low_from(primitive_class("ZBCSIJFD"[i])->array);
+    return XXH3_64bits(assumed, sizeof assumed);
 }
 
 void translation_probe(const struct code *code, struct probe *probe)

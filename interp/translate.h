@@ -6,6 +6,13 @@
 /* The code's translation, made now if need be. */
 struct translation *translation_of(struct code *code);
 
+/* For runtime/link/saved_class.h. Whether this run had to translate the code, and the next need not. */
+bool translation_is_unsaved(const struct code *code);
+/* Appends a translation that has not run to an stb_ds array. It serves the same class file in any run of this build
+ * that has the same assumptions. */
+void translation_export(const struct code *code, uint8_t **bytes);
+uint64_t translation_assumptions(void);
+
 /* A question about one point of a translation, which translating again answers. */
 struct probe {
     /* Either the operation at an offset, just before it runs, or the start of the instruction at a bci. */

@@ -2,6 +2,7 @@
 
 #include "gc/barrier.h"
 #include "jit/cache/cache.h"
+#include "jit/cache/classes.h"
 #include "jit/code/dump.h"
 #include "jit/code/queue.h"
 #include "jit/code/trap.h"
@@ -73,6 +74,8 @@ void jit_init(const char *command)
     routines_install();
     directives_init();
     cache_init(command);
+    if (flags.UsePersistentCache || flags.UseShippedCode)
+        saved_classes_init();
     policy_init();
     link_hooks.class_linked = class_linked;
 }

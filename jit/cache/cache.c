@@ -15,6 +15,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
@@ -27,6 +28,9 @@ static char *program_folder;
 /* Compiled code holds the offsets of well-known fields, which no fact covers and an update of the JDK may move. */
 static uint64_t jdk_layout;
 static struct pack *own_packs, *shipped_packs;
+/* NULL if there is none. It is opened on first use. */
+static char *shipped_path;
+static pthread_once_t shipped_once = PTHREAD_ONCE_INIT;
 static uint32_t counts[CACHE_EVENT_COUNT];
 
 static uint64_t build_identity(void)
@@ -65,21 +69,6 @@ static int open_folder(const char *name, bool create)
     return folder;
 }
 
-int cache_open_named(const char *name, bool create)
-{
-    AUTO_FREE char *folder = folder_name(name);
-    return open_folder(folder, create);
-}
-
-void cache_keep_bound(void)
-{
-    int root = open_root(false);
-    if (root >= 0) {
-        cache_trim(root, flags.MaxCacheSize);
-        close(root);
-    }
-}
-
 /* The main class, or the jar without its folder. It only groups records: whether one fits is for its facts to say. */
 static char *program_name(const char *command)
 {
@@ -113,30 +102,43 @@ void cache_init(const char *command)
     AUTO_FREE char *directed =
         directives_exist() ? checked_format("%s-%08x", name, (uint32_t)pack_seed(flags.CompileCommand)) : NULL;
     program_folder = folder_name(directed ? directed : *name ? name : "_");
+    AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
+    AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
+    if (flags.UseShippedCode && !directives_exist() && !access(path, R_OK))
+        shipped_path = checked_format("%s", path);
     cache_open_packs();
 }
 
 void cache_open_packs(void)
 {
     own_packs = open_packs(open_folder(program_folder, false), program_folder);
+    shipped_once = (pthread_once_t)PTHREAD_ONCE_INIT;
+    log_info(LOG_CODECACHE, "Opened %td packs in %s", arrlen(own_packs), program_folder);
+}
 
-    AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
-    AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
-    if (flags.UseShippedCode && !directives_exist())
-        shipped_packs = open_packs(open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), shipped);
-    log_info(LOG_CODECACHE, "Opened %td packs in %s, and %td shipped", arrlen(own_packs), program_folder,
-             arrlen(shipped_packs));
+static void open_shipped_packs(void)
+{
+    shipped_packs = open_packs(open(shipped_path, O_RDONLY | O_DIRECTORY | O_CLOEXEC), basename(shipped_path));
+    log_info(LOG_CODECACHE, "Opened %td shipped packs", arrlen(shipped_packs));
 }
 
 const char *cache_program_folder(void) { return program_folder; }
 
-bool cache_has_packs(void) { return own_packs || shipped_packs; }
+bool cache_has_packs(void) { return own_packs || shipped_path; }
 
 bool cache_has_own_packs(void) { return own_packs; }
 
+bool cache_is_too_early_for_shipped(void)
+{
+    enum { SHORT_RUN_SEARCHES = 400 };
+    static uint32_t search_count;
+    return load_relaxed(&search_count) < SHORT_RUN_SEARCHES &&
+           __atomic_add_fetch(&search_count, 1, __ATOMIC_RELAXED) < SHORT_RUN_SEARCHES;
+}
+
 static uint64_t key_of(const struct code *code, uint32_t part, enum record_kind kind)
 {
-    return (XXH3_64bits_withSeed(&part, sizeof part, code_identity(code) ^ jdk_layout) & ~(uint64_t)1) | kind;
+    return record_key(XXH3_64bits_withSeed(&part, sizeof part, code_identity(code) ^ jdk_layout), kind);
 }
 
 uint64_t cache_body_key(const struct code *code, uint32_t loop_bci) { return key_of(code, loop_bci, RECORD_BODY); }
@@ -148,6 +150,14 @@ uint64_t cache_checksum(uint64_t key, const void *bytes, size_t size_bytes)
     return record_checksum(pack_seed(program_folder), key, bytes, size_bytes);
 }
 
+static void *read_found(const struct cache_search *search)
+{
+    if (!search->arena)
+        return pack_read(search->packs.pack, search->packs.entry);
+    void *bytes = meta_alloc(search->arena, search->packs.entry->size_bytes);
+    return pack_read_into(search->packs.pack, search->packs.entry, bytes) ? bytes : NULL;
+}
+
 bool cache_search_next(struct cache_search *search, struct cache_record *record)
 {
     if (!search->started)
@@ -155,14 +165,14 @@ bool cache_search_next(struct cache_search *search, struct cache_record *record)
     search->started = true;
     while (pack_search_next(&search->packs)) {
         const struct pack_entry *entry = search->packs.entry;
-        *record = (struct cache_record){pack_read(search->packs.pack, entry), entry->size_bytes, entry->checksum,
-                                        search->in_shipped};
+        *record = (struct cache_record){read_found(search), entry->size_bytes, entry->checksum, search->in_shipped};
         if (record->bytes)
             return true;
         cache_count(CACHE_DAMAGED, 1);
     }
-    if (search->in_shipped || search->own_only)
+    if (search->in_shipped || search->own_only || !shipped_path)
         return false;
+    pthread_once(&shipped_once, open_shipped_packs);
     search->in_shipped = true;
     search->packs = (struct pack_search){.packs = shipped_packs, .key = search->key};
     return cache_search_next(search, record);
@@ -178,6 +188,30 @@ void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *lates
             if (search.entry->checksum == checksum)
                 return pack_read(search.pack, search.entry);
     return NULL;
+}
+
+void cache_write(struct record *records, size_t count)
+{
+    int root = open_root(true), folder = root < 0 ? -1 : cache_folder_open(root, program_folder, true);
+    if (folder >= 0) {
+        for (struct record *record = records; record < records + count; record++)
+            record->checksum = cache_checksum(record->key, record->bytes, arrlenu(record->bytes));
+        packs_add(folder, pack_seed(program_folder), records, count, true, program_bound(flags.MaxCacheSize));
+        cache_trim(root, flags.MaxCacheSize);
+        close(folder);
+    }
+    if (root >= 0)
+        close(root);
+}
+
+int cache_open_note(const char *name, bool create_folder)
+{
+    int folder = open_folder(program_folder, create_folder);
+    if (folder < 0)
+        return -1;
+    int file = openat(folder, name, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644);
+    close(folder);
+    return file;
 }
 
 void cache_count(enum cache_event event, int amount) { __atomic_add_fetch(&counts[event], amount, __ATOMIC_RELAXED); }
@@ -198,13 +232,9 @@ void cache_shutdown(void)
     AUTO_FREE char *text = text_stream_close(&stream);
 
     /* Always the same length, so racing writers leave one of their reports, and nothing waits for a lock. */
-    int folder = open_folder(program_folder, false);
-    if (folder < 0)
-        return;
-    int file = openat(folder, LAST_RUN, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644);
+    int file = cache_open_note(LAST_RUN, false);
     if (file >= 0) {
         dprintf(file, "%s", text);
         close(file);
     }
-    close(folder);
 }

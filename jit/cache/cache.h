@@ -1,14 +1,9 @@
-/* jit/cache/cache.h: the persistent cache, as the VM sees it. The VM only reads packs; its worker writes them.
+/* jit/cache/cache.h: the persistent cache, as the VM sees it. The worker writes bodies and profiles.
  * Thread-safe; nothing here polls. Anything wrong with the cache is a quiet miss. */
 #pragma once
 
 #include "jit/cache/pack.h"
 #include "runtime/model/method.h"
-
-/* The folder for any files of this name (folder.h), such as a snapshot's. -1 if the cache is off, unsafe or missing.
- * It needs only the flags. After adding to it, call cache_keep_bound(). */
-int cache_open_named(const char *name, bool create);
-void cache_keep_bound(void);
 
 /* Opens the packs of the program that this launcher's command runs, and those that the JDK ships. */
 void cache_init(const char *command);
@@ -26,6 +21,10 @@ bool cache_is_writable(void);
 bool cache_has_packs(void);
 bool cache_has_own_packs(void);
 
+/* The first use of the shipped packs costs milliseconds, which a very short run never gets back. Time is
+ * measured in calls of this, so that a slow machine does not make a short run slower still. */
+bool cache_is_too_early_for_shipped(void);
+
 uint64_t cache_body_key(const struct code *code, uint32_t loop_bci);
 uint64_t cache_profile_key(const struct code *code);
 
@@ -33,16 +32,17 @@ uint64_t cache_profile_key(const struct code *code);
 uint64_t cache_checksum(uint64_t key, const void *bytes, size_t size_bytes);
 
 struct cache_record {
-    void *bytes; /* the caller frees them */
+    void *bytes; /* the caller frees them, unless they are in an arena */
     size_t size_bytes;
     uint64_t checksum;
     bool shipped;
 };
 
-/* The program's own records come first. Start with a zeroed search but for its first two members. */
+/* The program's own records come first. Start with a zeroed search but for its first three members. */
 struct cache_search {
     uint64_t key;
     bool own_only;
+    struct meta_arena *arena; /* to read into, or NULL */
     bool in_shipped, started;
     struct pack_search packs;
 };
@@ -54,6 +54,12 @@ bool cache_search_next(struct cache_search *search, struct cache_record *record)
 struct pack *cache_open_latest(void);
 void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *latest);
 
+/* Adds records to the program's folder, filling in their checksums. It waits for other writers, so only at exit. */
+void cache_write(struct record *records, size_t count);
+
+/* A small file in the program's folder that runs overwrite in place, open for reading and writing; or -1. */
+int cache_open_note(const char *name, bool create_folder);
+
 /* clang-format off */
 #define CACHE_EVENTS(X) \
     X(HIT,       "hits") \
@@ -62,7 +68,8 @@ void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *lates
     X(CHANGED,   "misses: a class or a constant changed") \
     X(UNSETTLED, "misses: needs what this run did not load") \
     X(DAMAGED,   "misses: a file was damaged") \
-    X(OUTGROWN,  "recompiled: hotter, or on new paths")
+    X(OUTGROWN,  "recompiled: hotter, or on new paths") \
+    X(CLASS_HIT, "classes found already checked or translated")
 /* clang-format on */
 
 enum cache_event {

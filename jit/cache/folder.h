@@ -41,6 +41,9 @@ void cache_names_free(char **names);
 struct cache_listing *cache_list(int root);
 void cache_listing_free(struct cache_listing *listing);
 
+/* What one program's packs may hold. A merge needs room for both the old packs and the new one. */
+static inline uint64_t program_bound(uint64_t max_bytes) { return max_bytes / 2; }
+
 bool cache_folder_remove(int root, const char *name);
 /* Removes the folders used longest ago until the rest fit. */
 void cache_trim(int root, uint64_t max_bytes);

@@ -7,12 +7,13 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { MAX_OPEN_PACKS = 24, MAX_RECORD_BYTES = 64 * MB };
+enum { MAX_OPEN_PACKS = 24 };
 
 struct pack_header {
     uint64_t index_checksum;
@@ -90,16 +91,21 @@ struct pack *packs_open(int folder, uint64_t seed, uint32_t *damaged)
     }
 }
 
+/* Keys are spread evenly, so the gap between two keys says about how many entries lie between them. */
 static const struct pack_entry *first_entry_from(const struct pack *pack, uint64_t key)
 {
-    const struct pack_entry *first = pack->entries;
-    for (uint32_t count = pack->entry_count; count;) {
-        uint32_t half = count / 2;
-        bool below = first[half].key < key;
-        first += below ? half + 1 : 0;
-        count = below ? count - half - 1 : half;
+    enum { GUESSES = 2 };
+    const struct pack_entry *entries = pack->entries;
+    int64_t count = pack->entry_count, at = (int64_t)((key >> 32) * (uint64_t)count >> 32);
+    for (int guess = 0; guess < GUESSES && count; guess++) {
+        at += ((int64_t)(key >> 33) - (int64_t)(entries[at].key >> 33)) * count / ((int64_t)1 << 31);
+        at = MIN(MAX(at, 0), count - 1);
     }
-    return first;
+    while (at > 0 && entries[at - 1].key >= key)
+        at--;
+    while (at < count && entries[at].key < key)
+        at++;
+    return entries + at;
 }
 
 /* Whether this is the first time that the search meets the checksum. */
@@ -132,11 +138,16 @@ bool pack_search_next(struct pack_search *search)
     return false;
 }
 
+bool pack_read_into(const struct pack *pack, const struct pack_entry *entry, void *bytes)
+{
+    return pread(pack->descriptor, bytes, entry->size_bytes, entry->offset) == entry->size_bytes &&
+           record_checksum(pack->seed, entry->key, bytes, entry->size_bytes) == entry->checksum;
+}
+
 void *pack_read(const struct pack *pack, const struct pack_entry *entry)
 {
-    void *bytes =
-        entry->size_bytes <= MAX_RECORD_BYTES ? read_at(pack->descriptor, entry->offset, entry->size_bytes) : NULL;
-    if (!bytes || record_checksum(pack->seed, entry->key, bytes, entry->size_bytes) == entry->checksum)
+    void *bytes = checked_realloc(NULL, entry->size_bytes);
+    if (pack_read_into(pack, entry, bytes))
         return bytes;
     free(bytes);
     return NULL;

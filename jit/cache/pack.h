@@ -1,4 +1,4 @@
-/* jit/cache/pack.h: the files that hold a program's bodies and profiles.
+/* jit/cache/pack.h: the files that hold a program's bodies, profiles and classes.
  *
  *     struct pack_header | struct pack_entry, by key, newest first | records
  *
@@ -13,11 +13,17 @@
 
 #define PACK_SUFFIX ".pack"
 
-/* A key's lowest bit says which kind its record is. */
-enum record_kind { RECORD_BODY, RECORD_PROFILE };
+/* A key's lowest bits say which kind its record is. The rest are a hash. */
+enum record_kind { RECORD_BODY, RECORD_PROFILE, RECORD_CLASS, RECORD_KIND_MASK };
+
+static inline uint64_t record_key(uint64_t hash, enum record_kind kind)
+{
+    return (hash & ~(uint64_t)RECORD_KIND_MASK) | kind;
+}
+static inline enum record_kind record_kind(uint64_t key) { return key & RECORD_KIND_MASK; }
 
 /* How many records of one key are kept: a method may need a body for each set of facts. */
-static inline unsigned record_variants(uint64_t key) { return (key & 1) == RECORD_BODY ? 4 : 1; }
+static inline unsigned record_variants(uint64_t key) { return record_kind(key) == RECORD_BODY ? 4 : 1; }
 
 /* One with no bytes says that the older record with this key and checksum is superseded. */
 struct pack_entry {
@@ -52,7 +58,9 @@ struct pack_search {
 
 bool pack_search_next(struct pack_search *search);
 
-/* The record, which the caller frees, or NULL if it is damaged. Thread-safe. */
+/* False if the record is damaged. Thread-safe. */
+MUST_CHECK bool pack_read_into(const struct pack *pack, const struct pack_entry *entry, void *bytes);
+/* The same, giving memory that the caller frees, or NULL. */
 void *pack_read(const struct pack *pack, const struct pack_entry *entry);
 
 /* Writing. */

@@ -209,12 +209,10 @@ static void search_for_entry(struct code *code, low_t searched, bool own_only)
  */
 static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code, 0, true); }
 
-/* The first shipped body costs milliseconds, to label every class, which a very short run never gets back. A method
- * that is hot cannot wait, or it would be compiled afresh. */
+/* A method that is hot cannot wait, or it would be compiled afresh. */
 static bool is_too_early_for_shipped(const struct code *code)
 {
-    enum { SHORT_RUN_NANOS = 15000000 };
-    return os_uptime_nanos() < SHORT_RUN_NANOS &&
+    return cache_is_too_early_for_shipped() &&
            profile_calls(code) + profile_loop_iterations(code) < (uint64_t)flags.CompileThreshold;
 }
 

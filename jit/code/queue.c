@@ -2,6 +2,7 @@
 
 #include "gc/heap.h"
 #include "jit/cache/cache.h"
+#include "jit/cache/classes.h"
 #include "jit/cache/history.h"
 #include "jit/channel.h"
 #include "jit/code/dump.h"
@@ -365,11 +366,15 @@ static void finish(struct thread *self)
         ring();
     }
     jit_unlock();
+    saved_classes_write();
     queue_await(self, 0);
 }
 
-static _Noreturn void run_heir(void)
+static _Noreturn void run_heir(bool has_jobs)
 {
+    saved_classes_write();
+    if (!has_jobs)
+        _exit(0);
     cache_open_packs();
     take_last_requests();
     if (channel.descriptor < 0 && hmlen(requests))
@@ -385,13 +390,13 @@ static _Noreturn void run_heir(void)
 }
 
 /* The channel's lock is never released, so the compile thread leaves the channel to the heir. */
-static void bequeath(struct thread *self)
+static void bequeath(struct thread *self, bool has_jobs)
 {
     log_info(LOG_JIT, "Leaving the rest to the worker");
     world_stop(self);
     pthread_mutex_lock(&channel_lock);
     if (become_heir(channel.descriptor))
-        run_heir();
+        run_heir(has_jobs);
     if (channel.descriptor >= 0) {
         close(channel.descriptor);
         channel.descriptor = -1;
@@ -406,10 +411,11 @@ static void bequeath(struct thread *self)
 void queue_shutdown(struct thread *self)
 {
     jit_lock();
-    bool has_work = !closed && (started || is_worth_a_worker());
+    bool has_jobs = !closed && (started || is_worth_a_worker());
     jit_unlock();
     if (flags.FinishCompilation)
         finish(self);
-    else if (has_work && flags.LingerSeconds > 0 && heap_committed_bytes() / MB < HEIR_HEAP_MB && cache_is_writable())
-        bequeath(self);
+    else if (flags.LingerSeconds > 0 && heap_committed_bytes() / MB < HEIR_HEAP_MB &&
+             (saved_classes_review() || has_jobs) && cache_is_writable())
+        bequeath(self, has_jobs);
 }

@@ -46,8 +46,8 @@ void store_supersede(uint64_t key, uint64_t checksum)
 static void write_records(bool thorough)
 {
     bool trims = thorough || written_bytes - trimmed_at_bytes > bound_bytes / TRIM_SHARE;
-    /* A merge needs room for both the old packs and the new one. */
-    if (!packs_add(folder, seed, records, arrlenu(records), trims, bound_bytes / 2) || written_bytes > bound_bytes)
+    if (!packs_add(folder, seed, records, arrlenu(records), trims, program_bound(bound_bytes)) ||
+        written_bytes > bound_bytes)
         folder = -1;
     while (arrlen(records)) {
         struct record record = arrpop(records);

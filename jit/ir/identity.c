@@ -103,8 +103,12 @@ static uint64_t assign_label_locked(struct klass *klass)
     if (hmget(labels, digest->identity + digest->rank) == klass)
         return digest->identity + digest->rank;
     struct klass *oldest = hmget(labels, digest->identity);
-    digest->younger_count = 0;
-    digest->rank = oldest ? ++digest_of_class(oldest)->younger_count : 0;
+    uint32_t rank = oldest ? ++digest_of_class(oldest)->younger_count : 0;
+    /* Even a store that changes nothing would copy a page of the snapshot. */
+    if (digest->rank != rank || digest->younger_count) {
+        digest->rank = rank;
+        digest->younger_count = 0;
+    }
     hmput(labels, digest->identity + digest->rank, klass);
     return digest->identity + digest->rank;
 }

@@ -71,6 +71,10 @@ void properties_finish(void)
     property_set("jdk.debug", "release");
     if (flags.UseCompiler)
         property_set("sun.management.compiler", "Dewar libgccjit Compiler");
+    /* These are options of the JDK's own way of linking a lambda. */
+    if (property_get("jdk.internal.lambda.dumpProxyClasses") ||
+        property_get("jdk.internal.lambda.disableEagerInitialization"))
+        flags.LinkCallSitesDirectly = false;
     set_from_flag("sun.nio.MaxDirectMemorySize", "MaxDirectMemorySize");
     set_from_flag("java.lang.Integer.IntegerCache.high", "AutoBoxCacheMax");
 }

@@ -6,9 +6,9 @@
 #include "runtime/jdk/class_attribute.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/access.h"
-#include "runtime/link/load.h"
 #include "runtime/link/members.h"
 #include "runtime/link/throw.h"
+#include "runtime/link/verdict.h"
 #include "runtime/link/verify.h"
 
 enum { VERIFY_ERROR, VERIFIED, OUT_OF_MEMORY, FORMAT_ERROR };
@@ -79,7 +79,7 @@ JNIEXPORT jclass JVM_FindClassFromClass(JNIEnv *env, const char *name, UNUSED jb
     }
     const struct symbol *symbol = symbol_acquire(name, length);
     if (symbol != klass->name)
-        klass = class_load(self, klass->loader, symbol);
+        klass = class_load_for_verifier(self, klass, symbol);
     symbol_release(symbol);
     return jni_mirror(self, klass);
 }

@@ -99,6 +99,16 @@ static const char *const box_names[] = {"java/lang/Integer",   "java/lang/Long",
                                         "java/lang/Character", "java/lang/Double", "java/lang/Float",
                                         "java/lang/Byte",      "java/lang/Short"};
 
+const char *box_class_name(char type) { return box_names[strchr(box_types, type) - box_types]; }
+
+char box_type(const struct klass *klass)
+{
+    for (size_t index = 0; index < COUNT_OF(box_names) && klass->loader == boot_loader; index++)
+        if (!strcmp(klass->name->text, box_names[index]))
+            return box_types[index];
+    return 0;
+}
+
 /* Each is filled when its class is first met, the offset before the class. */
 static struct box_class {
     struct klass *klass;

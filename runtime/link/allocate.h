@@ -22,6 +22,9 @@ ref_t array_new_multi(struct thread *self, struct klass *array_class, unsigned d
 
 /* type is one of ZBCSIJFD. */
 ref_t box_new(struct thread *self, char type, union value value);
+/* These two never collect. The second gives 0 unless the class is a box. */
+const char *box_class_name(char type);
+char box_type(const struct klass *klass);
 /* The type of the box, or 0 if the object is not one. Never collects. */
 char box_read(ref_t object, union value *value);
 

@@ -9,7 +9,7 @@
 #include "runtime/link/members.h"
 #include "runtime/link/registry.h"
 #include "runtime/link/throw.h"
-#include "runtime/link/verify.h"
+#include "runtime/link/verdict.h"
 #include "runtime/model/class_file.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/safepoint.h"
@@ -61,10 +61,14 @@ static bool constrain_overrides(struct thread *self, struct klass *klass)
     return true;
 }
 
+bool loader_checks_classes(const struct loader *loader)
+{
+    return loader == boot_loader ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote;
+}
+
 bool class_needs_verifying(const struct klass *klass)
 {
-    return !klass->magic_accessor &&
-           (klass->loader == boot_loader ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote);
+    return !klass->magic_accessor && loader_checks_classes(klass->assembled ? boot_loader : klass->loader);
 }
 
 bool class_link(struct thread *self, struct klass *klass)
@@ -76,7 +80,7 @@ bool class_link(struct thread *self, struct klass *klass)
     for (unsigned i = 0; i < klass->interface_count; i++)
         if (!class_link(self, klass->interfaces[i]))
             return false;
-    if ((class_needs_verifying(klass) && !class_verify(self, klass)) || !constrain_overrides(self, klass))
+    if ((class_needs_verifying(klass) && !class_verify_or_recall(self, klass)) || !constrain_overrides(self, klass))
         return false;
     mutex_lock_safely(self, &state_mutex);
     if (klass->state == CLASS_LOADED) {

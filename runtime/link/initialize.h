@@ -5,6 +5,8 @@
 #include "runtime/model/klass.h"
 #include "runtime/model/thread.h"
 
+/* Whether the options have its class files checked and verified. */
+bool loader_checks_classes(const struct loader *loader);
 bool class_needs_verifying(const struct klass *klass);
 
 MUST_CHECK bool class_link(struct thread *self, struct klass *klass);

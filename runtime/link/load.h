@@ -44,7 +44,7 @@ struct class_definition {
     handle_t protection_domain;
     bool may_race; /* the boot loader's own loading: if another thread was first, its class is the result */
     /* For a hidden class. Its mirror is left in a handle of the caller's scope, since nothing else may hold it. */
-    bool hidden, strong, privileged;
+    bool hidden, strong, privileged, assembled;
     struct klass *nest_host;
     handle_t class_data;
     low_t original_file; /* for the class; set by link_hooks.transform */

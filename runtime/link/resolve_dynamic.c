@@ -7,6 +7,7 @@
 #include "runtime/link/java_string.h"
 #include "runtime/link/registry.h"
 #include "runtime/link/resolution.h"
+#include "runtime/link/sites/site.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/intrinsics.h"
@@ -189,16 +190,21 @@ uint32_t peek_constant(const struct constant_pool *pool, unsigned index)
     return resolution_recall(NULL, pool->holder, load_acquire(&pool->resolved[index])) >> RESOLVED_TAG_BITS;
 }
 
+static uint32_t invoker_word(const struct klass *holder, struct invoker invoker)
+{
+    struct invoker *kept = meta_alloc(holder->arena, sizeof *kept);
+    *kept = invoker;
+    return low_from(kept) | RESOLVED_INVOKER;
+}
+
 /* The word for a MemberName and the appendix in its box, or 0. Keeping the MemberName keeps its class loaded. */
-static uint32_t invoker_word(struct thread *self, struct klass *holder, handle_t member_name, handle_t appendix_box)
+static uint32_t member_name_word(struct thread *self, struct klass *holder, handle_t member_name, handle_t appendix_box)
 {
     if (!member_name || !class_add_reference(self, holder, member_name))
         return 0;
     handle_t appendix = handle_new(self, *ARRAY_DATA(ref_t, *appendix_box));
-    struct invoker *invoker = meta_alloc(holder->arena, sizeof *invoker);
-    *invoker =
-        (struct invoker){member_name_method(*member_name), *appendix ? class_add_reference(self, holder, appendix) : 0};
-    return self->exception ? 0 : low_from(invoker) | RESOLVED_INVOKER;
+    uint32_t reference = *appendix ? class_add_reference(self, holder, appendix) : 0;
+    return self->exception ? 0 : invoker_word(holder, (struct invoker){member_name_method(*member_name), reference});
 }
 
 static bool target_from_word(uint32_t word, struct call_target *target)
@@ -227,7 +233,7 @@ bool resolve_invoker(struct thread *self, struct constant_pool *pool, unsigned i
                    "(" CLASS_TYPE "I" CLASS_TYPE "Ljava/lang/String;" OBJECT_TYPE "[" OBJECT_TYPE ")" MEMBER_NAME_TYPE,
                    ARGUMENTS({.ref = pool->holder->mirror}, {.i = REF_INVOKE_VIRTUAL}, {.ref = request->named->mirror},
                              {.ref = *objects.name}, {.ref = *objects.type}, {.ref = *box}));
-    word = invoker_word(self, pool->holder, member_name, box);
+    word = member_name_word(self, pool->holder, member_name, box);
     return target_from_word(resolution_settle(self, pool->holder, &pool->resolved[index], word), target);
 }
 
@@ -252,6 +258,23 @@ static uint32_t *call_site_word(struct code *code, uint32_t bci, bool create)
     return word;
 }
 
+/* 0 with an exception pending. */
+static uint32_t link_call_site(struct thread *self, struct constant_pool *pool, unsigned index)
+{
+    HANDLE_SCOPE(self);
+    struct invoker invoker;
+    if (site_link_directly(self, pool, index, &invoker))
+        return invoker_word(pool->holder, invoker);
+    struct bootstrap bootstrap;
+    handle_t box = self->exception ? NULL : checked_handle(self, array_new(self, classes.object_array, 1));
+    handle_t member_name = NULL;
+    if (box && resolve_bootstrap(self, pool, index, &bootstrap))
+        member_name = upcall(self, "linkCallSite", "(" BOOTSTRAP_TYPES "[" OBJECT_TYPE ")" MEMBER_NAME_TYPE,
+                             ARGUMENTS(BOOTSTRAP_ARGUMENTS(pool, index, bootstrap), {.ref = *box}));
+    wrap_bootstrap_failure(self);
+    return member_name_word(self, pool->holder, member_name, box);
+}
+
 bool resolve_call_site(struct thread *self, struct code *code, uint32_t bci, struct call_target *target)
 {
     struct constant_pool *pool = code->pool;
@@ -259,14 +282,6 @@ bool resolve_call_site(struct thread *self, struct code *code, uint32_t bci, str
     uint32_t word = site ? load_acquire(site) : 0;
     if (word || !self)
         return target_from_word(resolution_recall(self, pool->holder, word), target);
-    HANDLE_SCOPE(self);
-    unsigned index = read_u16(code->bytes + bci + 1);
-    struct bootstrap bootstrap;
-    handle_t box = checked_handle(self, array_new(self, classes.object_array, 1)), member_name = NULL;
-    if (box && resolve_bootstrap(self, pool, index, &bootstrap))
-        member_name = upcall(self, "linkCallSite", "(" BOOTSTRAP_TYPES "[" OBJECT_TYPE ")" MEMBER_NAME_TYPE,
-                             ARGUMENTS(BOOTSTRAP_ARGUMENTS(pool, index, bootstrap), {.ref = *box}));
-    wrap_bootstrap_failure(self);
-    return target_from_word(
-        resolution_settle(self, pool->holder, site, invoker_word(self, pool->holder, member_name, box)), target);
+    word = link_call_site(self, pool, read_u16(code->bytes + bci + 1));
+    return target_from_word(resolution_settle(self, pool->holder, site, word), target);
 }

@@ -297,9 +297,8 @@ static void parse_class(struct class_parser *parser)
                    "Interfaces must have java.lang.Object as superclass");
 
     memset(parser->notes, 0, klass->pool->count * sizeof *parser->notes);
-    XXH128_hash_t hash = XXH3_128bits(parser->source->bytes, parser->source->size_bytes);
-    klass->content_hash[0] = hash.low64;
-    klass->content_hash[1] = hash.high64;
+    if (!klass->content_hash[0])
+        class_file_hash(parser->source->bytes, parser->source->size_bytes, klass->content_hash);
 }
 
 static NOINLINE bool try_parse_class(struct class_parser *parser)
@@ -331,8 +330,16 @@ bool class_file_parse(const struct class_file_source *source, struct meta_arena 
     return well_formed;
 }
 
+void class_file_hash(const uint8_t *bytes, size_t size_bytes, uint64_t content_hash[2])
+{
+    XXH128_hash_t hash = XXH3_128bits(bytes, size_bytes);
+    content_hash[0] = hash.low64;
+    content_hash[1] = hash.high64;
+}
+
 bool class_file_is_current(const struct klass *klass, const uint8_t *bytes, size_t size_bytes)
 {
-    return XXH128_isEqual(XXH3_128bits(bytes, size_bytes),
-                          (XXH128_hash_t){klass->content_hash[0], klass->content_hash[1]});
+    uint64_t hash[2];
+    class_file_hash(bytes, size_bytes, hash);
+    return !memcmp(hash, klass->content_hash, sizeof hash);
 }

@@ -25,9 +25,12 @@ struct class_file_error {
 };
 
 /* Fills the zeroed *parsed with name, access, declares_default_method and all under "From the class file", allocating
- * from the arena. The holder pointers are left for whoever copies *parsed into metaspace. */
+ * from the arena. The holder pointers are left for whoever copies *parsed into metaspace.
+ * A caller that has the content_hash already may put it there first. */
 MUST_CHECK bool class_file_parse(const struct class_file_source *source, struct meta_arena *arena, struct klass *parsed,
                                  struct class_file_error *error);
+
+void class_file_hash(const uint8_t *bytes, size_t size_bytes, uint64_t content_hash[2]);
 
 /* The class file of the class's current version. The caller frees it. */
 uint8_t *class_file_write(const struct klass *klass, size_t *size_bytes);

@@ -20,6 +20,7 @@ enum intrinsic_effect {
 
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
 #define OBJECT_TYPE "Ljava/lang/Object;"
+#define STRING_TYPE "Ljava/lang/String;"
 #define PRIVILEGE_TYPES "Ljava/security/AccessControlContext;Ljava/lang/Class;"
 
 /* clang-format off */

@@ -12,7 +12,7 @@
 
 #define FOLDER "program" FOLDER_MARK "0123456789abcdef"
 
-enum { SEED = 7, BODY_KEY = 10, PROFILE_KEY = 11 };
+enum { SEED = 7, BODY_KEY = 12 | RECORD_BODY, PROFILE_KEY = 12 | RECORD_PROFILE };
 
 static char root_path[32];
 static int root, folder;

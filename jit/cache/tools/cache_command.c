@@ -39,15 +39,15 @@ static void show(int root, const struct cache_listing *program)
         return;
     }
     uint32_t damaged = 0;
-    unsigned counts[2] = {0};
+    unsigned counts[RECORD_KIND_MASK + 1] = {0};
     struct pack *packs = packs_open(folder, pack_seed(program->name), &damaged);
     struct live_record *records = live_records(packs);
     for (ptrdiff_t i = 0; i < arrlen(records); i++)
-        counts[records[i].entry->key & 1]++;
+        counts[record_kind(records[i].entry->key)]++;
     arrfree(records);
     if (packs || damaged)
-        printf("    %u bodies and %u profiles in %td packs; %u damaged packs\n", counts[RECORD_BODY],
-               counts[RECORD_PROFILE], arrlen(packs), damaged);
+        printf("    %u classes, %u bodies and %u profiles in %td packs; %u damaged packs\n", counts[RECORD_CLASS],
+               counts[RECORD_BODY], counts[RECORD_PROFILE], arrlen(packs), damaged);
     packs_close(packs);
     show_last_run(folder);
     close(folder);

@@ -52,7 +52,7 @@ static void survey_folder(struct survey *survey, int root, const char *name)
     struct pack *packs = packs_open(folder, pack_seed(name), &(uint32_t){0});
     struct live_record *records = live_records(packs);
     for (ptrdiff_t i = 0; i < arrlen(records); i++)
-        if ((records[i].entry->key & 1) == RECORD_BODY)
+        if (record_kind(records[i].entry->key) == RECORD_BODY)
             survey_record(survey, name, records[i]);
     arrfree(records);
     packs_close(packs);

@@ -1,87 +1,68 @@
-import java.util.ArrayList;
+import java.lang.invoke.CallSite;
+import java.lang.invoke.LambdaMetafactory;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
 import java.util.Arrays;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.Callable;
-import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.IntBinaryOperator;
-import java.util.function.LongSupplier;
-import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Runs once, in the build, before the start-up snapshot is saved. It links the shapes of lambda, string concatenation
- * and record that most programs have, so that their method-handle forms are in the snapshot; it is itself unloaded. It
- * must not touch files, clocks, random numbers or locale data.
+ * Runs once, in the build, before the start-up snapshot is saved. It uses the parts of the JDK that most programs do, so
+ * that they are initialised and translated in the snapshot; it is itself unloaded. It must not touch files, clocks,
+ * random numbers or locale data.
  */
 public final class WarmUp {
     private static Object sink;
 
-    record Pair(Object first, Object second) {}
+    private Object field;
 
     record Mixed(int count, long size, String name, boolean flag, double weight) {}
 
-    record Single(int value) {}
-
-    public static void run() throws Exception {
-        lambdas("text", 1, 2L);
-        concatenation("text", new Object(), 1, 2L, 'c', true, 0.5);
-        records();
+    public static void run() throws Throwable {
+        callSites("text", 1, 2L, 'c', true, 0.5);
+        methodHandles();
         streams();
         text();
         Class.forName("java.lang.Shutdown");
+        // The JDK's class list lacks these, and loading any class from its image means loading the C++ library.
+        Class.forName("jdk.internal.loader.URLClassPath$FileLoader", false, null);
+        Class.forName("jdk.internal.loader.URLClassPath$FileLoader$1", false, null);
     }
 
-    private int instanceMethod() {
-        return 1;
+    private static void callSites(String s, int i, long j, char c, boolean z, double d) {
+        Mixed record = new Mixed(i, j, s, z, d);
+        sink = List.of("-" + s + i + j + c + z + d + "-", s + record, record.hashCode(), record.equals(sink));
     }
 
-    private static void lambdas(String text, int number, long wide) throws Exception {
-        WarmUp self = new WarmUp();
-        List<Object> list = new ArrayList<>();
-        List<Callable<Object>> calls = List.of(() -> 1, () -> text, () -> number, () -> wide, () -> List.of(text, list),
-                () -> List.of(text, number), () -> List.of(number, text), () -> List.of(number, wide),
-                () -> List.of(text, wide), () -> List.of(text, list, self), () -> List.of(text, list, number),
-                () -> List.of(text, list, self, sink, WarmUp.class), self::instanceMethod, list::size, Object::new);
-        for (Callable<Object> call : calls) {
-            sink = call.call();
-        }
-        Runnable action = () -> sink = null;
-        action.run();
-        Function<String, Integer> length = String::length;
-        Function<List<Object>, Boolean> empty = List::isEmpty;
-        Function<Integer, List<Object>> sized = ArrayList::new;
-        BiFunction<String, String, String> joined = String::concat;
-        BiFunction<Object, Object, Object> second = (one, other) -> other;
-        IntBinaryOperator sum = Integer::sum;
-        LongSupplier constant = () -> wide;
-        Supplier<Map<String, String>> map = HashMap::new;
-        sink = List.of(length.apply(text), empty.apply(list), sized.apply(1), joined.apply(text, text),
-                second.apply(text, text), sum.applyAsInt(1, 2), constant.getAsLong(), map.get());
+    private static Object pick(Object first, Object second) {
+        return second;
     }
 
-    private static void concatenation(String s, Object o, int i, long j, char c, boolean z, double d) {
-        sink = List.of("-" + s, s + "-", "-" + s + "-", "-" + o, "-" + i, i + "-", "-" + i + "-", "-" + j, "-" + j + "-",
-                "-" + c, "-" + z, "-" + d, s + s, s + i, s + c, s + "-" + s, s + "-" + o, s + "-" + i, i + "-" + s,
-                i + "-" + i, s + "-" + j, j + "-" + s, j + "-" + j, s + "-" + z, "-" + s + "-" + s + "-",
-                "-" + s + "-" + i + "-", "-" + i + "-" + s + "-", "-" + i + "-" + i + "-", s + "-" + s + "-" + s,
-                "-" + s + "-" + s + "-" + s + "-", s + "-" + s + "-" + i, s + "-" + i + "-" + s, i + "-" + i + "-" + i,
-                s + "-" + s + "-" + s + "-" + s);
-    }
-
-    private static void records() {
-        for (Object record : List.of(new Pair("a", "b"), new Mixed(1, 2, "c", true, 0.5), new Single(1))) {
-            sink = List.of(record.toString(), record.hashCode(), record.equals(record));
-        }
+    private static void methodHandles() throws Throwable {
+        MethodHandles.Lookup lookup = MethodHandles.lookup();
+        MethodHandle pick = lookup.findStatic(WarmUp.class, "pick", MethodType.genericMethodType(2));
+        MethodHandle length = lookup.findVirtual(String.class, "length", MethodType.methodType(int.class));
+        MethodHandle size = lookup.findVirtual(List.class, "size", MethodType.methodType(int.class));
+        MethodHandle make = lookup.findConstructor(WarmUp.class, MethodType.methodType(void.class));
+        Object made = make.invoke();
+        sink = List.of(pick.bindTo("first").invoke("second"), length.invoke("text"), (int) size.invokeExact(List.of()),
+                pick.invokeWithArguments(1, 2));
+        lookup.findSetter(WarmUp.class, "field", Object.class).invoke(made, "text");
+        sink = lookup.findGetter(WarmUp.class, "field", Object.class).invoke(made);
+        sink = lookup.findVarHandle(WarmUp.class, "field", Object.class).compareAndSet((WarmUp) made, sink, null);
+        CallSite site = LambdaMetafactory.metafactory(lookup, "apply", MethodType.methodType(Function.class, Object.class),
+                MethodType.genericMethodType(1), pick, MethodType.genericMethodType(1));
+        sink = site.dynamicInvoker().invoke("captured");
     }
 
     private static void streams() {
