@@ -61,6 +61,7 @@ typedef const char *flag_string;
     X(bool,   CheckJNICalls, false, "Check the use of JNI (-Xcheck:jni)") \
     X(bool,   AllowRedefinitionToAddDeleteMethods, false, "Let agents add and delete private static and private final methods") \
     X(bool,   EnablePreview, false, "Accept class files with preview features (--enable-preview)") \
+    X(bool,   LinkCallSitesDirectly, true, "Link lambdas, concatenations and records' methods without their bootstrap methods") \
     X(bool,   TraceClassLoading, false, "Log each class as it loads (-verbose:class)") \
     X(bool,   ShowCodeDetailsInExceptionMessages, true, "Say what was null in a NullPointerException") \
     X(bool,   ShowHiddenFrames, false, "Keep the frames of lambdas and method handles in stack traces") \

@@ -1,12 +1,12 @@
 /* Deriving a class from a class file (JVMS 5.3.5). */
 #include "gc/barrier.h"
-#include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/text.h"
 #include "runtime/link/access.h"
 #include "runtime/link/constraints.h"
 #include "runtime/link/describe.h"
 #include "runtime/link/hierarchy.h"
+#include "runtime/link/initialize.h"
 #include "runtime/link/jdk_image.h"
 #include "runtime/link/layout.h"
 #include "runtime/link/members.h"
@@ -14,6 +14,7 @@
 #include "runtime/link/module.h"
 #include "runtime/link/pending_load.h"
 #include "runtime/link/registry.h"
+#include "runtime/link/saved_class.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/class_file.h"
 #include "runtime/model/intrinsics.h"
@@ -24,15 +25,30 @@
 /* Each class lists all its supertypes, so a chain's memory grows with the square of its length. */
 enum { MAX_HIERARCHY_DEPTH = 4096 };
 
+static bool needs_format_checks(const struct class_definition *definition, struct klass *parsed)
+{
+    enum { CHECKING_NANOS_PER_BYTE = 1 };
+    if (definition->assembled || !loader_checks_classes(definition->loader))
+        return false;
+    class_file_hash(definition->bytes, definition->size_bytes, parsed->content_hash);
+    const struct saved_class *saved = saved_class_of(parsed);
+    if (saved && saved->well_formed)
+        return false;
+    class_note_unsaved(parsed, definition->size_bytes * CHECKING_NANOS_PER_BYTE);
+    return true;
+}
+
 static bool parse(struct thread *self, const struct class_definition *definition, struct meta_arena *arena,
                   struct klass *parsed)
 {
     struct loader *loader = definition->loader;
+    parsed->arena = arena;
+    parsed->hidden = definition->hidden;
     struct class_file_source source = {
         .bytes = definition->bytes,
         .size_bytes = definition->size_bytes,
         .name = definition->name,
-        .trusted = !(loader == boot_loader ? flags.BytecodeVerificationLocal : flags.BytecodeVerificationRemote),
+        .trusted = !needs_format_checks(definition, parsed),
         .privileged = loader->privileged || definition->privileged,
         .hidden = definition->hidden,
     };
@@ -56,8 +72,7 @@ static bool parse(struct thread *self, const struct class_definition *definition
     if (definition->hidden && definition->name)
         parsed->name = symbol_intern(arena, definition->name, strlen(definition->name));
     parsed->loader = loader;
-    parsed->arena = arena;
-    parsed->hidden = definition->hidden;
+    parsed->assembled = definition->assembled;
     parsed->hash = parsed->name->hash;
     parsed->unloadable = arena != meta_arena_permanent();
     parsed->nest_host = definition->nest_host;

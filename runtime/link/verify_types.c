@@ -1,7 +1,7 @@
 /* runtime/link/verify_types.c: verification types, and which may stand for which (JVMS 4.10.1.2).
  * Classes are loaded only when names do not settle a question, and the target before the source. */
 #include "runtime/link/access.h"
-#include "runtime/link/load.h"
+#include "runtime/link/verdict.h"
 #include "runtime/link/verifier.h"
 #include "runtime/model/descriptor.h"
 
@@ -62,7 +62,7 @@ struct klass *verifier_load(struct verifier *verifier, vtype_t type)
 {
     if (type == verifier->this_type && verifier->klass->hidden)
         return verifier->klass;
-    struct klass *klass = class_load(verifier->self, verifier->klass->loader, vtype_name(type));
+    struct klass *klass = class_load_for_verifier(verifier->self, verifier->klass, vtype_name(type));
     if (!klass || !class_check_package_access(verifier->self, verifier->pool->holder, verifier->klass->loader, klass))
         longjmp(verifier->on_error, 1);
     return klass;
