@@ -74,37 +74,49 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
     return read_of(result);
 }
 
-/* A lock that is free, or is held once and on top of the lock stack; runtime/thread/monitor.h has the protocol. One
- * that is held otherwise goes to the routine without a write, which would take the line from its owner. */
-#define SWAP_LOCK(expected, change)                                                      \
-    "mov %%4, %%%%eax\nlea -" expected "(%%%%rax), %%k2\ntest $3, %%b2\njnz 1f\n" change \
-    "lock cmpxchg %%k2, %%4\njne 1f\n"
-#define LOCK_ROUTINE OUT_OF_LINE("call *%2$lu")
+/* runtime/thread/monitor.h has the protocol. A monitor that this thread has reserved comes first, then one that is free
+ * or is held once. Any other goes to the routine without a write, which would take the line from its owner.
+ * Operands 1 and 2 are scratch, 3 is the object, and 4 and 5 are its class and state. Zero in the flags is failure. */
+#define SWAP_LOCK(from, to)                                                                                  \
+    "mov %%5, %%k1\nand $-4, %%k1\nlea " from "(%%1), %%k2\nor $" to ", %%k1\nlock cmpxchg %%k1, %%5\njne 4f\n" \
+    "mov %1$zu(%%%%r15), %%1\njmp 3b\n4: call *%2$lu\ntest %%k2, %%k2"
 
-rvalue try_monitor(struct emitter *e, bool entering, rvalue object)
+static rvalue try_monitor_in_line(struct emitter *e, enum routine routine, rvalue object)
 {
-    static_assert(LOCK_FREE == 0 && LOCK_HELD == 1 && LOCK_MASK == 3 && sizeof(struct lock_entry) == 8, "see the text");
-    enum routine routine = entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT;
-    if (e->job->tier == TIER_WARM)
-        return call_preserving(e, routine, I32, object, NULL);
-    lvalue result = new_local(e, I32);
-    struct asm_statement statement = begin(e, result, 2);
-    statement.clobbers_memory = true;
+    static_assert(LOCK_FREE == 0 && LOCK_HELD == 1 && LOCK_MASK == 3 && AGE_MASK == 60 &&
+                      sizeof(struct lock_entry) == 8 && offsetof(union object_header, state) == 4,
+                  "see the text");
+    lvalue succeeded = new_local(e, BOOLEAN);
+    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
+    asm_output(&statement, "=@ccnz", succeeded);
+    asm_output(&statement, "=&r", new_local(e, U64));
+    asm_output(&statement, "=&a", new_local(e, U64));
     asm_input(&statement, "D", object);
+    asm_input(&statement, "m", read_of(field_at(e, object_pointer(e, object), 0, U32, ALIAS_METASPACE)));
     asm_input(
         &statement, "m",
         read_of(field_at(e, object_pointer(e, object), offsetof(union object_header, state), U32, ALIAS_METASPACE)));
-    size_t top = offsetof(struct thread, lock_top);
-    if (entering)
-        asm_emit(
-            e, &statement,
-            "mov %1$zu(%%%%r15), %%1\ncmp %3$zu(%%%%r15), %%1\nje 1f\n" SWAP_LOCK(
-                "0", "inc %%k2\n") "mov %%3, (%%1)\nadd $8, %%1\nmov %%1, %1$zu(%%%%r15)\nmov $1, %%%%eax" LOCK_ROUTINE,
-            top, routine_slot(routine), offsetof(struct thread, lock_end));
+    if (routine == ROUTINE_TRY_ENTER)
+        asm_emit(e, &statement,
+                 "mov %%5, %%k2\nor $60, %%k2\ncmp %3$zu(%%%%r15), %%k2\nmov %1$zu(%%%%r15), %%1\njne 1f\n"
+                 "cmp %4$zu(%%%%r15), %%1\nje 4f\nmovl $1, 4(%%1)\n"
+                 "3: mov %%k3, (%%1)\nadd $8, %%1\nmov %%1, %1$zu(%%%%r15)" OUT_OF_LINE(
+                     "test $3, %%b2\njnz 4f\ncmp %4$zu(%%%%r15), %%1\nje 4f\nmovl $0, 4(%%1)\n"
+                     "mov %%4, %%k1\ncmpb $0, %5$zu(%%1)\nje 4f\n" SWAP_LOCK("0", "1")),
+                 offsetof(struct thread, lock_top), routine_slot(routine), offsetof(struct thread, reservation),
+                 offsetof(struct thread, lock_end), offsetof(struct klass, shares_monitors));
     else
         asm_emit(e, &statement,
-                 "mov %1$zu(%%%%r15), %%1\nsub $8, %%1\ncmp (%%1), %%3\njne 1f\n" SWAP_LOCK(
-                     "1", "") "mov %%1, %1$zu(%%%%r15)\nmov $1, %%%%eax" LOCK_ROUTINE,
-                 top, routine_slot(routine));
-    return read_of(result);
+                 "mov %1$zu(%%%%r15), %%1\ncmp %%k3, -8(%%1)\njne 4f\ncmpl $0, -4(%%1)\nje 1f\n"
+                 "3: sub $8, %%1\nmov %%1, %1$zu(%%%%r15)" OUT_OF_LINE(SWAP_LOCK("1", "0")),
+                 offsetof(struct thread, lock_top), routine_slot(routine));
+    return read_of(succeeded);
+}
+
+rvalue try_monitor(struct emitter *e, bool entering, rvalue object)
+{
+    enum routine routine = entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT;
+    if (e->job->tier == TIER_WARM)
+        return call_preserving(e, routine, I32, object, NULL);
+    return cast(e, I32, try_monitor_in_line(e, routine, object));
 }

@@ -97,7 +97,7 @@ static void build_identity_hash(struct builder *builder, const struct call *call
     struct node *state = BUILD(builder, JOB_LOAD, JOB_INT, INPUTS(object, NULL), .detail = JOB_I32,
                                .number = offsetof(union object_header, state));
     struct node *hash = graph_binary(graph, JOB_USHR, state, graph_int(graph, HASH_SHIFT));
-    struct path *unhashed = path_split(builder, (struct test){JOB_NE, hash, graph_int(graph, 0), false}, 0.95);
+    struct path *unhashed = path_split(builder, (struct test){JOB_GE, hash, graph_int(graph, FIRST_HASH), false}, 0.95);
     call_finish(builder, call, hash);
     paths_join(builder, unhashed);
     call_finish(builder, call, call_function(builder, call, method));

@@ -10,6 +10,7 @@
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
+#include "runtime/thread/reservation.h"
 
 /* HotSpot's limit, which the class library's collections know. */
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
@@ -166,7 +167,7 @@ static uint32_t next_identity_hash(struct thread *self)
         seed ^= seed << 13;
         seed ^= seed >> 17;
         seed ^= seed << 5;
-    } while (!(seed >> HASH_SHIFT));
+    } while (!state_hash(seed));
     self->hash_seed = seed;
     return seed >> HASH_SHIFT;
 }
@@ -176,10 +177,11 @@ int32_t object_identity_hash(struct thread *self, ref_t object)
     uint32_t *state = &object_header(object)->state;
     for (;;) {
         uint32_t seen = load_relaxed(state);
-        if (seen >> HASH_SHIFT)
-            return (int32_t)(seen >> HASH_SHIFT);
+        if (state_hash(seen))
+            return (int32_t)state_hash(seen);
+        reservation_before_hashing(self, object, seen);
         uint32_t hash = next_identity_hash(self);
-        if (compare_and_swap(state, seen, seen | hash << HASH_SHIFT))
+        if (compare_and_swap(state, seen, (seen & (AGE_MASK | LOCK_MASK)) | hash << HASH_SHIFT))
             return (int32_t)hash;
     }
 }

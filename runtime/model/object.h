@@ -30,13 +30,15 @@ union object_header {
 
 enum {
     LOCK_FREE = 0,
-    LOCK_HELD = 1,      /* by the one thread that has the object on its lock stack */
-    LOCK_INFLATED = 2,  /* see the monitor table */
-    LOCK_FORWARDED = 3, /* only during a young collection */
+    LOCK_HELD = 1,     /* by the one thread that has the object on its lock stack */
+    LOCK_INFLATED = 2, /* see the monitor table */
+    LOCK_RESERVED = 3, /* see runtime/thread/reservation.h */
     LOCK_MASK = 3,
     AGE_SHIFT = 2,
     AGE_MASK = 15 << AGE_SHIFT,
-    HASH_SHIFT = 6, /* 0 means not hashed yet */
+    HASH_SHIFT = 6,
+    FIRST_HASH = 1 << 20, /* a smaller number in its place is 0, or the token of a reservation */
+    LOCK_FORWARDED = 3,   /* the whole state, which no reservation has; only during a young collection */
 
     OBJECT_ALIGNMENT = 8,
     OBJECT_FIELDS_OFFSET = 8,
@@ -48,6 +50,9 @@ static inline char *ref_address(ref_t object) { return (char *)(HEAP_BIAS + ((ui
 static inline ref_t ref_from(const void *address) { return (ref_t)(((uintptr_t)address - HEAP_BIAS) >> 3); }
 static inline union object_header *object_header(ref_t object) { return (union object_header *)ref_address(object); }
 static inline struct klass *object_class(ref_t object) { return low_address(object_header(object)->klass); }
+
+/* 0 if the object has no identity hash yet. */
+static inline uint32_t state_hash(uint32_t state) { return state >> HASH_SHIFT >= FIRST_HASH ? state >> HASH_SHIFT : 0; }
 
 /* A field, as an lvalue. */
 #define FIELD(type, object, offset) (*(type *)(ref_address(object) + (offset)))

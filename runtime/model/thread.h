@@ -49,7 +49,7 @@ struct jni_locals {
 
 struct lock_entry {
     ref_t object;
-    uint32_t recursive; /* non-zero if an entry lower in the stack holds the same object */
+    uint32_t keeps_header; /* at the exit: the monitor is reserved, or an entry lower in the stack holds it too */
 };
 
 struct thread {
@@ -68,6 +68,8 @@ struct thread {
 
     /* Every monitor that it holds, oldest first. */
     struct lock_entry *lock_top, *lock_end, *lock_base;
+    uint32_t reservation;      /* the state, with AGE_MASK set, of the objects that it has reserved; or 0 */
+    uint32_t unreserved_locks; /* that it could have reserved, had it had a token */
     /* Local handles. */
     ref_t *handle_top, *handle_end, *handle_base;
     /* The interpreter's stack grows upward. interp_top is the first free slot whenever other code runs. */

@@ -1,7 +1,8 @@
 /* 1. While any thread is in an object's entry queue, either the header says LOCK_INFLATED, or a thread that was woken
  *    with WOKEN_BEFORE_OTHERS has yet to take the monitor or to queue again, and will say so when it does.
  * 2. Queues and LOCK_INFLATED change under the bucket's mutex, which is never held across a poll.
- * 3. A queued thread's blocking.monitor is a root, and buckets go by identity hash, so objects may move. */
+ * 3. A queued thread's blocking.monitor is a root, and buckets go by identity hash, so objects may move.
+ * 4. A monitor that has a queued thread has a hash and is not reserved. */
 #include "runtime/thread/monitor.h"
 
 #include "runtime/link/allocate.h"
@@ -139,6 +140,19 @@ static void acquire(struct thread *self)
     thread_set_status(self, STATUS_RUNNABLE);
 }
 
+/* If another thread has the monitor, this makes sure that it is never reserved again, by giving it a hash. */
+static bool take_unreserved(struct thread *self, handle_t object)
+{
+    reservation_cancel(self, object);
+    if (change_lock_bits(*object, LOCK_FREE, LOCK_HELD))
+        return true;
+    if (!object_class(*object)->shares_monitors)
+        object_class(*object)->shares_monitors = true;
+    object_identity_hash(self, *object);
+    reservation_cancel(self, object);
+    return false;
+}
+
 void monitor_enter(struct thread *self, ref_t object)
 {
     if (monitor_try_enter(self, object))
@@ -147,8 +161,11 @@ void monitor_enter(struct thread *self, ref_t object)
         fatal("a thread holds too many monitors");
     HANDLE_SCOPE(self);
     handle_t handle = handle_new(self, object);
-    self->blocking.monitor = object;
-    acquire(self);
+    reservation_grant_if_due(self);
+    if (!take_unreserved(self, handle)) {
+        self->blocking.monitor = *handle;
+        acquire(self);
+    }
     *self->lock_top++ = (struct lock_entry){*handle, false};
 }
 
@@ -157,7 +174,7 @@ bool monitor_exit(struct thread *self, ref_t object)
     struct lock_entry *entry = find_entry(self, object);
     if (!entry)
         return false;
-    if (!entry->recursive)
+    if (!entry->keeps_header)
         release(self, object);
     for (self->lock_top--; entry < self->lock_top; entry++)
         entry[0] = entry[1];
@@ -203,6 +220,7 @@ bool monitor_wait(struct thread *self, ref_t object, int64_t millis)
         return false;
     if (thread_take_interrupt(self))
         return throw_plain(self, EXC_INTERRUPTED);
+    reservation_cancel(self, &object); /* it does not collect, since this thread holds the monitor */
 
     struct thread_blocking *blocking = &self->blocking;
     struct deadline deadline = millis ? deadline_in(millis, NANOS_PER_MILLI) : NO_DEADLINE;
@@ -229,7 +247,7 @@ bool monitor_notify(struct thread *self, ref_t object, bool all)
     if (!check_owner(self, object))
         return false;
     /* Threads start to wait only while they hold the monitor, and give it a hash as they do. */
-    if (!(load_relaxed(&object_header(object)->state) >> HASH_SHIFT) ||
+    if (!state_hash(load_relaxed(&object_header(object)->state)) ||
         !load_relaxed(&bucket_for(self, object)->waiting.first))
         return true;
 

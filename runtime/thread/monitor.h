@@ -1,10 +1,12 @@
 /* runtime/thread/monitor.h: Java's monitors.
  * A held lock is LOCK_HELD in the header plus an entry on the owner's lock stack. Threads that sleep on it are queued
  * in a side table, and LOCK_INFLATED in place of LOCK_HELD tells the owner to wake one as it leaves, so a monitor
- * deflates at every exit and costs no memory. Compiled code calls the two fast paths as leaves. */
+ * deflates at every exit and costs no memory. A monitor that only one thread uses is cheaper still: see
+ * reservation.h. Compiled code calls the two fast paths as leaves. */
 #pragma once
 
-#include "runtime/model/handle.h"
+#include "runtime/model/klass.h"
+#include "runtime/thread/reservation.h"
 
 /* The newest entry for the object on the thread's lock stack, or NULL. */
 static inline struct lock_entry *lock_stack_find(const struct thread *thread, ref_t object)
@@ -15,18 +17,28 @@ static inline struct lock_entry *lock_stack_find(const struct thread *thread, re
     return NULL;
 }
 
-/* Fails only if another thread holds the monitor or is changing the header. Never blocks or collects. */
+static inline bool monitor_take_free(struct thread *self, ref_t object, uint32_t state, bool *reserved)
+{
+    bool may_reserve = !(state >> HASH_SHIFT) && !object_class(object)->shares_monitors;
+    if (may_reserve && !self->reservation && ++self->unreserved_locks >= LOCKS_BEFORE_RESERVING)
+        return false;
+    *reserved = may_reserve && self->reservation;
+    uint32_t bits = *reserved ? self->reservation & ~(uint32_t)AGE_MASK : LOCK_HELD;
+    return compare_and_swap(&object_header(object)->state, state, state | bits);
+}
+
+/* False leaves it to monitor_enter(). Never blocks or collects. */
 static inline bool monitor_try_enter(struct thread *self, ref_t object)
 {
     struct lock_entry *top = self->lock_top;
     if (unlikely(top == self->lock_end))
         return false;
-    uint32_t *word = &object_header(object)->state;
-    uint32_t state = load_relaxed(word);
-    bool recursive = state & LOCK_MASK;
-    if (recursive ? !lock_stack_find(self, object) : !compare_and_swap(word, state, state | LOCK_HELD))
+    uint32_t state = load_relaxed(&object_header(object)->state);
+    bool keeps_header = true;
+    if ((state | AGE_MASK) != self->reservation &&
+        (state & LOCK_MASK ? !lock_stack_find(self, object) : !monitor_take_free(self, object, state, &keeps_header)))
         return false;
-    *top = (struct lock_entry){object, recursive};
+    *top = (struct lock_entry){object, keeps_header};
     self->lock_top = top + 1;
     return true;
 }
@@ -40,7 +52,7 @@ static inline bool monitor_try_exit(struct thread *self, ref_t object)
         return false;
     uint32_t *state = &object_header(object)->state;
     uint32_t unlocked = load_relaxed(state) & ~(uint32_t)LOCK_MASK;
-    if (!top->recursive && !compare_and_swap(state, unlocked | LOCK_HELD, unlocked))
+    if (!top->keeps_header && !compare_and_swap(state, unlocked | LOCK_HELD, unlocked))
         return false;
     self->lock_top = top;
     return true;

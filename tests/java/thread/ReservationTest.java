@@ -1,0 +1,123 @@
+// modes: int jit stress
+// options: -Xmx32m -XX:-TieredCompilation
+package thread;
+
+import static harness.Check.*;
+import static harness.Threads.*;
+
+import java.util.HashSet;
+import java.util.Set;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Supplier;
+
+/** Monitors that one thread had to itself meet another. Each case has its own class, since a class meets only once. */
+public class ReservationTest {
+    /** More than a thread needs to start reserving. */
+    private static final int LOCKS = 25_000;
+
+    static class Counter {
+        int value;
+
+        synchronized void add() { value++; }
+    }
+
+    private static <T extends Counter> T reserved(T counter) {
+        for (int i = 0; i < LOCKS; i++) counter.add();
+        counter.value = 0;
+        return counter;
+    }
+
+    private static void blocksOthersUntilOutermostExit(Counter counter, Runnable whileHeld) throws Throwable {
+        Worker other;
+        synchronized (counter) {
+            synchronized (counter) {
+                start(whileHeld::run).finish();
+                other = start(counter::add).await(Thread.State.BLOCKED);
+            }
+            check(Thread.holdsLock(counter), "the outer level is still held");
+            equal(0, counter.value);
+        }
+        other.finish();
+        equal(1, counter.value);
+    }
+
+    static void hashedByAnotherThread() throws Throwable {
+        Counter counter = reserved(new Counter() {});
+        int[] hash = new int[1];
+        blocksOthersUntilOutermostExit(counter, () -> hash[0] = counter.hashCode());
+        equal(hash[0], counter.hashCode());
+    }
+
+    static void hashesDoNotShowTheReservation() {
+        Supplier<Counter> maker = () -> new Counter() {};
+        reserved(maker.get());
+        Set<Integer> hashes = new HashSet<>();
+        for (int i = 0; i < 1000; i++) {
+            Counter counter = maker.get();
+            counter.add();
+            check(!Thread.holdsLock(counter), "a reserved monitor is not held");
+            thrown(IllegalMonitorStateException.class, counter::notify);
+            int hash;
+            if (i % 2 == 0) {
+                hash = counter.hashCode();
+            } else {
+                synchronized (counter) {
+                    hash = counter.hashCode();
+                }
+            }
+            counter.add();
+            equal(hash, counter.hashCode());
+            hashes.add(hash);
+        }
+        check(hashes.size() > 990, "the hashes differ");
+    }
+
+    static void revokingOneKeepsOthersHeld() throws Throwable {
+        Counter held = reserved(new Counter() {}), idle = reserved(new Counter() {}), taken = reserved(new Counter() {});
+        System.gc();
+        blocksOthersUntilOutermostExit(held, taken::add);
+        start(idle::add).finish();
+        equal(2, idle.value + taken.value);
+    }
+
+    static void waitGivesItUp() throws Throwable {
+        Counter counter = reserved(new Counter() {});
+        synchronized (counter) {
+            synchronized (counter) {
+                start(() -> {
+                    synchronized (counter) {
+                        counter.value = 1;
+                        counter.notify();
+                    }
+                });
+                while (counter.value == 0) counter.wait();
+            }
+        }
+        start(counter::add).finish();
+        equal(2, counter.value);
+    }
+
+    static void revokedInMidRun(Counter counter, boolean hashes) throws Throwable {
+        CountDownLatch isReserved = new CountDownLatch(1);
+        parallel(3, id -> {
+            if (id == 0) {
+                reserved(counter);
+                isReserved.countDown();
+            }
+            isReserved.await();
+            if (id == 1 && hashes) counter.hashCode();
+            for (int i = 0; i < LOCKS; i++) counter.add();
+        });
+        equal(3 * LOCKS, counter.value);
+    }
+
+    public static void main(String[] args) throws Throwable {
+        blocksOthersUntilOutermostExit(reserved(new Counter() {}), () -> {});
+        hashedByAnotherThread();
+        hashesDoNotShowTheReservation();
+        revokingOneKeepsOthersHeld();
+        waitGivesItUp();
+        revokedInMidRun(new Counter() {}, false);
+        revokedInMidRun(new Counter() {}, true);
+    }
+}
