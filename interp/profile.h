@@ -19,7 +19,7 @@ struct branch_profile profile_branch(const struct code *code, uint32_t bci);
 /* For a switch: the count of one case, in the bytecode's order, with the default last. */
 uint32_t profile_switch(const struct code *code, uint32_t bci, uint32_t case_index);
 
-enum { PROFILE_TYPES = 3 };
+enum { PROFILE_TYPES = 8 };
 
 struct type_profile {
     struct klass *classes[PROFILE_TYPES]; /* NULL where unused */

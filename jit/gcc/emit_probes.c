@@ -56,12 +56,27 @@ rvalue find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receive
     return read_of(result);
 }
 
+/* The word that follows the display is not a class, so a secondary supertype fails the first test. */
+static rvalue is_subtype_of_any(struct emitter *e, rvalue klass, rvalue super)
+{
+    static_assert(offsetof(struct klass, display[DISPLAY_DEPTH]) == offsetof(struct klass, secondary), "see above");
+    lvalue result = new_local(e, I32);
+    struct asm_statement statement = begin(e, result, 0);
+    statement.outputs[0].constraint = "=&a";
+    asm_input(&statement, "D", klass);
+    asm_input(&statement, "S", super);
+    asm_emit(e, &statement,
+             "movzbl %zu(%%2), %%0\ncmp %%k2, %zu(%%1,%%q0,4)\njne 1f\nmov $1, %%0" OUT_OF_LINE("call *%lu"),
+             offsetof(struct klass, depth), offsetof(struct klass, display), routine_slot(ROUTINE_IS_SUBTYPE));
+    return read_of(result);
+}
+
 rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruction)
 {
     const struct job_instruction *super = operand_of(e, instruction, 1);
     rvalue klass = use_unsigned(e, instruction, 0);
     if (super->operation != JOB_BINDING)
-        return call_preserving(e, ROUTINE_IS_SUBTYPE, I32, klass, use_unsigned(e, instruction, 1));
+        return is_subtype_of_any(e, klass, use_unsigned(e, instruction, 1));
     lvalue result = new_local(e, I32);
     struct asm_statement statement = begin(e, result, 1);
     statement.outputs[1].constraint = "=&S";

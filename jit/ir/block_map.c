@@ -5,7 +5,7 @@
 #include "runtime/model/bytecode.h"
 
 enum { MAX_BLOCKS = 6000, MAX_LOOP_DEPTH = 63 };
-static const double MAX_TRIPS = 1000, HANDLER_PROBABILITY = 0.05, INFLATED_EXIT_PROBABILITY = 0.1;
+static const double MAX_TRIPS = 1000, MIN_LEAVING = 1e-12, HANDLER_PROBABILITY = 0.05, INFLATED_EXIT_PROBABILITY = 0.1;
 
 struct mapper {
     struct block_map *map;
@@ -223,18 +223,34 @@ static void discount_exits(const struct loop *loop)
     }
 }
 
+/* A loop that is taken to be shorter than it is must still be left as often as it is entered. */
+static void magnify_exits(const struct loop *loop, double factor)
+{
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        double *probabilities = as_bytecode_block(block)->probabilities, total = 0;
+        for (uint32_t index = 0; index < block->successor_count; index++)
+            total += probabilities[index] *= loop_contains(loop, block->successors[index]) ? 1 : factor;
+        for (uint32_t index = 0; total > 1 && index < block->successor_count; index++)
+            probabilities[index] /= total;
+    }
+}
+
 static void describe_loop(struct block_map *map, const struct loop *loop)
 {
     const uint8_t *bytes = map->code->bytes;
     struct bytecode_block *header = as_bytecode_block(loop->header);
     double leaving = 1 - spread_frequency(loop->blocks, loop->block_count);
     header->trips = leaving * MAX_TRIPS < 1 ? MAX_TRIPS : 1 / leaving;
+    if (leaving * MAX_TRIPS < 1 && leaving > MIN_LEAVING)
+        magnify_exits(loop, 1 / (leaving * MAX_TRIPS));
     header->assigned = ARENA_NEW(map->cfg.arena, bool, map->code->max_locals + 1U);
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
         const struct bytecode_block *span = as_bytecode_block(block);
-        for (uint32_t bci = span->start; bci < span->end; bci += bytecode_length(bytes, bci))
+        for (uint32_t bci = span->start; bci < span->end; bci += bytecode_length(bytes, bci)) {
+            header->loop_has_calls |= opcode_has(bytes[bci], BC_INVOKES);
             if (opcode_has(bytecode_opcode(bytes, bci), BC_STORES))
                 header->assigned[bytecode_local(bytes, bci)] = true;
+        }
     }
 }
 

@@ -12,6 +12,7 @@ struct bytecode_block {
     double *probabilities; /* of each successor */
     double trips;          /* of a header: how often it runs for each entry to its loop */
     bool *assigned;        /* of a header: for each local, whether the loop stores to it */
+    bool loop_has_calls;   /* of a header */
 };
 
 struct block_map {
@@ -29,6 +30,12 @@ struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32
 void block_map_free(struct block_map *map);
 
 static inline struct bytecode_block *as_bytecode_block(struct block *block) { return (struct bytecode_block *)block; }
+
+static inline bool block_closes_or_opens_loop(const struct bytecode_block *block)
+{
+    return block_is_header(&block->block) ||
+           (block->block.successor_count && block->block.successors[0]->index <= block->block.index);
+}
 
 /* NULL if that edge has not been taken. probability may be NULL. */
 struct bytecode_block *block_successor(const struct bytecode_block *from, uint32_t bci, double *probability);

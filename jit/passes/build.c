@@ -6,8 +6,11 @@
 enum {
     /* A path that runs this many times less often than the start of its group of facts gets a group of its own. */
     RARE_PATH_RATIO = 16,
-    /* The longest end of a block that is parsed again for each kind of value that a call gave. */
+    /* The longest end of a block that is parsed again for each kind of value that it tests. */
     MAX_COPIED_BYTES = 10,
+    MAX_COPIED_COMPARISONS = 3,
+    BRANCH_BYTES = 3,
+    LASTING_TRIPS = 500,
 };
 
 struct map_entry {
@@ -53,45 +56,69 @@ static void build_rest_of_block(struct builder *builder, uint32_t bci)
         build_goto(builder, block_successor(parse->block, bci, NULL));
 }
 
-/* Whether the block goes on only to move values about, and then branches or returns. */
-static bool soon_tests_value(const struct parse *parse)
+/* Whether the block goes on from here only to move values about, and then branches or returns. */
+static bool soon_tests_value(const struct parse *parse, uint32_t bci)
 {
     const uint8_t *bytes = parse->code->bytes;
-    if (parse->block->end - parse->next_bci > MAX_COPIED_BYTES)
+    if (parse->block->end - bci > MAX_COPIED_BYTES)
         return false;
-    for (uint32_t bci = parse->next_bci; bci < parse->block->end; bci += bytecode_length(bytes, bci)) {
+    for (; bci < parse->block->end; bci += bytecode_length(bytes, bci)) {
         enum opcode opcode = bytecode_opcode(bytes, bci);
         if (opcode_has(opcode, BC_RETURNS))
             return parse->caller && !parse->lock;
         if (opcode_has(opcode, BC_BRANCHES))
             return true;
-        if (!opcode_has(opcode, BC_LOADS | BC_STORES | BC_SHUFFLES))
+        if (!opcode_has(opcode, BC_LOADS | BC_STORES | BC_SHUFFLES) && opcode > OP_SIPUSH)
             return false;
     }
     return false;
 }
 
+enum value_kind { VALUE_UNKNOWN, VALUE_ZERO, VALUE_NEGATIVE, VALUE_POSITIVE, VALUE_COMPARISON };
+enum { VALUE_KINDS = VALUE_COMPARISON + MAX_COPIED_COMPARISONS };
+
+/* An object that is not null counts as positive. */
+static enum value_kind kind_of(const struct node *value)
+{
+    if (!value || node_is_floating(value))
+        return VALUE_UNKNOWN;
+    if (node_is(value, 0))
+        return VALUE_ZERO;
+    if (value->type == JOB_REF)
+        return value->ref.non_null ? VALUE_POSITIVE : VALUE_UNKNOWN;
+    if (value->operation == JOB_COMPARE || value->operation == JOB_COMPARE3)
+        return VALUE_COMPARISON;
+    return value->range.low > 0 ? VALUE_POSITIVE : value->range.high < 0 ? VALUE_NEGATIVE : VALUE_UNKNOWN;
+}
+
+/* A test then costs nothing on the paths that know its outcome, and each arm keeps what its path proved. */
+static void sort_by_kind(struct path *paths, uint32_t slot, struct path **by_kind)
+{
+    unsigned comparisons = 0;
+    for (struct path *path = paths, *next; path; path = next) {
+        next = path->next;
+        unsigned kind = kind_of(path_slot(path, slot));
+        if (kind == VALUE_COMPARISON)
+            kind = comparisons < MAX_COPIED_COMPARISONS ? kind + comparisons++ : VALUE_UNKNOWN;
+        path->next = NULL;
+        paths_append(&by_kind[kind], path);
+    }
+}
+
 void build_continuation(struct builder *builder, struct path *paths)
 {
-    if (!paths || !paths->next || !paths->value || !soon_tests_value(builder->parse)) {
+    uint32_t next_bci = builder->parse->next_bci;
+    if (!paths || !paths->next || !paths->value || !soon_tests_value(builder->parse, next_bci)) {
         struct node *value = paths_join(builder, paths);
         if (value)
             push(builder, value);
         return;
     }
-    /* A test of the result then costs nothing on the paths that know it, and each arm keeps what its path proved. */
-    struct path *by_outcome[UNDECIDED + 1] = {0};
-    for (struct path *path = paths, *next; path; path = next) {
-        next = path->next;
-        struct test is_zero = {JOB_EQ, path->value, graph_constant(builder->graph, path->value->type, 0), false};
-        struct path **list = &by_outcome[test_decide(is_zero)];
-        path->next = *list;
-        *list = path;
-    }
-    uint32_t next_bci = builder->parse->next_bci;
-    for (size_t outcome = 0; outcome < COUNT_OF(by_outcome); outcome++) {
-        if (by_outcome[outcome]) {
-            push(builder, paths_join(builder, by_outcome[outcome]));
+    struct path *by_kind[VALUE_KINDS] = {0};
+    sort_by_kind(paths, PATH_VALUE, by_kind);
+    for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
+        if (by_kind[kind]) {
+            push(builder, paths_join(builder, by_kind[kind]));
             build_rest_of_block(builder, next_bci);
         }
     }
@@ -102,6 +129,10 @@ void build_goto(struct builder *builder, struct bytecode_block *target)
     struct parse *parse = builder->parse;
     if (builder->dead)
         return;
+    if (parse->quick_blocks && !parse->quick_blocks[target->block.index]) {
+        path_suspend(builder, &parse->slow_paths, NULL);
+        return;
+    }
     struct junction *junction = &parse->junctions[target->block.index];
     enum opcode first = parse->code->bytes[target->start];
     if (opcode_has(first, BC_RETURNS) && first != OP_RETURN && parse->caller && !parse->lock) {
@@ -168,7 +199,8 @@ static void close_loop(struct builder *builder, struct junction *junction)
         graph_place(builder->graph,
                     &(struct node){.operation = JOB_GUARD_WORD, .number = EXIT_ALWAYS, .state = state_now(builder)});
     /* An agent may redefine what was inlined here, and the loop must not run the old code for ever. */
-    if (!parse->caller && !parse->block->block.loop->parent && builder->build->bytecodes > parse->map->live_bytes)
+    bool may_last = (!parse->caller && !parse->block->block.loop->parent) || parse->block->trips >= LASTING_TRIPS;
+    if (may_last && parse->block->loop_has_calls)
         build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;
     for (uint32_t slot = 0; slot < parse->top; slot++) {
         struct node *phi = junction->phis[slot];
@@ -199,25 +231,52 @@ static void start_group_if_rare(struct builder *builder)
     builder->query->group = group;
 }
 
+static void build_block(struct builder *builder, struct junction *junction, struct path *paths)
+{
+    struct parse *parse = builder->parse;
+    builder->graph->scope = parse->scope;
+    builder->graph->bci = parse->block->start;
+    paths_join(builder, paths);
+    begin_bytecode(builder, parse->block->start);
+    start_group_if_rare(builder);
+    if (block_is_header(&parse->block->block))
+        open_loop(builder, junction);
+    build_rest_of_block(builder, parse->block->start);
+}
+
+/* The slot that the block tests against zero, if that is all it does; or PATH_VALUE, which is empty at a junction.
+ * A loop keeps its one latch, so that it is still known to be counted. */
+static uint32_t tested_slot(const struct parse *parse, const struct path *paths)
+{
+    const uint8_t *bytes = parse->code->bytes;
+    uint32_t start = parse->block->start;
+    if (block_closes_or_opens_loop(parse->block) || parse->block->block.successor_count < 2 ||
+        !soon_tests_value(parse, start))
+        return PATH_VALUE;
+    enum opcode branch = bytes[parse->block->end - BRANCH_BYTES];
+    if (strlen(opcode_info[branch].pops) != 1)
+        return PATH_VALUE;
+    if (paths->top > parse->code->max_locals)
+        return paths->top - 1;
+    return opcode_has(bytecode_opcode(bytes, start), BC_LOADS) ? bytecode_local(bytes, start) : PATH_VALUE;
+}
+
 static void build_blocks(struct builder *builder)
 {
     struct parse *parse = builder->parse;
     const struct cfg *cfg = &parse->map->cfg;
-    builder->build->bytecodes += parse->map->live_bytes;
     path_suspend(builder, &parse->junctions[1].arriving, NULL);
     FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
         struct junction *junction = &parse->junctions[block->index];
         if (!junction->arriving)
             continue;
         parse->block = as_bytecode_block(block);
-        builder->graph->scope = parse->scope;
-        builder->graph->bci = parse->block->start;
-        paths_join(builder, junction->arriving);
-        begin_bytecode(builder, parse->block->start);
-        start_group_if_rare(builder);
-        if (block_is_header(block))
-            open_loop(builder, junction);
-        build_rest_of_block(builder, parse->block->start);
+        builder->build->bytecodes += parse->block->end - parse->block->start;
+        struct path *by_kind[VALUE_KINDS] = {0};
+        sort_by_kind(junction->arriving, tested_slot(parse, junction->arriving), by_kind);
+        for (size_t kind = 0; kind < VALUE_KINDS; kind++)
+            if (by_kind[kind])
+                build_block(builder, junction, by_kind[kind]);
     }
     for (uint32_t index = 0; index < cfg->loop_count; index++) {
         parse->block = as_bytecode_block(cfg->loops[index]->header);
@@ -267,12 +326,13 @@ static void hand_to_caller(struct path *paths, const struct parse *caller, struc
     }
 }
 
-void build_inlined(struct builder *builder, struct block_map *map, const struct call *call, bool by_choice)
+struct path *build_inlined(struct builder *builder, struct inlining choice, const struct call *call)
 {
-    struct parse *caller = builder->parse, *parse = parse_new(builder, map);
+    struct parse *caller = builder->parse, *parse = parse_new(builder, choice.map);
+    parse->quick_blocks = choice.quick_blocks;
     parse->caller_state = state_at(builder, caller->bci, caller->top);
     parse->caller_protected = builder_is_protected(builder);
-    parse->depth = caller->depth + by_choice;
+    parse->depth = caller->depth + !inlining_is_forced(parse->code->method);
     enter_method(builder, parse, call->arguments);
     build_blocks(builder);
 
@@ -283,12 +343,11 @@ void build_inlined(struct builder *builder, struct block_map *map, const struct 
     struct node **slots = obstack_copy(&builder->graph->arena, caller->slots, (int)slot_bytes);
     hand_to_caller(parse->returns, caller, slots);
     hand_to_caller(parse->throws, caller, slots);
-    struct path **end = call->results;
-    while (*end)
-        end = &(*end)->next;
-    *end = parse->returns;
+    hand_to_caller(parse->slow_paths, caller, slots);
+    paths_append(call->results, parse->returns);
     if (parse->throws)
         build_throw(builder, paths_join(builder, parse->throws));
+    return parse->slow_paths;
 }
 
 static struct node *parameter(struct builder *builder, char type, uint32_t index)

@@ -83,17 +83,11 @@ static void build_three_way(struct builder *builder, enum opcode opcode)
                            .flags = opcode == OP_FCMPG || opcode == OP_DCMPG ? JOB_UNORDERED : 0));
 }
 
-static bool closes_or_opens_loop(const struct bytecode_block *block)
-{
-    return block_is_header(&block->block) ||
-           (block->block.successor_count && block->block.successors[0]->index <= block->block.index);
-}
-
 /* Only one way has been taken. A loop's own test stays a branch, so that the loop is still known to be counted. */
 static void build_one_way(struct builder *builder, struct test test, struct bytecode_block *target)
 {
     struct state *state = state_now(builder);
-    if (!closes_or_opens_loop(builder->parse->block)) {
+    if (!block_closes_or_opens_loop(builder->parse->block)) {
         build_guard(builder, test, EXIT_UNREACHED);
         build_goto(builder, target);
         return;

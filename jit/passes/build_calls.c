@@ -9,6 +9,7 @@
 
 /* Where other classes get a dispatched call, one must have this share of the calls to be tested for. */
 static const double MIN_RECEIVER_SHARE = 0.3;
+enum { FEW_RECEIVERS = 3 };
 
 static void call_dispatched(struct builder *builder, const struct call *call, struct method *resolved);
 
@@ -135,6 +136,19 @@ static void call_member(struct builder *builder, const struct call *whole, enum 
                              load_method_of(builder, member)));
 }
 
+static void call_or_inline(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct inlining choice = inlining_choose(builder, call, method, builder->graph->block->frequency);
+    bool inlines = choice.map && query_code(builder->query, method) == choice.map->code;
+    inlining_log(builder, method, choice.reason);
+    if (inlines && (method_expects_redefinition(method) || method_expects_redefinition(builder->build->code->method)))
+        build_fresh_word(builder, NULL);
+    if (inlines)
+        paths_join(builder, build_inlined(builder, choice, call));
+    if (!builder->dead)
+        call_finish(builder, call, build_plain_call(builder, call, method));
+}
+
 static void call_direct(struct builder *builder, const struct call *call, struct method *method)
 {
     if (builder->dead)
@@ -148,16 +162,7 @@ static void call_direct(struct builder *builder, const struct call *call, struct
     } else if (method->intrinsic && build_intrinsic(builder, call, method)) {
         inlining_log(builder, method, "intrinsic");
     } else {
-        const char *reason;
-        struct block_map *map = inlining_choose(builder, call, method, builder->graph->block->frequency, &reason);
-        bool inlines = map && query_code(builder->query, method) == map->code;
-        inlining_log(builder, method, reason);
-        if (inlines && method_expects_redefinition(method))
-            build_fresh_word(builder, NULL);
-        if (inlines)
-            build_inlined(builder, map, call, !inlining_is_forced(method));
-        else
-            call_finish(builder, call, build_plain_call(builder, call, method));
+        call_or_inline(builder, call, method);
     }
 }
 
@@ -169,6 +174,13 @@ static void call_with_receiver(struct builder *builder, const struct call *call,
         obstack_copy(&builder->graph->arena, call->arguments, (int)(call->count * sizeof(struct node *)));
     narrowed.arguments[0] = build_refine(builder, call->arguments[0], known, guard);
     call_direct(builder, &narrowed, method);
+}
+
+/* What is known of an object whose class selects this method. */
+static struct ref_type receiver_of(struct builder *builder, const struct method *target)
+{
+    struct klass *owner = query_holder(builder->query, target);
+    return (struct ref_type){.klass = class_is_interface(owner) ? NULL : owner};
 }
 
 static bool call_by_hierarchy(struct builder *builder, const struct call *call, struct method *resolved,
@@ -184,9 +196,7 @@ static bool call_by_hierarchy(struct builder *builder, const struct call *call, 
     if (!target)
         return false;
     struct node *guard = build_fresh_word(builder, call->arguments[0]);
-    struct klass *owner = query_holder(query, target);
-    call_with_receiver(builder, call, target, (struct ref_type){.klass = class_is_interface(owner) ? NULL : owner},
-                       guard);
+    call_with_receiver(builder, call, target, receiver_of(builder, target), guard);
     return true;
 }
 
@@ -206,39 +216,83 @@ static struct type_profile expected_receivers(struct builder *builder, struct no
     return profile;
 }
 
+/* One test of the receiver. */
 struct candidate {
     struct klass *klass;
+    struct method *target;
     double share;
+    bool by_method; /* the vtable's entry is tested, which serves every class that inherits the target */
 };
 
-/* The classes worth testing for, commonest first. *complete stays true only if no other has been seen. */
+/* Commonest first. Gives how many of the profile's classes can come here. */
+static unsigned list_receivers(struct type_profile profile, struct method *resolved, const struct klass *known,
+                               struct candidate *receivers)
+{
+    unsigned count = 0;
+    double total = profile.others;
+    for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
+        struct klass *klass = profile.classes[rank];
+        if (klass && class_is_subtype(klass, resolved->holder) && (!known || class_is_subtype(klass, known))) {
+            receivers[count++] = (struct candidate){klass, method_try_select(klass, resolved), profile.counts[rank], false};
+            total += profile.counts[rank];
+        }
+    }
+    for (unsigned index = 0; index < count; index++)
+        receivers[index].share /= total;
+    return count;
+}
+
+static int by_falling_share(const void *one, const void *other)
+{
+    double first = ((const struct candidate *)one)->share, second = ((const struct candidate *)other)->share;
+    return (first < second) - (first > second);
+}
+
+static unsigned merge_by_target(struct candidate *candidates, unsigned count)
+{
+    unsigned kept = 0;
+    for (unsigned index = 0; index < count; index++) {
+        struct candidate *same = candidates;
+        while (same < candidates + kept && same->target != candidates[index].target)
+            same++;
+        if (same == candidates + kept) {
+            candidates[kept++] = candidates[index];
+        } else {
+            same->share += candidates[index].share;
+            same->by_method = true;
+        }
+    }
+    qsort(candidates, kept, sizeof *candidates, by_falling_share);
+    return kept;
+}
+
+static bool test_pays(struct builder *builder, const struct call *call, const struct method *resolved,
+                      struct candidate candidate)
+{
+    struct method *target = candidate.target;
+    return target && !(target->access & ACC_ABSTRACT) &&
+           (target->intrinsic || (candidate.share == 1 && class_is_interface(resolved->holder)) ||
+            inlining_choose(builder, call, target, builder->graph->block->frequency * candidate.share).map);
+}
+
+/* The tests worth making, in order. *complete is true only if they cover all that has been seen. */
 static unsigned choose_candidates(struct builder *builder, const struct call *call, struct method *resolved,
                                   const struct klass *known, struct candidate *candidates, bool *complete)
 {
-    struct type_profile profile = expected_receivers(builder, call->arguments[0], complete);
-    double total = profile.others;
-    for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
-        const struct klass *klass = profile.classes[rank];
-        if (!klass || !class_is_subtype(klass, resolved->holder) || (known && !class_is_subtype(klass, known)))
-            profile.counts[rank] = 0;
-        total += profile.counts[rank];
-    }
-    unsigned count = 0;
-    for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
-        if (!profile.counts[rank])
-            continue;
-        double share = profile.counts[rank] / total;
-        struct method *target = method_try_select(profile.classes[rank], resolved);
-        const char *reason;
-        bool pays = target && !(target->access & ACC_ABSTRACT) &&
-                    (target->intrinsic || (share == 1 && class_is_interface(resolved->holder)) ||
-                     inlining_choose(builder, call, target, builder->graph->block->frequency * share, &reason));
-        if (pays && (*complete || share >= MIN_RECEIVER_SHARE))
-            candidates[count++] = (struct candidate){profile.classes[rank], share};
+    unsigned count = list_receivers(expected_receivers(builder, call->arguments[0], complete), resolved, known, candidates);
+    /* An exact class tells more, and so is worth a few copies of the target. */
+    if ((count > FEW_RECEIVERS || !*complete) && !class_is_interface(resolved->holder))
+        count = merge_by_target(candidates, count);
+    *complete &= count <= FEW_RECEIVERS;
+    unsigned kept = 0;
+    for (unsigned index = 0; index < count; index++) {
+        if ((*complete || candidates[index].share >= MIN_RECEIVER_SHARE) &&
+            test_pays(builder, call, resolved, candidates[index]))
+            candidates[kept++] = candidates[index];
         else
             *complete = false;
     }
-    return count;
+    return kept;
 }
 
 static void call_through_table(struct builder *builder, const struct call *call, struct method *resolved)
@@ -262,6 +316,14 @@ static void check_interface(struct builder *builder, const struct call *call, co
     build_guard(builder, (struct test){JOB_NE, fits, graph_int(builder->graph, 0), false}, EXIT_CAST);
 }
 
+/* Only here is the class known to have that entry. */
+static struct node *load_vtable_entry(struct builder *builder, struct node *klass, const struct method *resolved)
+{
+    return BUILD(builder, JOB_LOAD, JOB_INT, INPUTS(klass, NULL), .detail = JOB_I32, .index = ALIAS_IMMUTABLE,
+                 .number = (int64_t)(offsetof(struct klass, vtable) + resolved->table_index * sizeof(low_t)),
+                 .guard = BUILD(builder, IR_ANCHOR, JOB_VOID));
+}
+
 static void call_by_profile(struct builder *builder, const struct call *call, struct method *resolved,
                             const struct klass *known)
 {
@@ -277,6 +339,14 @@ static void call_by_profile(struct builder *builder, const struct call *call, st
             continue;
         struct test matches = {JOB_EQ, build_class_of(builder, call->arguments[0]), graph_class(builder->graph, klass),
                                false};
+        struct ref_type proved = {.klass = klass, .exact = true};
+        if (candidates[rank].by_method) {
+            if (call->receiver_interface)
+                continue;
+            matches.left = load_vtable_entry(builder, matches.left, resolved);
+            matches.right = graph_method(builder->graph, target);
+            proved = receiver_of(builder, target);
+        }
         double probability = candidates[rank].share / remaining;
         struct node *guard = NULL;
         struct path *others = NULL;
@@ -285,7 +355,7 @@ static void call_by_profile(struct builder *builder, const struct call *call, st
         else
             others = path_split(builder, matches, probability < 0.99 ? probability : 0.99);
         remaining -= candidates[rank].share;
-        call_with_receiver(builder, call, target, (struct ref_type){.klass = klass, .exact = true}, guard);
+        call_with_receiver(builder, call, target, proved, guard);
         paths_join(builder, others);
     }
     if (!builder->dead)

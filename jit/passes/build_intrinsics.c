@@ -11,7 +11,7 @@
 #define BIT_ROWS(id) \
     [INTRINSIC_##id##_bitCount] = JOB_BIT_COUNT, [INTRINSIC_##id##_leadingZeros] = JOB_LEADING_ZEROS, \
     [INTRINSIC_##id##_trailingZeros] = JOB_TRAILING_ZEROS, [INTRINSIC_##id##_reverseBytes] = JOB_REVERSE_BYTES, \
-    [INTRINSIC_##id##_rotateLeft] = JOB_ROTATE_LEFT,
+    [INTRINSIC_##id##_rotateLeft] = JOB_ROTATE_LEFT, [INTRINSIC_##id##_compare] = JOB_COMPARE3,
 
 /* The operation that takes the method's arguments as they are. */
 static const uint8_t OPERATIONS[INTRINSIC_COUNT] = {

@@ -28,6 +28,13 @@ struct path {
     struct memory memory;
 };
 
+enum { PATH_VALUE = UINT32_MAX };
+
+static inline struct node *path_slot(const struct path *path, uint32_t slot)
+{
+    return slot == PATH_VALUE ? path->value : path->slots[slot];
+}
+
 /* What meets at one bytecode block. */
 struct junction {
     struct path *arriving, *returning; /* by forward edges, and by back edges */
@@ -55,7 +62,8 @@ struct parse {
     struct node *initialized; /* the object whose final field this constructor wrote */
     unsigned depth;           /* of inlining by choice */
 
-    struct path *returns, *throws;
+    const bool *quick_blocks; /* NULL unless only these are inlined; see quick_paths.h */
+    struct path *returns, *throws, *slow_paths;
 };
 
 struct builder {
@@ -84,8 +92,16 @@ struct call {
     struct path **results;            /* each way adds its path here */
 };
 
+/* What becomes of a call whose target is known. */
+struct inlining {
+    struct block_map *map;    /* to inline, or NULL */
+    const bool *quick_blocks; /* NULL to inline all of it */
+    const char *reason;
+};
+
 /* paths.c */
 
+void paths_append(struct path **list, struct path *paths);
 /* Ends the current path by adding it to a list. */
 void path_suspend(struct builder *builder, struct path **list, struct node *value);
 /* Continues where all of them meet, and gives their value. With none, the builder is dead. */
@@ -120,8 +136,9 @@ struct node *pop(struct builder *builder);
 /* build.c */
 
 struct block_map *builder_map(struct builder *builder, struct code *code);
-/* Parses a method in place, and leaves the builder dead. The paths that return are added to the call's results. */
-void build_inlined(struct builder *builder, struct block_map *map, const struct call *call, bool by_choice);
+/* Parses a method in place, and leaves the builder dead. The paths that return are added to the call's results.
+ * Gives those that must still make the call, if only a part was inlined. */
+struct path *build_inlined(struct builder *builder, struct inlining choice, const struct call *call);
 /* Ends the path at a block of the current method. */
 void build_goto(struct builder *builder, struct bytecode_block *target);
 void build_return(struct builder *builder, struct node *value);
@@ -162,9 +179,9 @@ struct node *build_plain_call(struct builder *builder, const struct call *call, 
 
 /* inlining.c */
 
-/* The map to inline, or NULL. frequency is that of the call. */
-struct block_map *inlining_choose(struct builder *builder, const struct call *call, struct method *method,
-                                  double frequency, const char **reason);
+/* frequency is that of the call. */
+struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
+                                double frequency);
 bool inlining_is_forced(const struct method *method);
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome);
 

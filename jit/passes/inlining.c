@@ -4,6 +4,7 @@
 
 #include "jit/directives.h"
 #include "jit/ir/observed.h"
+#include "jit/ir/quick_paths.h"
 #include "runtime/model/intrinsics.h"
 
 #include <pthread.h>
@@ -23,6 +24,7 @@ static const struct inlining_limits LIMITS[] = {
 enum {
     ACCESSOR_BYTES = 10,
     LEAF_BYTES = 22,
+    MAX_QUICK_BYTES = 48,
     MAX_CODE_BYTES = 1500,
     MAX_FORCED_WEIGHT = 8000,
     MAX_RECURSIVE_WEIGHT = 200,
@@ -59,7 +61,7 @@ static bool is_heavy(const struct code *code)
     return heavy;
 }
 
-static const double HOT = 0.25, WARM = 0.04, RARE = 0.01;
+static const double HOT = 0.25, WARM = 0.04, RARE = 0.01, MIN_QUICK_SHARE = 0.25;
 
 bool inlining_is_forced(const struct method *method)
 {
@@ -131,26 +133,34 @@ static uint32_t size_limit(const struct builder *builder, const struct call *cal
     return limit < left ? limit : left;
 }
 
+static bool recurses_too_often(const struct builder *builder, const struct method *method)
+{
+    unsigned recursion = 0;
+    for (const struct parse *parse = builder->parse; parse; parse = parse->caller)
+        recursion += parse->code->method == method;
+    if (inlining_is_forced(method))
+        return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM);
+    return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
+}
+
+/* Why not even a part of it may be inlined, or NULL. */
 static const char *objection(const struct builder *builder, const struct method *method)
 {
-    const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
     if (!method->code || method->access & ACC_NATIVE)
         return "not inlined: it has no bytecode";
     if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT)
         return "not inlined: the VM implements it";
-    if (method->traits & (METHOD_DONT_INLINE | METHOD_RESERVED_STACK) && !(method->traits & METHOD_FORCE_INLINE))
+    if (method->traits & METHOD_DONT_INLINE && !(method->traits & METHOD_FORCE_INLINE))
         return "not inlined: its annotation says so";
     if (directives_forbid_inlining(method))
         return "not inlined: CompileCommand says so";
-    unsigned nesting = 0, recursion = 0;
-    for (const struct parse *parse = builder->parse; parse; parse = parse->caller, nesting++)
-        recursion += parse->code->method == method;
+    unsigned nesting = 0;
+    for (const struct parse *parse = builder->parse; parse; parse = parse->caller)
+        nesting++;
     if (nesting >= MAX_NESTING || builder->graph->weight > MAX_FORCED_WEIGHT)
         return "not inlined: the body is too large already";
     if (inlining_is_forced(method))
-        return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM) ? "not inlined: recursive" : NULL;
-    if (recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? limits->recursion : 0))
-        return "not inlined: recursive";
+        return NULL;
     if (method->code->length <= ACCESSOR_BYTES)
         return NULL;
 
@@ -159,29 +169,52 @@ static const char *objection(const struct builder *builder, const struct method 
     return method->code->length > MAX_CODE_BYTES ? "not inlined: too large" : NULL;
 }
 
-struct block_map *inlining_choose(struct builder *builder, const struct call *call, struct method *method,
-                                  double frequency, const char **reason)
+/* Why the whole of it is not inlined, or NULL. */
+static const char *objection_to_size(const struct builder *builder, const struct call *call,
+                                     const struct block_map *map, double frequency)
 {
-    *reason = objection(builder, method);
-    if (*reason)
+    const struct method *method = map->code->method;
+    if (recurses_too_often(builder, method))
+        return "not inlined: recursive";
+    if (is_rare_concatenation(builder, call, frequency))
+        return "not inlined: it seldom runs";
+    if (inlining_is_forced(method) || is_trivial(map))
         return NULL;
+    if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
+        return "not inlined: too deep";
+    if (map->live_bytes > size_limit(builder, call, frequency))
+        return "not inlined: too large for how often it is called here";
+    if (!passes_function(call) && is_costly(builder, map))
+        return "not inlined: it does so much that the call hardly counts";
+    return NULL;
+}
+
+/* The blocks of its quick paths, if they spare enough calls; otherwise NULL. */
+static const bool *choose_quick_paths(const struct builder *builder, const struct block_map *map, double frequency)
+{
+    if (builder->graph->tier != TIER_HOT || map->code->method->access & ACC_SYNCHRONIZED ||
+        builder->graph->weight > 2 * LIMITS[TIER_HOT].graph_weight)
+        return NULL;
+    struct quick_paths quick = quick_paths_find(map);
+    bool pays = quick.share >= MIN_QUICK_SHARE && heat_of(builder, frequency) * quick.share >= WARM;
+    return pays && quick.bytes <= MAX_QUICK_BYTES ? quick.blocks : NULL;
+}
+
+struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
+                                double frequency)
+{
+    const char *reason = objection(builder, method);
+    if (reason)
+        return (struct inlining){.reason = reason};
     struct block_map *map = builder_map(builder, method->code);
     if (map->refusal)
-        *reason = "not inlined: it cannot be compiled";
-    else if (is_rare_concatenation(builder, call, frequency))
-        *reason = "not inlined: it seldom runs";
-    else if (inlining_is_forced(method) || is_trivial(map))
-        *reason = NULL;
-    else if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
-        *reason = "not inlined: too deep";
-    else if (map->live_bytes > size_limit(builder, call, frequency))
-        *reason = "not inlined: too large for how often it is called here";
-    else if (!passes_function(call) && is_costly(builder, map))
-        *reason = "not inlined: it does so much that the call hardly counts";
-    if (*reason)
-        return NULL;
-    *reason = "inlined";
-    return map;
+        return (struct inlining){.reason = "not inlined: it cannot be compiled"};
+    reason = objection_to_size(builder, call, map, frequency);
+    if (!reason)
+        return (struct inlining){map, NULL, "inlined"};
+    const bool *quick_blocks = choose_quick_paths(builder, map, frequency);
+    return quick_blocks ? (struct inlining){map, quick_blocks, "inlined in part: where it returns at once"}
+                        : (struct inlining){.reason = reason};
 }
 
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome)

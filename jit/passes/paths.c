@@ -40,15 +40,20 @@ void path_end(struct builder *builder)
     builder->graph->block = graph_new_block(builder->graph, 0, builder->query->group);
 }
 
+void paths_append(struct path **list, struct path *paths)
+{
+    while (*list)
+        list = &(*list)->next;
+    *list = paths;
+}
+
 void path_suspend(struct builder *builder, struct path **list, struct node *value)
 {
     if (builder->dead)
         return;
     struct path *path = path_copy(builder, builder->graph->block);
     path->value = value;
-    while (*list)
-        list = &(*list)->next;
-    *list = path;
+    paths_append(list, path);
     path_end(builder);
 }
 
@@ -63,13 +68,6 @@ static void path_resume(struct builder *builder, const struct path *path)
     builder->dead = false;
     builder->graph->block = path->block;
     builder->query->group = path->block->group;
-}
-
-enum { PATH_VALUE = UINT32_MAX };
-
-static struct node *path_slot(const struct path *path, uint32_t slot)
-{
-    return slot == PATH_VALUE ? path->value : path->slots[slot];
 }
 
 /* NULL where the paths do not agree on a type, in which case verified code does not read the slot. */

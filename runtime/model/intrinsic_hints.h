@@ -8,6 +8,7 @@
     X(math_max##Type, "java/lang/Math", "max", "(" type type ")" type, HINT) \
     X(math_abs##Type, "java/lang/Math", "abs", "(" type ")" type, HINT)
 #define BIT_HINTS(X, id, class, type) \
+    X(id##_compare, class, "compare", "(" type type ")I", HINT) \
     X(id##_bitCount, class, "bitCount", "(" type ")I", HINT) \
     X(id##_leadingZeros, class, "numberOfLeadingZeros", "(" type ")I", HINT) \
     X(id##_trailingZeros, class, "numberOfTrailingZeros", "(" type ")I", HINT) \
