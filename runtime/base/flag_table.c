@@ -58,6 +58,7 @@ static struct range range_of(const struct flag *flag)
         {&flags.StringTableSize, {128, 16 * MB}},  {&flags.ParallelGCThreads, {0, 4096}},
         {&flags.MaxDirectMemorySize, {0, 0x1p63}}, {&flags.MinRAMPercentage, {0, 100}},
         {&flags.InitialRAMPercentage, {0, 100}},   {&flags.TargetSurvivorRatio, {0, 100}},
+        {&flags.HeapDumpGzipLevel, {0, 9}},
     };
     for (size_t i = 0; i < COUNT_OF(ranges); i++)
         if (ranges[i].value == flag->value)
@@ -75,9 +76,10 @@ const struct flag *flag_find(const char *name)
 
 bool flag_is_manageable(const struct flag *flag)
 {
-    return words_include("HeapDumpOnOutOfMemoryError HeapDumpPath ShowCodeDetailsInExceptionMessages MinHeapFreeRatio "
-                         "MaxHeapFreeRatio",
-                         flag->name);
+    return words_include(
+        "HeapDumpOnOutOfMemoryError HeapDumpPath HeapDumpGzipLevel ShowCodeDetailsInExceptionMessages MinHeapFreeRatio "
+        "MaxHeapFreeRatio",
+        flag->name);
 }
 
 enum flag_origin flag_origin(const struct flag *flag)

@@ -58,6 +58,7 @@ typedef const char *flag_string;
     \
     X(bool,   BytecodeVerificationRemote, true, "Verify the classes of every loader but boot") \
     X(bool,   BytecodeVerificationLocal, false, "Verify boot classes") \
+    X(bool,   RelaxAccessControlCheck, false, "Skip access checks between class-path classes before version 52") \
     X(bool,   CheckJNICalls, false, "Check the use of JNI (-Xcheck:jni)") \
     X(bool,   AllowRedefinitionToAddDeleteMethods, false, "Let agents add and delete private static and private final methods") \
     X(bool,   EnablePreview, false, "Accept class files with preview features (--enable-preview)") \
@@ -95,7 +96,9 @@ typedef const char *flag_string;
     X(bool,   StartAttachListener, false, "Listen for those tools from the start, not from their first signal") \
     X(bool,   HeapDumpOnOutOfMemoryError, false, "Write an HPROF file at the first OutOfMemoryError") \
     X(string, HeapDumpPath, NULL, "The file, or the folder, for that dump") \
+    X(int,    HeapDumpGzipLevel, 0, "Compress that dump at this level, from 1 to 9") \
     X(string, HtmlReport, NULL, "File that receives a report of the run: profile, code cache, memory and threads") \
+    X(bool,   CreateCoredumpOnCrash, true, "Abort after a crash, for a core file; otherwise exit with status 1") \
     X(string, ErrorFile, NULL, "Where a crash report goes instead of hs_err_pid%p.log") \
     X(string, OnError, NULL, "Shell command to run after a crash") \
     \

@@ -142,6 +142,11 @@ static void print_report(FILE *out, const struct crash *crash)
 
 static _Noreturn void die(UNUSED int cause)
 {
+    static const char no_core[] = "# CreateCoredumpOnCrash turned off, no core file dumped\n";
+    if (!flags.CreateCoredumpOnCrash) {
+        (void)!write(STDERR_FILENO, no_core, sizeof no_core - 1);
+        _exit(1);
+    }
     signal(SIGABRT, SIG_DFL);
     abort();
 }

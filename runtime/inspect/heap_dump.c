@@ -325,10 +325,10 @@ void heap_dump_on_exhaustion(struct thread *self, const char *message)
 {
     const char *given = flags.HeapDumpPath;
     struct stat status;
-    AUTO_FREE char *path = !given ? checked_format("java_pid%d.hprof", getpid())
-                           : stat(given, &status) == 0 && S_ISDIR(status.st_mode)
-                               ? checked_format("%s/java_pid%d.hprof", given, getpid())
-                               : os_expand_pattern(given);
+    AUTO_FREE char *name = checked_format("java_pid%d.hprof%s", getpid(), flags.HeapDumpGzipLevel ? ".gz" : "");
+    AUTO_FREE char *path = given && stat(given, &status) == 0 && S_ISDIR(status.st_mode)
+                               ? checked_format("%s/%s", given, name)
+                               : os_expand_pattern(given ?: name);
     printf("java.lang.OutOfMemoryError: %s\n", message);
-    heap_dump_and_say(self, path, 0, stdout);
+    heap_dump_and_say(self, path, (int)flags.HeapDumpGzipLevel, stdout);
 }

@@ -26,12 +26,13 @@ bool class_same_package(const struct klass *one, const struct klass *other)
     return innermost_element(one)->package == innermost_element(other)->package;
 }
 
-/* Compilers before Java 5 wrote accesses that only pass within one loader and protection domain. */
+/* Old compilers wrote accesses that only pass within one loader. */
 static bool is_relaxed(const struct klass *from, const struct klass *target)
 {
-    enum { STRICT_ACCESS_VERSION = 49 };
-    bool old = from->major_version < STRICT_ACCESS_VERSION && target->major_version < STRICT_ACCESS_VERSION;
-    return old && from->loader == target->loader && (from->loader->permanent || !flags.BytecodeVerificationRemote);
+    enum { STRICT_ACCESS_VERSION = 52 };
+    return flags.RelaxAccessControlCheck && from->major_version < STRICT_ACCESS_VERSION &&
+           target->major_version < STRICT_ACCESS_VERSION && from->loader == target->loader &&
+           (from->loader->permanent || !flags.BytecodeVerificationRemote);
 }
 
 bool class_can_access(const struct klass *from, const struct klass *target)

@@ -144,7 +144,8 @@ static COLD bool throw_for_override(struct thread *self, const struct klass *kla
                                     const struct method *inherited, const char *type)
 {
     const struct klass *selected = method->holder, *super = inherited->holder;
-    bool implements = class_is_interface(super);
+    /* To HotSpot, what the superclass has from an interface is overridden like any other method. */
+    bool implements = class_is_interface(super) && !(selected == klass && class_is_subtype(klass->super, super));
     AUTO_FREE char *name = class_external_name(klass);
     AUTO_FREE char *selected_name = class_external_name(selected);
     AUTO_FREE char *super_name = class_external_name(super);

@@ -10,3 +10,6 @@ expect_line crash.log "pid=$(cat ran),"
 
 expect_status 134 java -XX:ErrorFile=/dev/stdout boot.Crash
 expect_line stdout 'boot.Crash.main'
+
+expect_status 1 java -XX:-CreateCoredumpOnCrash boot.Crash
+expect_line stderr 'no core file dumped'

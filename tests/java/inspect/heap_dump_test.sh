@@ -23,3 +23,5 @@ mkdir dumps
 expect_status 1 java -Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpPath=dumps inspect.Hoard
 expect_line stderr 'OutOfMemoryError: Java heap space'
 (($(stat -c %s dumps/java_pid*.hprof) > 8000000)) || fail 'the dump lacks what filled the heap'
+expect_status 1 java -Xmx16m -XX:+HeapDumpOnOutOfMemoryError -XX:HeapDumpGzipLevel=1 inspect.Hoard
+gunzip --test java_pid*.hprof.gz

@@ -6,6 +6,7 @@ import static harness.Check.contains;
 import static harness.Check.thrown;
 import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PRIVATE;
 import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PUBLIC;
+import static jdk.internal.org.objectweb.asm.Opcodes.V1_4;
 
 import java.io.InputStream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
@@ -40,6 +41,13 @@ public class ViolationMessageTest {
     }
 
     public static class Implements implements Taker {
+        @Override
+        public void take(Shared shared) {}
+    }
+
+    public abstract static class Promises implements Taker {}
+
+    public static class Fulfils extends Promises {
         @Override
         public void take(Shared shared) {}
     }
@@ -79,16 +87,26 @@ public class ViolationMessageTest {
         contains(thrown(IllegalAccessError.class, () -> classes.who("Member", "Member")).getMessage(), reason);
     }
 
+    /** Even where nothing is verified. */
+    static void oldClassesKeepTheirPrivacy() {
+        LinkageTest.Classes classes = new LinkageTest.Classes();
+        classes.version = V1_4;
+        LinkageTest.says(classes.add(ACC_PUBLIC, "Old", LinkageTest.OBJECT), ACC_PRIVATE, "secret");
+        contains(thrown(IllegalAccessError.class, () -> classes.who("Old", "Old")).getMessage(), "private method");
+    }
+
     public static void main(String[] args) throws Exception {
         violation(Reads.class, "when resolving field \"field\" of type Shared,", "field's defining class, Base,");
         violation(Calls.class, "when resolving method 'void Base.take(Shared)'", "Shared used in the signature");
         violation(Overrides.class, "when selecting overriding method 'void Overrides.take(Shared)'");
         violation(Implements.class, "in interface itable initialization for class Implements");
+        violation(Fulfils.class, "when selecting overriding method 'void Fulfils.take(Shared)'", "super type Taker");
         Child child = new Child();
         for (Class<?> type : new Class<?>[] {Shared.class, Taker.class, Middle.class}) {
             child.copy(type);
         }
         contains(thrown(LinkageError.class, child.copy(Inherits.class)::getConstructors).getMessage(), "itable");
+        oldClassesKeepTheirPrivacy();
         nest("Absent", "resolution of Member with host Absent failed: java.lang.NoClassDefFoundError: Absent");
         nest("Stranger", "current type is not listed as a nest member");
         nest("java/lang/String", "types are in different packages");
