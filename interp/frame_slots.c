@@ -19,8 +19,9 @@ struct frame_slot *interpreted_frame_slots(const struct frame *frame)
     for (const struct live_slot *live = state->slots; live < state->slots + state->count; live++) {
         if (live->slot == NO_SLOT || live->is_operand)
             continue;
-        grow(&slots, live->slot + type_slots(live->type));
-        slots[live->slot] = (struct frame_slot){live->type, &frame_registers(frame)[live->home]};
+        uint32_t end = live->slot + type_slots(live->type);
+        grow(&slots, end);
+        slots[end - 1] = (struct frame_slot){live->type, &frame_registers(frame)[live->home]};
     }
     return slots;
 }

@@ -4,7 +4,7 @@
 #include "runtime/model/frame.h"
 
 struct frame_slot {
-    char type;                /* one of IJFDLR, or 0 if the slot is dead or the second half of a long or a double */
+    char type;                /* one of IJFDLR, or 0 if the slot is dead or the first half of a long or a double */
     const union value *value; /* the frame's own, so a collection keeps it up to date */
 };
 

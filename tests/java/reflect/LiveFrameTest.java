@@ -35,7 +35,7 @@ public class LiveFrameTest {
 
     synchronized void subject(int small, long large, float fraction, Object lock) throws Exception {
         List<Object> locals = slots("getLocals");
-        equal(List.of(this, 7L, 1L << 40, 0L, (long) Float.floatToRawIntBits(fraction), lock), locals.subList(0, 6));
+        equal(List.of(this, 7L, 0L, 1L << 40, (long) Float.floatToRawIntBits(fraction), lock), locals.subList(0, 6));
         expectOperands(lock, small, slots("getStack"));
         synchronized (lock) {
             equal(List.of(this, lock), slots("getMonitors"));
