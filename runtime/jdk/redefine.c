@@ -180,6 +180,7 @@ jvmtiError redefinition_prepare(struct thread *self, struct klass *klass, const 
     struct klass *version = redefinition->version = meta_alloc(klass->arena, sizeof *version);
     if (!class_file_parse(&source, klass->arena, version, &error))
         return error.unsupported_version ? JVMTI_ERROR_UNSUPPORTED_VERSION : JVMTI_ERROR_INVALID_CLASS_FORMAT;
+    version->arena = klass->arena;
     class_index_methods(version);
     jvmtiError difference = compare_versions(klass, version);
     if (difference)
