@@ -5,6 +5,7 @@
 #include "runtime/link/initialize.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/load.h"
+#include "runtime/link/registry.h"
 #include "runtime/link/throw.h"
 
 JNIEXPORT jclass JVM_DefineClassWithSource(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes,
@@ -43,6 +44,9 @@ JNIEXPORT jclass JVM_LookupDefineClass(JNIEnv *env, jclass lookup, const char *n
                                           .class_data = (handle_t)class_data};
     struct klass *klass = class_define(self, &definition);
     if (!klass)
+        return NULL;
+    /* The loader keeps alive any other host. */
+    if (nest_host && nest_host->hidden && !class_add_reference(self, klass, handle_new(self, nest_host->mirror)))
         return NULL;
     if (!class_same_package(lookup_class, klass)) {
         throw_new(self, EXC_ILLEGAL_ARGUMENT, "Lookup class and defined class are in different packages");
