@@ -122,7 +122,7 @@ static bool check_supertype(struct thread *self, const struct klass *klass, cons
 static struct klass *load_supertype(struct thread *self, struct klass *klass, unsigned index)
 {
     const struct symbol *name = pool_text(klass->pool, index);
-    struct klass *super = class_find_loaded(klass->loader, name);
+    struct klass *super = meta_map_get(&klass->loader->classes, name);
     /* A hidden class may have the name of its own supertype, and nothing can name it in turn. */
     if (!super)
         super = klass->hidden ? class_load(self, klass->loader, name)

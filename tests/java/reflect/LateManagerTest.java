@@ -31,9 +31,10 @@ public class LateManagerTest {
     }
 
     public static void main(String[] args) throws Exception {
-        Class<?> fieldType = Early.class.getDeclaredField("type").getType();
-        // Another domain's use does not count.
+        // Another loader's use counts for nothing.
         Class.forName("jdk.internal.org.objectweb.asm.Label", false, null);
+        Class.forName("jdk.internal.org.objectweb.asm.Opcodes", false, null);
+        Class<?> fieldType = Early.class.getDeclaredField("type").getType();
         System.setSecurityManager(new SecurityManager());
         equal(Early.class.getInterfaces()[0], Late.supertype());
         equal(fieldType, Late.fieldType());
