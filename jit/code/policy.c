@@ -169,6 +169,7 @@ static void try_waiting(struct target *target, ptrdiff_t first)
 /* Loads cached bodies until one opens. Shipped ones are tried only if the program's own cannot ever serve. */
 static void search_cache(struct target *target, struct cache_search *search, struct cache_record record)
 {
+    target->searched_key = search->key;
     do {
         struct body *body =
             record.shipped && arrlen(target->waiting) ? NULL : body_load(record.bytes, target->unit->code);
@@ -293,9 +294,21 @@ void policy_refused(struct target *target, const char *why)
     dump_note_refusal(target, why);
 }
 
+/* Once for each key: the code gets a new one when an agent arrives. */
+static void search_for_hot_target(struct target *target)
+{
+    struct cache_search search = {.key = cache_body_key(target->unit->code, target->loop_bci)};
+    struct cache_record record;
+    if (search.key != target->searched_key && cache_search_next(&search, &record))
+        search_cache(target, &search, record);
+    target->searched_key = search.key;
+}
+
 /* Returns whether the target has no body, and should be compiled. */
 static bool warm_up(struct target *target)
 {
+    if (!target->body && !target->request && cache_has_packs())
+        search_for_hot_target(target);
     if (target->body)
         return false;
     if (target->heat >= HEAT_FOR_HOT_TIER && !flags.TrainShippedCode)
@@ -343,12 +356,6 @@ static loop_body hot_loop(struct thread *self, struct code *code, uint32_t bci)
     unit->loop_streak = unit->calls_seen == calls ? unit->loop_streak + 1 : 1;
     unit->calls_seen = calls;
     struct target *target = loop_target(unit, bci);
-    if (!target->heat && !target->body && cache_has_packs()) {
-        struct cache_search search = {.key = cache_body_key(code, bci)};
-        struct cache_record record;
-        if (cache_search_next(&search, &record))
-            search_cache(target, &search, record);
-    }
     if (warm_up(target) && unit->loop_streak >= LOOP_STREAK && code->method->code == code) {
         unit->loop_streak = 0;
         request(target);

@@ -141,16 +141,16 @@ const struct klass *binding_class(unsigned kind, const struct binding *binding)
     return (kind == BINDING_CODE ? ((const struct code *)pointer)->method : (const struct method *)pointer)->holder;
 }
 
-/* The bodies that hold code of this class or, if it is NULL, anything of a dying class. */
-static void **bodies_using(const struct klass *redefined)
+typedef bool (*binding_test)(unsigned kind, const struct binding *binding, const struct klass *subject);
+
+static void **bodies_using(binding_test matches, const struct klass *subject)
 {
     void **victims = NULL;
     for (ptrdiff_t body = 0; body < hmlen(bodies); body++) {
         struct watched watched = bodies[body].value;
         for (uint32_t index = 0; index < watched.facts->binding_count; index++) {
-            unsigned kind = watched.facts->binding_kinds[index];
-            const struct klass *klass = binding_class(kind, &watched.bindings[index]);
-            if (klass && (redefined ? klass == redefined && kind == BINDING_CODE : !klass->mirror)) {
+            if (watched.bindings[index].bound &&
+                matches(watched.facts->binding_kinds[index], &watched.bindings[index], subject)) {
                 arrput(victims, bodies[body].key);
                 break;
             }
@@ -159,13 +159,35 @@ static void **bodies_using(const struct klass *redefined)
     return victims;
 }
 
+static bool is_code_of(unsigned kind, const struct binding *binding, const struct klass *subject)
+{
+    return kind == BINDING_CODE && binding_class(kind, binding) == subject;
+}
+
 void facts_class_redefined(struct klass *klass, fact_broken broken)
 {
-    report(bodies_using(klass), broken, "a class was redefined");
+    report(bodies_using(is_code_of, klass), broken, "a class was redefined");
+}
+
+static bool is_redefinable_code(unsigned kind, const struct binding *binding, UNUSED const struct klass *subject)
+{
+    return kind == BINDING_CODE &&
+           method_expects_redefinition(((const struct code *)value_pointer(binding->value))->method);
+}
+
+void facts_agent_arrived(fact_broken broken)
+{
+    report(bodies_using(is_redefinable_code, NULL), broken, "an agent may redefine classes");
+}
+
+static bool is_dying(unsigned kind, const struct binding *binding, UNUSED const struct klass *subject)
+{
+    const struct klass *klass = binding_class(kind, binding);
+    return klass && !klass->mirror;
 }
 
 void facts_classes_unloading(fact_broken broken)
 {
     class_labels_forget();
-    report(bodies_using(NULL), broken, "a class was unloaded");
+    report(bodies_using(is_dying, NULL), broken, "a class was unloaded");
 }
