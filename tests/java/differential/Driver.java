@@ -8,8 +8,11 @@ import java.lang.reflect.Array;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Random;
 
@@ -25,6 +28,7 @@ public final class Driver extends ClassLoader {
             List.of("fieldZ", "fieldB", "fieldC", "fieldS", "fieldI", "fieldJ", "fieldF", "fieldD", "fieldL");
     private static final int[] CALLS = {500, 300, 300};
     private static final int CALLS_PER_STATE = 50;
+    private static final int STOCK_LENGTH = 200;
     private static final long[] EXTREMES = {0, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, 1L << 32};
     private static final double[] REAL_EXTREMES = {-0.0, Double.NaN, Double.NEGATIVE_INFINITY, 1e300, 1e-320};
     private static final String[] NODES = {"Node", "NodeLeft", "NodeRight", "NodeDeep", "NodeLate", null};
@@ -43,15 +47,21 @@ public final class Driver extends ClassLoader {
     private final File folder;
     private final Random random;
     private final Class<?> main;
+    /** By array class: this phase's values, from which arrays of primitives are cut. */
+    private final Map<Class<?>, Object> stocks = new HashMap<>();
+    private final List<Field> nodeFields = new ArrayList<>();
     private long hash;
     private int exceptionCount;
     private int meddlings;
     private boolean lateIsLoaded;
 
-    private Driver(String root, long seed) throws ClassNotFoundException {
+    private Driver(String root, long seed) throws ReflectiveOperationException {
         folder = new File(root, Long.toString(seed));
         random = new Random(seed);
         main = loadClass("Main");
+        for (String name : FIELDS) {
+            nodeFields.add(loadClass("Node").getField(name));
+        }
     }
 
     @Override
@@ -102,6 +112,27 @@ public final class Driver extends ClassLoader {
         return phase == 2 ? running.node("NodeLate") : node;
     }
 
+    /** Hashes an array of primitives, and gives it new values. */
+    public static void observe(Object array) throws ReflectiveOperationException {
+        running.mixValue(array, 1);
+        running.refill(array);
+    }
+
+    private Object refill(Object array) throws ReflectiveOperationException {
+        Object stock = stocks.get(array.getClass());
+        if (stock == null) {
+            Class<?> element = array.getClass().getComponentType();
+            stocks.put(array.getClass(), stock = Array.newInstance(element, STOCK_LENGTH));
+            for (int i = 0; i < STOCK_LENGTH; i++) {
+                Array.set(stock, i, valueOf(element));
+            }
+        }
+        for (int at = 0, length = Array.getLength(array); at < length; at += STOCK_LENGTH / 2) {
+            System.arraycopy(stock, random.nextInt(STOCK_LENGTH / 2), array, at, Math.min(length - at, STOCK_LENGTH / 2));
+        }
+        return array;
+    }
+
     private void mix(long value) {
         hash = (hash ^ value) * 0x9E3779B97F4A7C15L + (hash >>> 29);
     }
@@ -134,8 +165,11 @@ public final class Driver extends ClassLoader {
     }
 
     private Object arrayOf(Class<?> element) throws ReflectiveOperationException {
+        if (element.isPrimitive()) {
+            return refill(Array.newInstance(element, Program.ARRAY_LENGTH + nudge()));
+        }
         boolean narrower = element.getName().equals("Node") && rarely(6);
-        int length = element.isArray() ? 4 : Program.ARRAY_LENGTH + nudge();
+        int length = element.isArray() ? Program.GRID_ROWS : Program.ARRAY_LENGTH + nudge();
         Object array = Array.newInstance(narrower ? loadClass("NodeLeft") : element, length);
         for (int i = 0; i < length; i++) {
             Array.set(array, i, narrower ? node("NodeLeft") : valueOf(element));
@@ -168,8 +202,8 @@ public final class Driver extends ClassLoader {
             mix(Arrays.deepHashCode(new Object[] {value}));
         } else if (depth > 0) {
             mix(value.getClass().getName().hashCode());
-            for (String name : FIELDS) {
-                mixValue(value.getClass().getField(name).get(value), depth - 1);
+            for (Field field : nodeFields) {
+                mixValue(field.get(value), depth - 1);
             }
         }
     }
@@ -188,17 +222,19 @@ public final class Driver extends ClassLoader {
             replace(array.getName(), valueOf(array.getType()));
             replace(name.replace("field", "other"), rarely(3) ? array.get(null) : valueOf(array.getType()));
         }
-        replace("grid", valueOf(int[][].class));
+        for (char type : Program.GRID_TYPES.toCharArray()) {
+            Object[] grid = (Object[]) valueOf(main.getField("grid" + type).getType());
+            if (rarely(2)) {
+                grid[random.nextInt(grid.length)] = rarely(8) ? null : main.getField("array" + type).get(null);
+            }
+            replace("grid" + type, grid);
+        }
     }
 
     private void renewWideArrays() throws ReflectiveOperationException {
         for (char type : Program.WIDE_TYPES.toCharArray()) {
-            Object tile = main.getField("array" + type).get(null);
-            Object wide = Array.newInstance(tile.getClass().getComponentType(), Program.WIDE_LENGTH);
-            for (int at = 0; at + 61 <= Program.WIDE_LENGTH; at += 61) {
-                System.arraycopy(tile, at % 3, wide, at, 61);
-            }
-            replace("wide" + type, wide);
+            Class<?> element = main.getField("wide" + type).getType().getComponentType();
+            replace("wide" + type, refill(Array.newInstance(element, Program.WIDE_LENGTH)));
         }
     }
 
@@ -224,6 +260,7 @@ public final class Driver extends ClassLoader {
 
     private void runPhase(Method run, Method marathon) throws ReflectiveOperationException {
         meddlings = 0;
+        stocks.clear();
         renewState();
         renewWideArrays();
         for (int call = 1; call <= CALLS[phase]; call++) {

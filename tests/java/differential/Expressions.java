@@ -157,13 +157,17 @@ abstract class Expressions {
         Local local = wide || chance(3) ? null : local(descriptor, Role.PLAIN);
         if (local != null) {
             load(local);
-        } else if (!wide && element == 'I' && chance(6)) {
-            out.visitFieldInsn(GETSTATIC, "Main", "grid", "[[I");
+        } else if (!wide && Program.GRID_TYPES.indexOf(element) >= 0 && chance(6)) {
+            grid(element);
             masked(3, 0);
             out.visitInsn(AALOAD);
         } else {
             out.visitFieldInsn(GETSTATIC, "Main", (wide ? "wide" : chance(3) ? "other" : "array") + element, descriptor);
         }
+    }
+
+    final void grid(char element) {
+        out.visitFieldInsn(GETSTATIC, "Main", "grid" + element, "[[" + element);
     }
 
     final Index index(int depth, boolean mayBeWide) {
@@ -316,7 +320,7 @@ abstract class Expressions {
         }
     }
 
-    private void compare(char type) {
+    final void compare(char type) {
         out.visitInsn(type == 'J' ? LCMP : (type == 'F' ? FCMPL : DCMPL) + random.nextInt(2));
     }
 

@@ -21,9 +21,11 @@ import jdk.internal.org.objectweb.asm.Type;
  */
 final class Program {
     static final String WIDE_TYPES = "BCIJD";
+    static final String GRID_TYPES = "ID";
     static final String NODE = "LNode;";
     static final String BASE = "differential/Library$Base";
     static final int ARRAY_LENGTH = 67;
+    static final int GRID_ROWS = 16;
     static final int WIDE_LENGTH = 9001;
     static final int APPLY_COST = 150;
     private static final int LEAF_METHODS = 2;
@@ -54,9 +56,11 @@ final class Program {
         }
         addNodes();
         addLazy();
-        for (int left = 2 + random.nextInt(2); left > 0; left--) {
+        for (int left = 1 + random.nextInt(3); left > 0; left--) {
             addMethod(main, 2 + random.nextInt(5), 3000);
         }
+        new Statements(this, main, ACC_STATIC, "kernels", "(IJFD)J", 3000).emitKernels();
+        methods.add(new Method("Main", "kernels", "(IJFD)J", 3000));
         String descriptor = "(IJFD" + NODE + ")J";
         new Statements(this, main, ACC_STATIC, "run", descriptor, 12000).emitDriver();
         new Statements(this, main, ACC_STATIC | sometimesSynchronized(), "marathon", descriptor, 500000).emitMarathon();
@@ -104,7 +108,9 @@ final class Program {
                         "[" + type(name.charAt(5)).getDescriptor(), null, null);
             }
         }
-        main.visitField(ACC_PUBLIC | ACC_STATIC, "grid", "[[I", null, null);
+        for (char type : GRID_TYPES.toCharArray()) {
+            main.visitField(ACC_PUBLIC | ACC_STATIC, "grid" + type, "[[" + type, null, null);
+        }
     }
 
     private void addMethod(ClassWriter main, int statements, int budget) {

@@ -4,6 +4,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntConsumer;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.Type;
@@ -63,18 +64,30 @@ final class Statements extends Expressions {
 
     /** Calls every method, so that none is dead code. */
     void emitDriver() {
-        Local total = declare("J");
+        emitTotal(program.methods.size(), i -> fold(call(program.methods.get(i), 1)));
+    }
+
+    void emitKernels() {
+        emitTotal(2, i -> fold(new Kernel(this).emit()));
+    }
+
+    /** Returns the sum of the longs that the parts push. A part that throws does not stop the rest. */
+    private void emitTotal(int count, IntConsumer part) {
+        Local total = hidden("J");
         out.visitInsn(LCONST_0);
         store(total);
-        for (Program.Method method : program.methods) {
+        for (int i = 0; i < count; i++) {
+            int index = i;
             guarded(CAUGHT[0], () -> {
-                fold(call(method, 1));
+                part.accept(index);
                 load(total);
                 out.visitInsn(LADD);
                 store(total);
             });
         }
-        finish();
+        load(total);
+        out.visitInsn(LRETURN);
+        out.visitMaxs(0, 0);
     }
 
     /** Turns a value into a long that loses little of it, but for the payload of a NaN. */

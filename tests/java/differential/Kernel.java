@@ -1,0 +1,239 @@
+package differential;
+
+import static jdk.internal.org.objectweb.asm.Opcodes.*;
+
+import differential.Expressions.Local;
+import java.util.ArrayList;
+import java.util.List;
+import jdk.internal.org.objectweb.asm.Label;
+import jdk.internal.org.objectweb.asm.MethodVisitor;
+
+/**
+ * Emits the tidy loops of numerical code, for which compilers keep their boldest passes: recurrences, stencils, sums in
+ * a nest, and choices between two stores. All is of one type, and the arrays are often the same one.
+ */
+final class Kernel {
+    private final Statements body;
+    private final MethodVisitor out;
+    private final char element;
+    private final char type;
+    private final boolean nested;
+    private final List<Local> arrays = new ArrayList<>();
+    /** Outermost first. */
+    private final List<Local> counters = new ArrayList<>();
+    private Local grid;
+    private Local sum;
+
+    Kernel(Statements body) {
+        this.body = body;
+        out = body.out;
+        nested = body.chance(2);
+        element = body.pick(nested ? "DDDDFIJ" : "IIIIDDJBC");
+        type = Expressions.stackType(element);
+    }
+
+    private Local holding(String descriptor, Runnable emitter) {
+        emitter.run();
+        Local local = body.hidden(descriptor);
+        body.store(local);
+        return local;
+    }
+
+    private void plus(int constant) {
+        if (constant != 0) {
+            body.integer(constant);
+            out.visitInsn(IADD);
+        }
+    }
+
+    private Local innermost() {
+        return counters.get(counters.size() - 1);
+    }
+
+    /** Gives an emitter of an array and an index, so that the place can be named again. */
+    private Runnable place(boolean mayUseGrid) {
+        Local array = body.pick(arrays);
+        Local counter = body.chance(4) ? body.pick(counters) : innermost();
+        Local other = counters.size() > 1 && body.chance(2) ? counters.get(counter == innermost() ? 0 : 1) : null;
+        int offset = body.pick(0, 0, 0, 0, -1, -1, 1);
+        if (other != null && mayUseGrid && grid != null && !body.chance(3)) {
+            return () -> {
+                body.load(grid);
+                body.load(other);
+                out.visitInsn(AALOAD);
+                body.load(counter);
+            };
+        }
+        boolean fixed = body.chance(10);
+        return () -> {
+            body.load(array);
+            if (fixed) {
+                body.integer(offset + 1);
+                return;
+            }
+            body.load(counter);
+            if (other != null) {
+                body.load(other);
+                out.visitInsn(IADD);
+            }
+            plus(offset);
+        };
+    }
+
+    private void read(Runnable place) {
+        place.run();
+        body.arrayAccess(element, IALOAD);
+    }
+
+    private void write(Runnable place, Runnable value) {
+        place.run();
+        value.run();
+        body.arrayAccess(element, IASTORE);
+    }
+
+    private void term(int depth) {
+        if (depth > 0 && !body.chance(3)) {
+            term(depth - 1);
+            combine(depth - 1);
+        } else if (body.chance(6)) {
+            body.value(type, 0);
+        } else {
+            read(place(true));
+        }
+    }
+
+    private void combine(int depth) {
+        term(depth);
+        if (type != 'F' && body.chance(6)) {
+            out.visitMethodInsn(INVOKESTATIC, "java/lang/Math", body.chance(2) ? "min" : "max",
+                    "(" + type + type + ")" + type, false);
+        } else {
+            body.typed(type, body.pick(IADD, IADD, ISUB, IMUL));
+        }
+    }
+
+    private void accumulate() {
+        body.load(sum);
+        term(1);
+        body.typed(type, body.pick(IADD, IADD, ISUB));
+        body.store(sum);
+    }
+
+    private void update(Runnable place) {
+        write(place, () -> {
+            read(place);
+            combine(1);
+        });
+    }
+
+    /** Both arms do the same kind of thing, or there is only one. */
+    private void choice() {
+        Label otherwise = new Label();
+        Label end = new Label();
+        Runnable place = place(false);
+        Runnable arm = body.chance(2) ? () -> write(place, () -> term(body.pick(0, 1))) : this::accumulate;
+        read(body.chance(2) ? place : place(true));
+        term(0);
+        if (type != 'I') {
+            body.compare(type);
+        }
+        out.visitJumpInsn((type == 'I' ? IF_ICMPLT : IFLT) + body.random.nextInt(4), otherwise);
+        arm.run();
+        out.visitJumpInsn(GOTO, end);
+        out.visitLabel(otherwise);
+        if (!body.chance(3)) {
+            arm.run();
+        }
+        out.visitLabel(end);
+    }
+
+    private void statement() {
+        switch (body.random.nextInt(6)) {
+            case 0 -> accumulate();
+            case 1 -> update(place(true));
+            case 2, 3 -> choice();
+            default -> write(place(false), () -> term(2));
+        }
+    }
+
+    private void bound(int value) {
+        body.integer(value);
+        if (body.chance(3)) {
+            body.nudge();
+            out.visitInsn(IADD);
+        }
+    }
+
+    /** The counter goes from 1, or from just past an outer one, to below the limit; or back. */
+    private void loop(int limit, Runnable emitter) {
+        boolean down = body.chance(5);
+        int step = body.pick(1, 1, 1, 1, 1, 2);
+        Local low = holding("I", () -> {
+            if (!counters.isEmpty() && body.chance(5)) {
+                body.load(innermost());
+                plus(body.pick(0, 1, 1));
+            } else {
+                bound(1);
+            }
+        });
+        Local high = holding("I", () -> bound(down ? limit - 1 : limit));
+        Local counter = holding("I", () -> body.load(down ? high : low));
+        Label head = new Label();
+        Label exit = new Label();
+        out.visitLabel(head);
+        body.load(counter);
+        body.load(down ? low : high);
+        out.visitJumpInsn(down ? IF_ICMPLT : IF_ICMPGE, exit);
+        counters.add(counter);
+        emitter.run();
+        counters.remove(counter);
+        out.visitIincInsn(counter.slot(), down ? -step : step);
+        out.visitJumpInsn(GOTO, head);
+        out.visitLabel(exit);
+    }
+
+    private void statements() {
+        for (int left = body.pick(1, 1, 2); left > 0; left--) {
+            statement();
+        }
+    }
+
+    /** Sums into a local or straight into an element, as a matrix product does. */
+    private void outerBody() {
+        Runnable result = place(false);
+        int kind = body.random.nextInt(5);
+        if (body.chance(3)) {
+            read(result);
+        } else {
+            body.constant(type);
+        }
+        body.store(sum);
+        loop(Program.GRID_ROWS, kind < 2 ? this::accumulate : kind < 4 ? () -> update(result) : this::statements);
+        if (kind < 2 || kind == 4) {
+            write(result, () -> body.load(sum));
+        }
+    }
+
+    /** Leaves the sum on the stack, and gives its type. */
+    char emit() {
+        String descriptor = "[" + Expressions.descriptor(element);
+        for (int left = body.pick(1, 2, 2, 3); left > 0; left--) {
+            arrays.add(holding(descriptor, () -> body.array(element, false)));
+        }
+        if (Program.GRID_TYPES.indexOf(element) >= 0) {
+            grid = holding("[" + descriptor, () -> body.grid(element));
+        }
+        sum = holding(Expressions.descriptor(type), () -> body.constant(type));
+        if (nested) {
+            loop(body.pick(8, 9, 11, 14), this::outerBody);
+        } else {
+            loop(Program.ARRAY_LENGTH - 1, this::statements);
+        }
+        for (Local array : arrays) {
+            body.load(array);
+            out.visitMethodInsn(INVOKESTATIC, "differential/Driver", "observe", "(Ljava/lang/Object;)V", false);
+        }
+        body.load(sum);
+        return type;
+    }
+}
