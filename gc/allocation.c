@@ -121,7 +121,7 @@ void heap_thread_exit(struct thread *self)
 {
     /* A thread that lived briefly often has the last buffer in Eden. */
     if (self->tlab.top)
-        AO_compare_and_swap(&spaces.eden.top, (AO_t)self->tlab.end, (AO_t)self->tlab.top);
+        AO_compare_and_swap_release(&spaces.eden.top, (AO_t)self->tlab.end, (AO_t)self->tlab.top);
     retire(&self->tlab);
     __atomic_add_fetch(&exited_threads_bytes, self->tlab.taken_bytes, __ATOMIC_RELAXED);
     self->tlab = (struct tlab){0};

@@ -62,7 +62,8 @@ static inline size_t young_resident_bytes(void)
            space_resident_bytes(&spaces.spare_survivor);
 }
 
-/* Takes *size_bytes below bound, or what is left there if that is at least least_bytes. NULL if it is not. */
+/* Takes *size_bytes below bound, or what is left there if that is at least least_bytes. NULL if it is not.
+ * The memory may be the end of a buffer that another thread wrote to, and gave back with a release. */
 static inline char *space_claim(struct space *space, uintptr_t bound, size_t least_bytes, size_t *size_bytes)
 {
     for (;;) {
@@ -70,7 +71,7 @@ static inline char *space_claim(struct space *space, uintptr_t bound, size_t lea
         if (top + least_bytes > bound)
             return NULL;
         size_t taken_bytes = MIN(*size_bytes, bound - top);
-        if (AO_compare_and_swap(&space->top, top, top + taken_bytes)) {
+        if (AO_compare_and_swap_acquire(&space->top, top, top + taken_bytes)) {
             *size_bytes = taken_bytes;
             return (char *)top;
         }

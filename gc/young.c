@@ -39,7 +39,8 @@ static uintptr_t promotion_bound;
 static void retire(struct buffer *buffer, struct space *space)
 {
     size_t rest_bytes = (size_t)(buffer->end - buffer->top);
-    if (rest_bytes && !AO_compare_and_swap(&space->top, (AO_t)buffer->end, (AO_t)buffer->top) && space == &spaces.old)
+    if (rest_bytes && !AO_compare_and_swap_release(&space->top, (AO_t)buffer->end, (AO_t)buffer->top) &&
+        space == &spaces.old)
         old_fill(buffer->top, rest_bytes);
     buffer->taken_bytes -= rest_bytes;
     buffer->top = buffer->end = NULL;

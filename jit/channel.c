@@ -24,11 +24,11 @@ void message_append(uint8_t **stream, enum message_kind kind, uint64_t id, const
     bytes_append(stream, padding, align_up(size_bytes, MESSAGE_ALIGNMENT) - size_bytes);
 }
 
-#define ORDER_ARRAYS(X)                                                                                                \
-    X(job.blocks)                                                                                                      \
-    X(job.instructions)                                                                                                \
-    X(job.operands) X(job.scopes) X(job.sites) X(job.states) X(job.virtuals) X(job.entries) X(job.places) X(job.notes) \
-        X(facts)
+#define ORDER_ARRAYS(X) \
+    X(job.blocks)       \
+    X(job.instructions) \
+    X(job.operands)     \
+    X(job.scopes) X(job.sites) X(job.states) X(job.virtuals) X(job.entries) X(job.places) X(job.notes) X(facts)
 
 void order_encode(uint8_t **payload, const struct order *order)
 {
@@ -55,13 +55,32 @@ static void *decode_array(const uint8_t **cursor, const void *encoded_length, si
     return array;
 }
 
-void order_decode(struct order *order, const uint8_t *payload)
+/* Takes the array from what is left of the payload. */
+static bool claim(size_t *left_bytes, const void *encoded_length, size_t element_bytes)
 {
+    if ((size_t)encoded_length > *left_bytes / element_bytes)
+        return false;
+    *left_bytes -= (size_t)encoded_length * element_bytes;
+    return true;
+}
+
+bool order_decode(struct order *order, const uint8_t *payload, size_t size_bytes)
+{
+    if (size_bytes < sizeof *order)
+        return false;
     memcpy(order, payload, sizeof *order);
     payload += sizeof *order;
+    size_bytes -= sizeof *order;
+    bool fits = true;
+#define AS_CLAIM(array) fits &= claim(&size_bytes, order->array, sizeof *order->array);
+    ORDER_ARRAYS(AS_CLAIM)
+#undef AS_CLAIM
+    if (!fits || size_bytes)
+        return false;
 #define AS_DECODE(array) order->array = decode_array(&payload, order->array, sizeof *order->array);
     ORDER_ARRAYS(AS_DECODE)
 #undef AS_DECODE
+    return true;
 }
 
 void order_free(struct order *order)

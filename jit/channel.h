@@ -41,7 +41,8 @@ void bytes_append(uint8_t **bytes, const void *data, size_t size_bytes);
 void message_append(uint8_t **stream, enum message_kind kind, uint64_t id, const void *payload, size_t size_bytes);
 void order_encode(uint8_t **payload, const struct order *order);
 
-void order_decode(struct order *order, const uint8_t *payload);
+/* False if the lengths in the payload do not add up to its size. */
+MUST_CHECK bool order_decode(struct order *order, const uint8_t *payload, size_t size_bytes);
 void order_free(struct order *order);
 
 /* Both directions of a descriptor that never blocks. */

@@ -15,6 +15,8 @@ foreach(source IN LISTS unit_tests)
     set_tests_properties(unit/${name} PROPERTIES TIMEOUT 300)
 endforeach()
 
+include(sanitizers.cmake)
+
 # Beside the tests that use them: libNAME.c becomes a JNI library, and NAME_main.c a program that embeds the VM.
 file(GLOB_RECURSE libraries CONFIGURE_DEPENDS java/lib*.c)
 foreach(source IN LISTS libraries)
@@ -44,7 +46,7 @@ add_dependencies(tests test_classes)
 
 function(add_vm_test name)
     add_test(NAME ${name} COMMAND ${run} ${ARGN})
-    set_tests_properties(${name} PROPERTIES TIMEOUT 300 ENVIRONMENT DEWAR_BUILD=${PROJECT_BINARY_DIR})
+    set_tests_properties(${name} PROPERTIES TIMEOUT 300 SKIP_RETURN_CODE 77 ENVIRONMENT DEWAR_BUILD=${PROJECT_BINARY_DIR})
 endfunction()
 
 file(GLOB vm_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/java java/*/*Test.java java/*/*_test.sh)

@@ -65,7 +65,7 @@ static FILE *scratch_open(struct scratch scratch, const char *mode)
     return file;
 }
 
-static const uint8_t *assemble(struct scratch source)
+static const uint8_t *assemble(struct scratch source, size_t *size_bytes)
 {
     struct scratch object = scratch_new();
     pid_t assembler;
@@ -75,8 +75,8 @@ static const uint8_t *assemble(struct scratch source)
         fatal("cannot run as: %s", strerror(error));
     if (waitpid(assembler, &status, 0) < 0 || status)
         fatal("as failed");
-    const uint8_t *file =
-        mmap(NULL, (size_t)lseek(object.descriptor, 0, SEEK_END), PROT_READ, MAP_PRIVATE, object.descriptor, 0);
+    *size_bytes = (size_t)lseek(object.descriptor, 0, SEEK_END);
+    const uint8_t *file = mmap(NULL, *size_bytes, PROT_READ, MAP_PRIVATE, object.descriptor, 0);
     if (file == MAP_FAILED)
         fatal("mmap: %m");
     return file;
@@ -156,7 +156,7 @@ static char *dump_context(gcc_jit_context *context)
     return text_read_file(dump.path);
 }
 
-static const uint8_t *compile_context(gcc_jit_context *context, struct maps *maps)
+static const uint8_t *compile_context(gcc_jit_context *context, struct maps *maps, size_t *size_bytes)
 {
     struct scratch compiled = scratch_new(), rewritten = scratch_new();
     gcc_jit_context_compile_to_file(context, GCC_JIT_OUTPUT_KIND_ASSEMBLER, compiled.path);
@@ -166,7 +166,7 @@ static const uint8_t *compile_context(gcc_jit_context *context, struct maps *map
     assembly_rewrite(scratch_open(compiled, "r"), out, maps);
     if (fclose(out))
         fatal("writing assembly: %m");
-    return assemble(rewritten);
+    return assemble(rewritten, size_bytes);
 }
 
 uint8_t *batch_compile(const struct order *orders, size_t count)
@@ -197,14 +197,15 @@ uint8_t *batch_compile(const struct order *orders, size_t count)
         emit_function(&module, names[i], &orders[i].job, &maps[i]);
         instruction_count += arrlenu(orders[i].job.instructions);
     }
-    const uint8_t *object = compile_context(context, maps);
+    size_t object_bytes;
+    const uint8_t *object = compile_context(context, maps, &object_bytes);
     uint64_t micros = cpu_micros() - start_micros;
 
     const char *dump = orders[0].terms.explain ? dump_context(context) : NULL;
     uint8_t *stream = NULL;
     for (size_t i = 0; i < count; i++) {
         uint64_t share = micros * arrlenu(orders[i].job.instructions) / instruction_count;
-        struct extract extract = object_extract(object, names[i]);
+        struct extract extract = object_extract(object, object_bytes, names[i]);
         const uint8_t *notes = finish_notes(&orders[i].job, extract.marks, dump, names[i]);
         uint8_t *payload = make_image(&orders[i], &maps[i], extract, notes, share);
         message_append(&stream, MESSAGE_BODY, i, payload, arrlenu(payload));

@@ -172,16 +172,17 @@ static struct task *waiting_task(uint64_t id)
 
 static void take_job(const struct message *message)
 {
+    struct order order;
+    if (!order_decode(&order, message->payload, message->size_bytes))
+        fatal("a job is damaged");
     if (message->kind == MESSAGE_JOB) {
-        arrput(tasks, ((struct task){.id = message->id}));
-        order_decode(&arrlast(tasks).order, message->payload);
+        arrput(tasks, ((struct task){.id = message->id, .order = order}));
         return;
     }
     struct task *task = waiting_task(message->id);
-    if (task) {
-        order_free(&task->order);
-        order_decode(&task->order, message->payload);
-    }
+    order_free(task ? &task->order : &order);
+    if (task)
+        task->order = order;
 }
 
 /* The claim lets whoever prepares an image wait, with flock, for the last merge. */

@@ -18,5 +18,5 @@ struct extract {
     uint32_t instruction_bytes, alignment;
 };
 
-/* The file is the assembler's own output, and is trusted. */
-struct extract object_extract(const uint8_t *file, const char *function);
+/* A file that is damaged, or that needs what the VM cannot give, is a fatal error. */
+struct extract object_extract(const uint8_t *file, size_t size_bytes, const char *function);

@@ -106,7 +106,7 @@ static bool read_request(int connection, struct request *request)
     return true;
 }
 
-static void serve(struct thread *self, int connection)
+void attach_serve(struct thread *self, int connection)
 {
     struct request request;
     if (!peer_may_attach(connection) || !read_request(connection, &request))
@@ -129,7 +129,7 @@ static void listen_for_tools(struct thread *self, void *argument)
             usleep(100000);
             continue;
         }
-        serve(self, connection);
+        attach_serve(self, connection);
         close(connection);
     }
     close(own_listener);

@@ -11,3 +11,6 @@ bool attach_answer_signal(struct thread *self);
 
 /* Removes the socket. */
 void attach_stop(void);
+
+/* Reads one request and answers it. The caller is THREAD_SAFE. */
+void attach_serve(struct thread *self, int connection);

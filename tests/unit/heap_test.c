@@ -7,6 +7,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/model/handle.h"
 #include "runtime/model/safepoint.h"
+#include "tests/unit/attached.h"
 
 #include <sched.h>
 
@@ -23,25 +24,6 @@ static struct klass *make_class(struct klass shape)
     shape.name = symbol_permanent("Test");
     memcpy(klass, &shape, sizeof shape);
     return klass;
-}
-
-static struct thread *attach(void)
-{
-    struct thread *self = thread_new(MB);
-    threads_lock(NULL);
-    threads_add_locked(self);
-    threads_unlock();
-    thread_leave_safe(self);
-    return self;
-}
-
-static void detach(struct thread *self)
-{
-    threads_lock(self);
-    heap_thread_exit(self);
-    threads_remove_locked(self);
-    threads_unlock();
-    thread_free(self);
 }
 
 static int set_up(UNUSED void **state)

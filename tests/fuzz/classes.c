@@ -1,9 +1,5 @@
-/* Parses its input as a class file and, if that passes, verifies it and analyses its code as the tiers would.
- * sources: runtime/base/address_map.c runtime/base/base.c runtime/base/containers.c runtime/base/flags.c
- * sources: runtime/base/text.c runtime/link/verify*.c runtime/model/bytecode.c runtime/model/class_*.c
- * sources: runtime/model/klass.c runtime/model/met*.c runtime/model/slot_map.c runtime/model/symbol.c
- * options: -Wl,--wrap=meta_alloc */
-#include "runtime/model/class_file.h"
+#include "tests/fuzz/classes.h"
+
 #include "runtime/base/containers.h"
 #include "runtime/link/access.h"
 #include "runtime/link/load.h"
@@ -11,13 +7,20 @@
 #include "runtime/link/throw.h"
 #include "runtime/link/verify.h"
 #include "runtime/model/bytecode.h"
+#include "runtime/model/class_file.h"
 #include "runtime/model/slot_map.h"
+
+REPLACE(meta_alloc);
+REPLACE(class_load);
+REPLACE(class_find_method);
+REPLACE(class_find_field);
+REPLACE(class_same_package);
+REPLACE(throw_new);
 
 static void **allocations;
 
 /* A class's memory comes from malloc here, so that AddressSanitizer knows where each piece ends. */
-void *fuzzed_meta_alloc(struct meta_arena *arena, size_t size_bytes) __asm__("__wrap_meta_alloc");
-void *fuzzed_meta_alloc(struct meta_arena *arena, size_t size_bytes)
+void *instead_of_meta_alloc(struct meta_arena *arena, size_t size_bytes)
 {
     if (arena == meta_arena_permanent())
         return meta_block_alloc(size_bytes);
@@ -30,25 +33,26 @@ static struct klass any_class = {.access = ACC_INTERFACE};
 static struct method protected_method = {.access = ACC_PROTECTED, .holder = &any_class};
 static struct field protected_field = {.access = ACC_PROTECTED, .holder = &any_class};
 
-struct klass *class_load(UNUSED struct thread *self, UNUSED struct loader *loader, UNUSED const struct symbol *name)
+struct klass *instead_of_class_load(UNUSED struct thread *self, UNUSED struct loader *loader,
+                                    UNUSED const struct symbol *name)
 {
     return &any_class;
 }
 
-struct method *class_find_method(UNUSED const struct klass *klass, const struct symbol *name,
-                                 UNUSED const struct symbol *descriptor)
+struct method *instead_of_class_find_method(UNUSED const struct klass *klass, const struct symbol *name,
+                                            UNUSED const struct symbol *descriptor)
 {
     return name == SYMBOL("clone") ? &protected_method : NULL;
 }
 
-struct field *class_find_field(UNUSED const struct klass *klass, UNUSED const struct symbol *name,
-                               UNUSED const struct symbol *descriptor)
+struct field *instead_of_class_find_field(UNUSED const struct klass *klass, UNUSED const struct symbol *name,
+                                          UNUSED const struct symbol *descriptor)
 {
     return &protected_field;
 }
 
-bool class_same_package(UNUSED const struct klass *one, UNUSED const struct klass *other) { return false; }
-bool throw_new(UNUSED struct thread *self, UNUSED const char *class_name, UNUSED const char *format, ...)
+bool instead_of_class_same_package(UNUSED const struct klass *one, UNUSED const struct klass *other) { return false; }
+bool instead_of_throw_new(UNUSED struct thread *self, UNUSED const char *class_name, UNUSED const char *format, ...)
 {
     return false;
 }
@@ -92,7 +96,7 @@ int LLVMFuzzerInitialize(UNUSED const int *count, UNUSED char ***arguments)
     return 0;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
+void class_file_exercise(const uint8_t *bytes, size_t size_bytes)
 {
     struct class_file_source source = {.bytes = bytes, .size_bytes = size_bytes, .privileged = true};
     struct meta_arena *arena = meta_arena_new();
@@ -109,5 +113,4 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     symbols_sweep();
     while (arrlen(allocations))
         free(arrpop(allocations));
-    return 0;
 }
