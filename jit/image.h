@@ -20,6 +20,8 @@
 
 #include "runtime/model/frame.h"
 
+#include <sys/platform/x86.h>
+
 struct image {
     uint32_t tier, loop_bci;
     uint32_t fact_bytes, map_bytes, relocation_count, code_bytes;
@@ -193,9 +195,11 @@ enum routine {
 
 static inline uintptr_t routine_slot(enum routine routine) { return CODE_CACHE_START + routine * sizeof(void *); }
 
-/* Whether code is compiled for x86-64-v3 (AVX2), and not x86-64-v2. */
+/* Whether code is compiled for x86-64-v3, and not x86-64-v2. A hypervisor may hide any one of its features, and so may
+ * GLIBC_TUNABLES, which the worker inherits. */
 static inline bool cpu_is_v3(void)
 {
-    __builtin_cpu_init();
-    return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+    return CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA) && CPU_FEATURE_ACTIVE(BMI1) &&
+           CPU_FEATURE_ACTIVE(BMI2) && CPU_FEATURE_ACTIVE(LZCNT) && CPU_FEATURE_ACTIVE(MOVBE) &&
+           CPU_FEATURE_ACTIVE(F16C);
 }

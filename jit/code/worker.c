@@ -16,12 +16,26 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/statvfs.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HEIR_SECONDS = 20 };
+enum { HEIR_SECONDS = 20, LEAST_SCRATCH_BYTES = 8 * MB };
 
 bool worker_is_installed(void) { return !access(GCCJIT_PATH, R_OK) && !access(ASSEMBLER_PATH, X_OK); }
+
+/* libgccjit must have a folder to write to. A container with a read-only root has only the last of these. */
+static const char *scratch_parent(void)
+{
+    const char *folders[] = {getenv("TMPDIR") ?: "", "/tmp", "/var/tmp", "/dev/shm"};
+    for (size_t i = 0; i < COUNT_OF(folders); i++) {
+        struct statvfs disk;
+        if (*folders[i] == '/' && !access(folders[i], W_OK | X_OK) && !statvfs(folders[i], &disk) &&
+            (!disk.f_blocks || disk.f_bavail * disk.f_frsize >= LEAST_SCRATCH_BYTES))
+            return folders[i];
+    }
+    return "/tmp";
+}
 
 static int spawn(char *const *arguments, int channel, int root, pid_t *child)
 {
@@ -45,10 +59,9 @@ static int spawn(char *const *arguments, int channel, int root, pid_t *child)
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 
     /* The program's environment may hold secrets, a locale or an LD_PRELOAD; the worker wants none of them. */
-    const char *temporary = getenv("TMPDIR");
-    bool is_usable = temporary && *temporary == '/' && !access(temporary, W_OK | X_OK);
-    AUTO_FREE char *temporary_setting = checked_format("TMPDIR=%s", is_usable ? temporary : "/tmp");
-    char *environment[] = {temporary_setting, NULL};
+    AUTO_FREE char *temporary = checked_format("TMPDIR=%s", scratch_parent());
+    AUTO_FREE char *tunables = checked_format("GLIBC_TUNABLES=%s", getenv("GLIBC_TUNABLES") ?: "");
+    char *environment[] = {temporary, tunables, NULL};
 
     int error = posix_spawn(child, arguments[0], &actions, &attributes, arguments, environment);
     posix_spawnattr_destroy(&attributes);
@@ -94,8 +107,8 @@ int worker_start(void)
     return ends[0];
 }
 
-/* A process that embeds the VM outlives it, and would never reap a child that it did not start. So the copy is the child
- * of a go-between, which shares our memory and so costs no second copy. Every signal is blocked in the copy. */
+/* A process that embeds the VM outlives it, and would never reap a child that it did not start. So the copy is the
+ * child of a go-between, which shares our memory and so costs no second copy. Every signal is blocked in the copy. */
 static NOINLINE bool fork_orphan(void)
 {
     sigset_t all, before;

@@ -7,6 +7,7 @@
 
 #include <dlfcn.h>
 #include <elf.h>
+#include <fenv.h>
 #include <inttypes.h>
 #include <libgen.h>
 #include <limits.h>
@@ -14,6 +15,7 @@
 #include <sched.h>
 #include <stdlib.h>
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -67,6 +69,21 @@ uint64_t os_memory_bytes(void)
         return flags.MaxRAM;
     uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     return MIN(physical, container_limits().memory_bytes);
+}
+
+uint64_t os_address_space_bytes(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
+
+void *os_open_library(const char *path)
+{
+    fenv_t before;
+    fegetenv(&before);
+    void *library = dlopen(path, RTLD_LAZY);
+    fesetenv(&before);
+    return library;
 }
 
 /* This code lies in HOME/lib/server/libjvm.so. */

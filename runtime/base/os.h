@@ -9,6 +9,13 @@ unsigned os_processor_count(void);
 /* The least of physical memory and the cgroup's limit. */
 uint64_t os_memory_bytes(void);
 
+/* The limit of `ulimit -v`, or UINT64_MAX. */
+uint64_t os_address_space_bytes(void);
+
+/* dlopen, for a library of the user's. One that was linked with -ffast-math makes the thread that loads it flush
+ * subnormal numbers to zero, which this undoes. */
+void *os_open_library(const char *path);
+
 /* The JAVA_HOME that holds this libjvm. */
 const char *os_java_home(void);
 

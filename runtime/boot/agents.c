@@ -46,9 +46,9 @@ static void add_agent(void *library)
 static void *open_library(const char *library, bool is_path)
 {
     if (is_path)
-        return dlopen(library, RTLD_LAZY);
+        return os_open_library(library);
     AUTO_FREE char *in_jdk = checked_format("%s/lib/lib%s.so", os_java_home(), library);
-    return dlopen(in_jdk, RTLD_LAZY) ?: dlopen(basename(in_jdk), RTLD_LAZY);
+    return os_open_library(in_jdk) ?: os_open_library(basename(in_jdk));
 }
 
 static jint run_entry(struct thread *self, agent_entry entry, const char *arguments)

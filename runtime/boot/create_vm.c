@@ -23,7 +23,9 @@
 #include "runtime/thread/lifecycle.h"
 #include "runtime/thread/main_stack.h"
 
+#include <fcntl.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum vm_state { VM_ABSENT, VM_STARTING, VM_CREATED, VM_DESTROYED };
 static uint32_t state;
@@ -33,6 +35,15 @@ static void raise_descriptor_limit(void)
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max)
         setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max});
+}
+
+/* A log or the worker's socket would otherwise get a closed stream's number, and with it the program's output. Writing
+ * to the stand-in fails, as it did before. */
+static void hold_closed_streams(void)
+{
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fcntl(stream, F_GETFD) < 0)
+            open("/dev/null", O_RDONLY);
 }
 
 static enum snapshot_stage map_memory(void)
@@ -87,6 +98,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
     if (!compare_and_swap(&state, VM_ABSENT, VM_STARTING))
         return load_acquire(&state) == VM_DESTROYED ? JNI_ERR : JNI_EEXIST;
     os_init();
+    hold_closed_streams();
     if (!options_parse(arguments)) {
         store_release(&state, VM_ABSENT);
         return JNI_EINVAL;

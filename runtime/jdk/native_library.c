@@ -1,4 +1,5 @@
 /* The JVM_* calls that load libraries, and the locks that those use. */
+#include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/jdk_image.h"
@@ -11,7 +12,7 @@ JNIEXPORT void *JVM_LoadLibrary(const char *path, jboolean throw_on_failure)
 {
     if (text_equals(basename(path), "libjimage.so"))
         jdk_image_open();
-    void *library = dlopen(path, RTLD_LAZY);
+    void *library = os_open_library(path);
     if (!library && throw_on_failure) {
         VM_ENTRY(jni_env(current_thread));
         throw_new(self, EXC_UNSATISFIED_LINK, "%s: %s", path, dlerror());

@@ -67,7 +67,8 @@ static void join_list(struct thread *self)
     threads_unlock();
 }
 
-static uintptr_t foreign_stack_limit(size_t most_bytes)
+/* Thread-local storage comes out of the stack, and a preloaded library may have any amount of it. */
+static uintptr_t own_stack_limit(size_t most_bytes)
 {
     pthread_attr_t attributes;
     void *bottom = NULL;
@@ -85,7 +86,7 @@ struct thread *thread_attach(void)
     struct thread *self = thread_new(stack_bytes_for(0));
     if (self) {
         join_list(self);
-        begin_running(self, foreign_stack_limit(thread_scaled_stack_bytes(self->stack_bytes)));
+        begin_running(self, own_stack_limit(thread_scaled_stack_bytes(self->stack_bytes)));
     }
     return self;
 }
@@ -245,7 +246,7 @@ static void *run_pthread(void *argument)
         set_native_name(self->internal_name);
         join_list(self);
     }
-    begin_running(self, (uintptr_t)__builtin_frame_address(0) - thread_scaled_stack_bytes(self->stack_bytes));
+    begin_running(self, own_stack_limit(thread_scaled_stack_bytes(self->stack_bytes)));
     if (self->object)
         thread_set_native_name(field_ref(self->object, offsets.Thread_name));
     self->body(self, self->body_argument);

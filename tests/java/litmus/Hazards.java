@@ -1,0 +1,277 @@
+// exports: java.base/jdk.internal.misc
+package litmus;
+
+import static harness.Check.*;
+
+import harness.Threads;
+import java.util.Arrays;
+import java.util.concurrent.atomic.AtomicIntegerArray;
+import java.util.function.IntConsumer;
+import jdk.internal.misc.Unsafe;
+
+/**
+ * Usage: Hazards NAME... Code that a C compiler may change in ways that Java's memory model forbids. What is under test
+ * is in the class Compiled. A race that no run happens to meet passes, so none of these fails by chance.
+ */
+public final class Hazards {
+    private static final Unsafe UNSAFE = Unsafe.getUnsafe();
+    private static final int LENGTH = 4096;
+    private static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET;
+
+    static final class Cell {
+        int selector;
+        int data;
+        volatile int left;
+        volatile int right;
+        int sawLeft;
+        int sawRight;
+        Cell next;
+    }
+
+    static final class Frozen {
+        final int value;
+        final long negated;
+
+        Frozen(int value) {
+            this.value = value;
+            negated = -value;
+        }
+    }
+
+    static final class Compiled {
+        static int select(int selector, int value) {
+            return switch (selector) {
+                case 0 -> value + 1;
+                case 1 -> value * 3;
+                case 2 -> value ^ 77;
+                case 3 -> value << 2;
+                case 4 -> value - 9;
+                case 5 -> value >> 1;
+                case 6 -> -value;
+                default -> value;
+            };
+        }
+
+        static int switchOnField(Cell cell, int value) {
+            return select(cell.selector, value);
+        }
+
+        static int switchOnElement(int[] selectors, int value) {
+            return select(selectors[0], value);
+        }
+
+        static int followOnce(Cell cell) {
+            Cell next = cell.next;
+            return next == null ? 0 : next.data;
+        }
+
+        static void publishByRelease(Cell cell, AtomicIntegerArray flags, int round) {
+            for (int i = 0; i < LENGTH; i++) {
+                cell.data = round * LENGTH + i;
+                flags.setRelease(i, round);
+            }
+        }
+
+        static void publishByVolatile(Cell cell, int round) {
+            for (int i = 0; i < LENGTH; i++) {
+                cell.data = round * LENGTH + i;
+                cell.left = round * LENGTH + i;
+            }
+        }
+
+        static void publishFinals(Frozen[] slots, int round) {
+            for (int i = 0; i < slots.length; i++) {
+                slots[i] = new Frozen(round | 1);
+            }
+        }
+
+        static boolean isFrozen(Frozen frozen) {
+            return frozen == null || frozen.value != 0 && frozen.value == -frozen.negated;
+        }
+
+        static boolean sawChange(Cell cell) {
+            int first = cell.left;
+            int last = first;
+            for (int i = 0; i < 100_000; i++) {
+                last |= cell.left ^ first;
+            }
+            return last != first;
+        }
+
+        static void storeLeft(Cell[] cells) {
+            for (Cell cell : cells) {
+                cell.left = 1;
+                cell.sawRight = cell.right;
+            }
+        }
+
+        static void storeRight(Cell[] cells) {
+            for (Cell cell : cells) {
+                cell.right = 1;
+                cell.sawLeft = cell.left;
+            }
+        }
+
+        static void shiftDown(int[] array) {
+            for (int i = 0; i < array.length - 1; i++) {
+                array[i] = array[i + 1];
+            }
+        }
+
+        static void clear(int[] array) {
+            for (int i = 0; i < array.length; i++) {
+                array[i] = 0;
+            }
+        }
+
+        static int overwriteAsLong(byte[] one, byte[] other, long value) {
+            int before = UNSAFE.getInt(one, BYTES);
+            UNSAFE.putLong(other, BYTES, value);
+            return UNSAFE.getInt(one, BYTES) - before;
+        }
+
+        static int exitsOnce(int value) {
+            return value == -1 ? Integer.toString(value).length() : value;
+        }
+
+        static long keepAcrossExit(int a, int b, double c, int argument) {
+            int sum = a + b;
+            int product = a * b;
+            double half = c / 2;
+            return exitsOnce(argument) + sum * 1000L + product * 1000_000L + (long) half * 1000_000_000L;
+        }
+    }
+
+    private static volatile boolean finished;
+
+    /** Runs the subject so many times, while another thread runs the rival for as long as that takes. */
+    private static void race(int times, IntConsumer subject, IntConsumer rival) throws Throwable {
+        finished = false;
+        Threads.Worker worker = Threads.start(() -> {
+            for (int turn = 0; !finished; turn++) {
+                rival.accept(turn);
+            }
+        });
+        for (int turn = 0; turn < times; turn++) {
+            subject.accept(turn);
+        }
+        finished = true;
+        worker.finish();
+    }
+
+    /** A second load could find a value that the first one's test would have refused, and jump or read through it. */
+    private static void repeatedLoad() throws Throwable {
+        Cell cell = new Cell();
+        int[] selectors = new int[1];
+        IntConsumer subject = turn -> {
+            for (int i = 0; i < 100; i++) {
+                Compiled.switchOnField(cell, turn);
+                Compiled.switchOnElement(selectors, turn);
+                Compiled.followOnce(cell);
+            }
+        };
+        IntConsumer rival = turn -> {
+            cell.selector = selectors[0] = turn % 2 == 0 ? turn >> 1 & 7 : 1 << 28;
+            cell.next = turn % 2 == 0 ? cell : null;
+        };
+        for (int turn = 0; turn < 1000; turn++) {
+            rival.accept(turn);
+            Compiled.switchOnField(cell, turn);
+            Compiled.switchOnElement(selectors, turn);
+            Compiled.followOnce(cell);
+        }
+        race(40_000, subject, rival);
+    }
+
+    /** A store must not sink below the one that publishes it. */
+    private static void sunkStore() throws Throwable {
+        Cell cell = new Cell();
+        AtomicIntegerArray flags = new AtomicIntegerArray(LENGTH);
+        race(10_000, round -> Compiled.publishByRelease(cell, flags, round), turn -> {
+            int round = flags.getAcquire(LENGTH / 2);
+            check(cell.data >= round * LENGTH, "a release overtook the store before it");
+        });
+        Cell other = new Cell();
+        race(1000, round -> Compiled.publishByVolatile(other, round),
+                turn -> check(other.left <= other.data, "a volatile store overtook the store before it"));
+        Frozen[] slots = new Frozen[64];
+        race(100_000, round -> Compiled.publishFinals(slots, round),
+                turn -> check(Compiled.isFrozen(slots[turn & 63]), "a final field was seen unset"));
+    }
+
+    /** A volatile load must stay in its loop. */
+    private static void hoistedLoad() throws Throwable {
+        Cell cell = new Cell();
+        for (int turn = 0; turn < 5; turn++) {
+            check(!Compiled.sawChange(cell), "nothing changed");
+        }
+        race(1, turn -> {
+            for (int tries = 0; !Compiled.sawChange(cell); tries++) {
+                check(tries < 1_000_000, "a volatile field was read only once");
+            }
+        }, turn -> cell.left = turn << 1 ^ 1 << (turn & 31));
+    }
+
+    /** Of two threads that each store and then load, one must see the other's store. */
+    private static void bufferedStore() throws Throwable {
+        Cell[][] rounds = new Cell[3000][32];
+        for (Cell[] cells : rounds) {
+            Arrays.setAll(cells, i -> new Cell());
+        }
+        AtomicIntegerArray reached = new AtomicIntegerArray(2);
+        Threads.parallel(2, side -> {
+            for (int round = 0; round < rounds.length; round++) {
+                reached.set(side, round);
+                for (int spins = 0; spins < 2000 && reached.get(1 - side) < round; spins++) {
+                    Thread.onSpinWait();
+                }
+                if (side == 0) {
+                    Compiled.storeLeft(rounds[round]);
+                } else {
+                    Compiled.storeRight(rounds[round]);
+                }
+            }
+        });
+        for (Cell[] cells : rounds) {
+            for (Cell cell : cells) {
+                check(cell.sawLeft + cell.sawRight > 0, "a volatile load overtook a volatile store");
+            }
+        }
+    }
+
+    /** The C library may copy an element in pieces. */
+    private static void libraryCopy() throws Throwable {
+        int[] array = new int[LENGTH + 1];
+        race(2000, turn -> {
+            Compiled.shiftDown(array);
+            if (turn % 2 == 0) {
+                Compiled.clear(array);
+            }
+        }, turn -> {
+            array[turn & LENGTH - 1] = -1;
+            int element = array[turn * 7 & LENGTH - 1];
+            check(element == 0 || element == -1, "an element was torn");
+        });
+    }
+
+    private static void mixedTypes() {
+        byte[] bytes = new byte[8];
+        for (int turn = 1; turn < 2000; turn++) {
+            equal(1, Compiled.overwriteAsLong(bytes, bytes, turn));
+        }
+    }
+
+    /** An exit runs the interpreter in the callee's place, which keeps only the registers that any function does. */
+    private static void registersAcrossExit() {
+        for (int turn = 0; turn < 2000; turn++) {
+            equal(4_012_007_001L, Compiled.keepAcrossExit(3, 4, 8, 1));
+        }
+        equal(4_012_007_002L, Compiled.keepAcrossExit(3, 4, 8, -1));
+    }
+
+    public static void main(String[] names) throws Throwable {
+        for (String name : names) {
+            Hazards.class.getDeclaredMethod(name).invoke(null);
+        }
+    }
+}
