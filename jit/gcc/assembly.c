@@ -245,7 +245,9 @@ static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *map
     } else if ((rest = text_after(line, ".cfi_"))) {
         follow_unwind_directive(rewriter, rest);
     } else if ((rest = text_after(line, ".loc "))) {
-        add_mark(rewriter, (uint32_t)strtoul(rest + strcspn(rest, " "), NULL, 10) - 1);
+        const uint32_t *places = rewriter->maps->job->places;
+        size_t position = strtoul(rest + strcspn(rest, " "), NULL, 10) - 1;
+        add_mark(rewriter, position < arrlenu(places) ? places[position] : NO_PLACE);
     } else if ((rest = text_after(line, "#trap "))) {
         rewrite_trap(rewriter, line + (rest - line));
     } else if (text_after(line, ".LC")) {

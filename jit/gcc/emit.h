@@ -32,7 +32,8 @@ struct module {
     gcc_jit_context *context;
     gcc_jit_type *types[SCALAR_COUNT];
     bool v3;
-    /* Whether statements carry their places (jit/notes.h): as line numbers, and as comments for the C-like view. */
+    /* Whether statements carry their places (jit/notes.h): as line numbers, which count the job's instructions from 1,
+     * and as comments for the C-like view. */
     bool locates, comments;
     lvalue thread;
     struct {
@@ -66,7 +67,7 @@ struct emitter {
     enum scalar result;
     lvalue *locals; /* for each value */
     unsigned name_count;
-    uint32_t place; /* of the instruction that is being emitted */
+    uint32_t position; /* the instruction that is being emitted */
     struct {
         uint32_t place;
         gcc_jit_block *block;

@@ -30,16 +30,17 @@ enum scalar scalar_of(enum job_type type)
 
 gcc_jit_location *locate(struct emitter *e)
 {
-    if (!e->module->locates || e->place == NO_PLACE)
+    uint32_t place = e->job->places[e->position];
+    if (!e->module->locates || place == NO_PLACE)
         return NULL;
-    bool moved = !e->last_statement.location || e->last_statement.place != e->place;
+    bool moved = !e->last_statement.location || e->last_statement.place != place;
     if (moved)
-        e->last_statement.location = gcc_jit_context_new_location(e->module->context, "places", (int)e->place + 1, 1);
+        e->last_statement.location = gcc_jit_context_new_location(e->module->context, "job", (int)e->position + 1, 1);
     if (e->module->comments && (moved || e->last_statement.block != e->block)) {
-        AUTO_FREE char *comment = checked_format(PLACE_COMMENT "%u", e->place);
+        AUTO_FREE char *comment = checked_format(PLACE_COMMENT "%u", place);
         gcc_jit_block_add_comment(e->block, NULL, comment);
     }
-    e->last_statement.place = e->place;
+    e->last_statement.place = place;
     e->last_statement.block = e->block;
     return e->last_statement.location;
 }

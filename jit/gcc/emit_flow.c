@@ -222,7 +222,7 @@ static void finish_edge(struct flow *flow, const struct edge *edge, uint32_t to)
     e->block = edge->block;
     e->now = edge->state;
     const struct job_block *from = &e->job->blocks[edge->from];
-    e->place = e->job->places[from->first_instruction + from->instruction_count - 1];
+    e->position = from->first_instruction + from->instruction_count - 1;
     for (uint32_t phi = e->job->blocks[to].first_instruction; e->job->instructions[phi].operation == JOB_PHI; phi++) {
         if (!flow->phi_inputs[phi])
             flow->phi_inputs[phi] = value_local(e, phi, 'p');
@@ -483,7 +483,7 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
             begin_block(&flow, block);
         uint32_t first = job->blocks[block].first_instruction;
         for (uint32_t value = first; value < first + job->blocks[block].instruction_count; value++) {
-            e->place = job->places[value];
+            e->position = value;
             rvalue result = emit_instruction(&flow, &job->instructions[value], block);
             if (result && job->instructions[value].type != JOB_VOID)
                 define(e, value, result);

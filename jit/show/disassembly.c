@@ -5,6 +5,7 @@
 
 #include <capstone/capstone.h>
 #include <dlfcn.h>
+#include <sys/param.h>
 
 #define CAPSTONE_FILE(major) "libcapstone.so." #major
 #define CAPSTONE_FILE_OF(major) CAPSTONE_FILE(major)
@@ -90,6 +91,8 @@ static const char *relocated_name(const struct disassembly *work, uint32_t offse
 static bool works_on_vectors(const cs_insn *instruction)
 {
     const char *operands = instruction->op_str;
+    if (strstr(instruction->mnemonic, "movups") && strstr(operands, "- 0x10], xmm")) /* zeroes a new array */
+        return false;
     return strstr(instruction->mnemonic, "padd") ||
            (strstr(operands, "mmword ptr") && !strstr(operands, "[rip") && !strstr(operands, "[rsp"));
 }
@@ -100,7 +103,8 @@ static void look_for_vector_loop(struct disassembly *work, const cs_insn *instru
     if (works_on_vectors(instruction)) {
         work->last_vector.offset = offset;
         work->last_vector.place = work->place;
-        work->last_vector.width_bytes = strstr(instruction->op_str, "ymm") ? 32 : 16;
+        work->last_vector.width_bytes =
+            MAX(work->last_vector.width_bytes, strstr(instruction->op_str, "ymm") ? 32 : 16);
     }
     if (instruction->mnemonic[0] != 'j' && !words_include("call ret", instruction->mnemonic))
         return;
@@ -110,6 +114,7 @@ static void look_for_vector_loop(struct disassembly *work, const cs_insn *instru
         json_object_set_new(loop, "vector_bytes", json_integer(work->last_vector.width_bytes));
         json_array_append_new(work->vectorized, loop);
     }
+    work->last_vector.width_bytes = 0;
     work->straight_from = offset + instruction->size;
 }
 

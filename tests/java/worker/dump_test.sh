@@ -1,6 +1,7 @@
 # shellcheck shell=bash
 dewar=$JAVA_HOME/bin/dewar
 options=(-Xbatch -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:+FinishCompilation)
+first_dump() { find "$1" -name "*-worker.$2.txt" | sort -V | head -n 1; }
 view() { sed -n "/^== $2 ==/,/^\$/p" "$1" >view; }
 
 expect_status 0 java "${options[@]}" -XX:+PrintCompilation -XX:DumpCodeCache=out/dump -XX:SourcePath="missing:$HERE/.." \
@@ -11,7 +12,7 @@ expect_line stdout 'warm +worker\.Loops\.step\(IZ\)I .* fresh'
 
 expect_line out/dump/index.txt '^[0-9]+ worker\.Loops\.step\(IZ\)I$'
 expect_line out/dump/index.txt 'vectorised a loop by (16|32) bytes, in worker\.Loops\.add\(\[I\[I\)V at [0-9]+ \(line 15\)'
-step=$(find out/dump -name '*-worker.Loops.step.txt' | sort -V | head -n 1)
+step=$(first_dump out/dump Loops.step)
 expect_line "$step" 'warm, fresh, [0-9]+ bytes, compiled in [0-9.]+ ms'
 expect_line "$step" 'inlined worker\.Loops\.twice'
 expect_line "$step" 'exited 1 times for a path that had not run, in worker\.Loops\.step.* \(line 10\)'
@@ -69,6 +70,15 @@ expect_status 0 "$dewar" dump --directory=plain Loops.step
 expect_line stdout '^@10 worker\.Loops\.twice \(4 bytes\) not inlined: CompileCommand says so$'
 expect_line stdout '^ +10: invokestatic'
 expect_line stdout '^Kept only for'
+
+# Places hold in a body with very many inlined methods, and zeroing an array is not a vectorised loop.
+expect_status 0 java "${options[@]}" -XX:-TieredCompilation -XX:DumpCodeCache=deep \
+    -XX:DumpCodeCacheFilter=Nest.all worker.Nest
+all=$(first_dump deep Nest.all)
+(($(grep -c 'Nest\.leaf .* inlined$' "$all") == 32)) || fail 'leaf is to be inlined 32 times'
+view "$all" Assembly
+expect_line view '^0x.* imul .*; Nest\.leaf@[0-9]+ line 8, from @[0-9]+$'
+expect_no_line deep/index.txt 'vectorised'
 
 "$JAVA_HOME/bin/java" "${options[@]}" -XX:+DumpPerfMapAtExit -cp "$CLASSES" worker.Loops >/dev/null &
 wait $!
