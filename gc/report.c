@@ -72,19 +72,19 @@ static struct pool_usage total_of(const struct pool_usage *pools, enum heap_pool
     return total;
 }
 
-static struct pool_usage heap_usage(void)
+struct pool_usage heap_usage(void)
 {
     struct pool_usage pools[POOL_COUNT];
     sample_pools(pools);
-    return total_of(pools, POOL_COUNT);
+    struct pool_usage total = total_of(pools, POOL_COUNT);
+    total.used_bytes = MIN(total.used_bytes, heap_max_bytes());
+    total.committed_bytes = MIN(total.committed_bytes + space_capacity_bytes(&spaces.spare_survivor), heap_max_bytes());
+    return total;
 }
 
-size_t heap_used_bytes(void) { return MIN(heap_usage().used_bytes, heap_max_bytes()); }
+size_t heap_used_bytes(void) { return heap_usage().used_bytes; }
 
-size_t heap_committed_bytes(void)
-{
-    return MIN(heap_usage().committed_bytes + space_capacity_bytes(&spaces.spare_survivor), heap_max_bytes());
-}
+size_t heap_committed_bytes(void) { return heap_usage().committed_bytes; }
 
 size_t heap_max_bytes(void) { return flags.MaxHeapSize; }
 

@@ -15,6 +15,8 @@ struct pool_usage {
 };
 
 struct pool_usage heap_pool_usage(enum heap_pool pool);
+/* The bytes that are used and committed in all of them. */
+struct pool_usage heap_usage(void);
 
 /* The most that the pool has held and had committed, since the start or the last reset. */
 struct pool_usage heap_pool_peak(enum heap_pool pool);

@@ -68,7 +68,19 @@ JNIEXPORT jobject JVM_InitAgentProperties(JNIEnv *env, jobject agent_properties)
 
 JNIEXPORT jstring JVM_GetTemporaryDirectory(JNIEnv *env) { return (*env)->NewStringUTF(env, OS_TEMPORARY_DIRECTORY); }
 
-JNIEXPORT jint JVM_ActiveProcessorCount(void) { return (jint)os_processor_count(); }
+/* Libraries ask in their inner loops, so like HotSpot this asks the kernel only every so often. */
+JNIEXPORT jint JVM_ActiveProcessorCount(void)
+{
+    enum { FRESH_NANOS = 20 * 1000 * 1000 };
+    static int64_t stale_at_nanos;
+    static jint count;
+    int64_t now_nanos = monotonic_nanos();
+    if (now_nanos >= load_acquire(&stale_at_nanos)) {
+        store_relaxed(&count, (jint)os_processor_count());
+        store_release(&stale_at_nanos, now_nanos + FRESH_NANOS);
+    }
+    return load_relaxed(&count);
+}
 
 JNIEXPORT jboolean JVM_IsUseContainerSupport(void) { return flags.UseContainerSupport; }
 

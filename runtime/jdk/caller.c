@@ -71,21 +71,29 @@ struct privileged_frame {
     handle_t context, caller;
 };
 
-static ref_t run_action(struct thread *self, ref_t action)
+static ref_t run_action(struct thread *self, struct klass *interface, ref_t action)
 {
-    struct method *run = class_find_method(object_class(action), SYMBOL("run"), SYMBOL("()Ljava/lang/Object;"));
-    if (!run || method_is_static(run))
-        return throw_naming_class(self, EXC_INCOMPATIBLE_CLASS_CHANGE, object_class(action));
-    return call_method(self, run, ARGUMENTS({.ref = action})).ref;
+    struct method *run = method_select(self, object_class(action), &interface->methods[0]);
+    return run ? call_method(self, run, ARGUMENTS({.ref = action})).ref : 0;
+}
+
+/* Both kinds of action have only the method run(). */
+static struct klass *action_interface(struct thread *self, const struct method *method)
+{
+    return method->intrinsic == INTRINSIC_access_executePrivileged
+               ? JDK_CLASS(self, "java/security/PrivilegedAction")
+               : JDK_CLASS(self, "java/security/PrivilegedExceptionAction");
 }
 
 static ref_t run_privileged(struct method *method, ref_t action, ref_t context, ref_t caller)
 {
     struct thread *self = current_thread;
     HANDLE_SCOPE(self);
+    handle_t kept = handle_new(self, action);
     struct privileged_frame frame = {.context = handle_new(self, context), .caller = handle_new(self, caller)};
     frame_push_native(self, &frame.frame, method);
-    ref_t result = action ? run_action(self, action) : throw_null_pointer(self);
+    struct klass *interface = action_interface(self, method);
+    ref_t result = !interface ? 0 : *kept ? run_action(self, interface, *kept) : throw_null_pointer(self);
     frame_pop(self, &frame.frame);
     return result;
 }

@@ -1,4 +1,5 @@
-/* JNI's strings. Every form of access copies, so none holds up collection. */
+/* JNI's strings. Only the critical form holds up collection, and only for a string that is not Latin-1. */
+#include "gc/heap.h"
 #include "runtime/jdk/jni_functions.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/throw.h"
@@ -33,19 +34,13 @@ static jsize get_utf_length(JNIEnv *env, jstring string)
     return (jsize)MIN(length, INT32_MAX - 1);
 }
 
-static void copy_units(ref_t string, jsize start, jsize count, jchar *buffer)
-{
-    for (jsize i = 0; i < count; i++)
-        buffer[i] = string_char_at(string, start + i);
-}
-
 static const jchar *get_chars(JNIEnv *env, jstring string, jboolean *is_copy)
 {
     VM_ENTRY(env);
     jsize length = string_length(jni_ref(string));
     jchar *units = malloc(((size_t)length + 1) * sizeof *units);
     if (units) {
-        copy_units(jni_ref(string), 0, length, units);
+        string_write_utf16(jni_ref(string), 0, length, units);
         units[length] = 0;
         jni_say_copied(is_copy, true);
     }
@@ -67,6 +62,28 @@ static void release_chars(UNUSED JNIEnv *env, UNUSED jstring string, const jchar
 
 static void release_utf_chars(UNUSED JNIEnv *env, UNUSED jstring string, const char *text) { free((void *)text); }
 
+static const jchar *get_critical(JNIEnv *env, jstring string, jboolean *is_copy)
+{
+    {
+        VM_ENTRY(env);
+        if (string_own_utf16(jni_ref(string))) {
+            heap_enter_critical(self);
+            jni_say_copied(is_copy, false);
+            return string_own_utf16(jni_ref(string));
+        }
+    }
+    return get_chars(env, string, is_copy);
+}
+
+static void release_critical(JNIEnv *env, jstring string, const jchar *units)
+{
+    VM_ENTRY(env);
+    if (string_own_utf16(jni_ref(string)))
+        heap_exit_critical(self);
+    else
+        free((void *)units);
+}
+
 static bool check_region(struct thread *self, jstring string, jsize start, jsize count)
 {
     return (start >= 0 && count >= 0 && start <= string_length(jni_ref(string)) - count) ||
@@ -77,7 +94,7 @@ static void get_region(JNIEnv *env, jstring string, jsize start, jsize count, jc
 {
     VM_ENTRY(env);
     if (check_region(self, string, start, count))
-        copy_units(jni_ref(string), start, count, buffer);
+        string_write_utf16(jni_ref(string), start, count, buffer);
 }
 
 static void get_utf_region(JNIEnv *env, jstring string, jsize start, jsize count, char *buffer)
@@ -93,8 +110,10 @@ void jni_install_strings(jni_table *table)
     table->NewStringUTF = new_string_utf;
     table->GetStringLength = get_length;
     table->GetStringUTFLength = get_utf_length;
-    table->GetStringChars = table->GetStringCritical = get_chars;
-    table->ReleaseStringChars = table->ReleaseStringCritical = release_chars;
+    table->GetStringChars = get_chars;
+    table->GetStringCritical = get_critical;
+    table->ReleaseStringChars = release_chars;
+    table->ReleaseStringCritical = release_critical;
     table->GetStringUTFChars = get_utf_chars;
     table->ReleaseStringUTFChars = release_utf_chars;
     table->GetStringRegion = get_region;

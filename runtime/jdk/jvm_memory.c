@@ -21,8 +21,8 @@ JNIEXPORT jlong JVM_TotalMemory(void)
 JNIEXPORT jlong JVM_FreeMemory(void)
 {
     VM_ENTRY(jni_env(current_thread));
-    size_t used_bytes = heap_used_bytes();
-    return (jlong)(heap_committed_bytes() - used_bytes);
+    struct pool_usage usage = heap_usage();
+    return (jlong)(usage.committed_bytes - usage.used_bytes);
 }
 
 JNIEXPORT jlong JVM_MaxMemory(void) { return (jlong)heap_max_bytes(); }

@@ -37,6 +37,7 @@ static void free_unloaded_bindings(void)
             if (!index)
                 continue;
             free((char *)native_bindings[index].parameters);
+            free((uint16_t *)native_bindings[index].positions);
             free(native_bindings[index].cif);
             native_bindings[index] = (struct native_binding){0};
             arrput(free_bindings, index);
@@ -79,6 +80,10 @@ static void describe(struct native_binding *binding, const struct method *method
     }
     if (floats > DIRECT_FLOATS || 2 + count - floats > DIRECT_INTEGERS)
         binding->cif = describe_for_ffi(parameters, method->result_type);
+    uint16_t *positions = checked_calloc(count, sizeof *positions);
+    for (uint16_t i = 0, next_integer = 2, next_float = DIRECT_INTEGERS; i < count; i++)
+        positions[i] = !binding->cif && strchr("FD", parameters[i]) ? next_float++ : next_integer++;
+    binding->positions = positions;
     binding->simple =
         count <= SIMPLE_PARAMETERS && (floats == 0 || floats == count) && !(method->access & ACC_SYNCHRONIZED);
     for (unsigned i = 0; binding->simple && i < count; i++)

@@ -17,7 +17,9 @@ enum { SIMPLE_PARAMETERS = 4 };
 struct native_binding {
     void *function;         /* NULL while unbound; load with acquire */
     const char *parameters; /* a type letter for each declared parameter */
-    ffi_cif *cif;           /* NULL for a direct call */
+    /* For each, its index among the arguments: of a direct call, the integers and then the floats. */
+    const uint16_t *positions;
+    ffi_cif *cif; /* NULL for a direct call */
     bool simple;
     uint8_t references; /* if simple, a bit for each parameter that is one */
 };

@@ -7,6 +7,7 @@
 #include "runtime/thread/monitor.h"
 
 #include <stdarg.h>
+#include <sys/param.h>
 
 typedef struct both_results (*direct_function)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
                                                uint64_t, uint64_t, uint64_t, double, double, double, double, double,
@@ -22,20 +23,13 @@ static inline union value choose_result(struct both_results results, char type)
     return is_floating(type) ? (union value){.d = results.floating} : (union value){.bits = results.integer};
 }
 
-/* arguments has the JNIEnv, the class or receiver, and then the declared ones. */
-static union value call_directly(void *function, const char *parameters, const union value *arguments, char result_type)
+/* The function reads only those arguments that have been set. */
+static union value call_directly(void *function, const union value *i, char result_type)
 {
-    uint64_t i[DIRECT_INTEGERS] = {arguments[0].bits, arguments[1].bits};
-    double f[DIRECT_FLOATS] = {0};
-    unsigned integers = 2, floats = 0;
-    for (arguments += 2; *parameters; arguments++) {
-        if (unlikely(is_floating(*parameters++)))
-            f[floats++] = arguments->d;
-        else
-            i[integers++] = arguments->bits;
-    }
-    struct both_results results = ((direct_function)function)(i[0], i[1], i[2], i[3], i[4], i[5], i[6], i[7], i[8],
-                                                              i[9], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]);
+    const union value *f = i + DIRECT_INTEGERS;
+    struct both_results results = ((direct_function)function)(
+        i[0].bits, i[1].bits, i[2].bits, i[3].bits, i[4].bits, i[5].bits, i[6].bits, i[7].bits, i[8].bits, i[9].bits,
+        f[0].d, f[1].d, f[2].d, f[3].d, f[4].d, f[5].d, f[6].d, f[7].d);
     return choose_result(results, result_type);
 }
 
@@ -79,22 +73,29 @@ static ALWAYS_INLINE uint64_t end(struct thread *self, struct native_activation 
     return result.bits;
 }
 
-/* passed has the Java arguments, receiver first. */
-static NOINLINE uint64_t call_in_general(struct thread *self, struct method *method, const uint64_t *passed)
+enum { NAMED_ARGUMENTS = 5 };
+
+/* The Java arguments, receiver first, are those of named and then those of rest. */
+static NOINLINE uint64_t call_in_general(struct thread *self, struct method *method, const uint64_t *named,
+                                         va_list rest)
 {
     const struct native_binding *binding = &native_bindings[load_acquire(&method->native_binding)];
     void *function = load_acquire(&binding->function);
     if (!function)
         binding = native_binding_for(method);
 
-    ref_t subject = method_is_static(method) ? method->holder->mirror : (ref_t)*passed++;
+    unsigned taken = !method_is_static(method);
+    ref_t subject = taken ? (ref_t)named[0] : method->holder->mirror;
     /* The lock has a handle of its own, since the native code may delete the one that it is given. */
     handle_t lock = handle_new(self, subject);
-    union value arguments[method->argument_count + 2], *next = arguments;
-    (next++)->bits = (uintptr_t)jni_env(self);
-    (next++)->bits = (uintptr_t)handle_new(self, subject);
-    for (const char *type = binding->parameters; *type; type++, passed++)
-        (next++)->bits = *type == 'L' ? (uintptr_t)jni_local(self, (ref_t)*passed) : *passed;
+    union value arguments[MAX(method->argument_count + 2, DIRECT_INTEGERS + DIRECT_FLOATS)];
+    arguments[0].bits = (uintptr_t)jni_env(self);
+    arguments[1].bits = (uintptr_t)handle_new(self, subject);
+    const uint16_t *position = binding->positions;
+    for (const char *type = binding->parameters; *type; type++) {
+        uint64_t bits = taken < NAMED_ARGUMENTS ? named[taken++] : va_arg(rest, uint64_t);
+        arguments[*position++].bits = *type == 'L' ? (uintptr_t)jni_local(self, (ref_t)bits) : bits;
+    }
 
     struct native_activation call;
     union value result = {0};
@@ -103,7 +104,7 @@ static NOINLINE uint64_t call_in_general(struct thread *self, struct method *met
             monitor_enter(self, *lock);
         thread_enter_safe(self);
         result = binding->cif ? call_through_ffi(function, binding->cif, arguments)
-                              : call_directly(function, binding->parameters, arguments, method->result_type);
+                              : call_directly(function, arguments, method->result_type);
         thread_leave_safe(self);
         if ((method->access & ACC_SYNCHRONIZED) && !monitor_exit(self, *lock))
             throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
@@ -150,13 +151,9 @@ uint64_t native_call(struct method *method, uint64_t a, uint64_t b, uint64_t c, 
                    ? call_simply(self, method, function, binding->references, method->holder->mirror, a, b, c, d)
                    : call_simply(self, method, function, binding->references, (ref_t)a, b, c, d, e);
 
-    enum { NAMED = 5 };
-    uint64_t passed[NAMED + method->argument_count];
-    memcpy(passed, (uint64_t[NAMED]){a, b, c, d, e}, NAMED * sizeof *passed);
     va_list rest;
     va_start(rest, e);
-    for (unsigned i = NAMED; i < method->argument_count; i++)
-        passed[i] = va_arg(rest, uint64_t);
+    uint64_t result = call_in_general(self, method, (uint64_t[NAMED_ARGUMENTS]){a, b, c, d, e}, rest);
     va_end(rest);
-    return call_in_general(self, method, passed);
+    return result;
 }

@@ -5,6 +5,8 @@
 #include "runtime/link/string_text.h"
 #include "runtime/model/well_known.h"
 
+#include <emmintrin.h>
+
 struct string_text string_text_of(ref_t string)
 {
     ref_t value = field_ref(string, offsets.String_value);
@@ -44,10 +46,28 @@ static struct string_text text_from_utf16(const uint16_t *units, size_t length, 
     return (struct string_text){latin1, length, CODER_LATIN1};
 }
 
+/* How many of the first bytes are from 1 to 127, which modified UTF-8 and Latin-1 write alike. */
+static size_t plain_prefix(const void *bytes, size_t length)
+{
+    const int8_t *at = bytes;
+    size_t count = 0;
+    while (count + sizeof(__m128i) <= length &&
+           _mm_movemask_epi8(_mm_cmpgt_epi8(_mm_loadu_si128((const __m128i *)(at + count)), _mm_setzero_si128())) ==
+               0xFFFF)
+        count += sizeof(__m128i);
+    while (count < length && at[count] > 0)
+        count++;
+    return count;
+}
+
 /* iconv rejects the NUL and the surrogates of modified UTF-8, and a JNI caller's stray bytes. */
 static uint32_t decode_character(const uint8_t **cursor, const uint8_t *end)
 {
     const uint8_t *at = (*cursor)++;
+    if (*at < 0x80)
+        return *at;
+    if ((*at & 0xE0) == 0xC0 && end - at > 1 && (at[1] & 0xC0) == 0x80)
+        return (*at & 0x1FU) << 6 | (*(*cursor)++ & 0x3FU);
     int trailing = *at >= 0xF8 ? 0 : *at >= 0xF0 ? 3 : *at >= 0xE0 ? 2 : *at >= 0xC0;
     if (!trailing || trailing >= end - at)
         return *at;
@@ -66,13 +86,10 @@ static uint32_t decode_character(const uint8_t **cursor, const uint8_t *end)
 struct string_text string_text_from_utf8(const char *utf8, size_t length, void **buffer)
 {
     const uint8_t *at = (const uint8_t *)utf8, *end = at + length;
-    size_t ascii = 0;
-    while (ascii < length && at[ascii] < 0x80)
-        ascii++;
-    if (ascii == length && flags.CompactStrings)
+    if (plain_prefix(utf8, length) == length && flags.CompactStrings)
         return (struct string_text){utf8, length, CODER_LATIN1};
 
-    uint16_t *units = *buffer = checked_calloc(length + 1, sizeof *units);
+    uint16_t *units = *buffer = checked_realloc(NULL, length * sizeof *units);
     size_t count = 0;
     while (at < end) {
         uint32_t character = decode_character(&at, end);
@@ -108,29 +125,52 @@ int32_t string_length(ref_t string)
     return (int32_t)(text.size_bytes >> text.coder);
 }
 
-uint16_t string_char_at(ref_t string, int32_t index) { return text_char_at(string_text_of(string), index); }
+void string_write_utf16(ref_t string, int32_t start, int32_t count, uint16_t *units)
+{
+    struct string_text text = string_text_of(string);
+    if (text.coder == CODER_UTF16 && count)
+        memcpy(units, (const uint16_t *)text.bytes + start, count * sizeof *units);
+    for (int32_t index = 0; text.coder == CODER_LATIN1 && index < count; index++)
+        units[index] = text_char_at(text, start + index);
+}
 
-static unsigned encoded_bytes(uint16_t unit) { return unit && unit < 0x80 ? 1 : unit < 0x800 ? 2 : 3; }
+const uint16_t *string_own_utf16(ref_t string)
+{
+    struct string_text text = string_text_of(string);
+    return text.coder == CODER_UTF16 ? text.bytes : NULL;
+}
+
+static int32_t plain_characters(struct string_text text, int32_t start, int32_t count)
+{
+    return text.coder == CODER_LATIN1 ? (int32_t)plain_prefix((const char *)text.bytes + start, count) : 0;
+}
 
 size_t string_utf8_length(ref_t string, int32_t start, int32_t count)
 {
     struct string_text text = string_text_of(string);
-    size_t length = 0;
-    for (int32_t index = start; index < start + count; index++)
-        length += encoded_bytes(text_char_at(text, index));
+    size_t length = count;
+    for (int32_t index = start + plain_characters(text, start, count); index < start + count; index++) {
+        unsigned unit = text_char_at(text, index);
+        length += (unit - 1 >= 0x7F) + (unit >= 0x800);
+    }
     return length;
 }
 
 void string_write_utf8(ref_t string, int32_t start, int32_t count, char *text)
 {
-    static const uint8_t lead_bits[] = {0, 0xC0, 0xE0};
     struct string_text source = string_text_of(string);
-    for (int32_t index = start; index < start + count; index++) {
-        uint16_t unit = text_char_at(source, index);
-        unsigned trailing = encoded_bytes(unit) - 1;
-        *text++ = (char)(lead_bits[trailing] | unit >> 6 * trailing);
-        while (trailing--)
-            *text++ = (char)(0x80 | (unit >> 6 * trailing & 0x3F));
+    int32_t plain = plain_characters(source, start, count);
+    text = mempcpy(text, (const char *)source.bytes + start, plain);
+    for (int32_t index = start + plain; index < start + count; index++) {
+        unsigned unit = text_char_at(source, index);
+        if (unit - 1 < 0x7F) {
+            *text++ = (char)unit;
+            continue;
+        }
+        if (unit >= 0x800)
+            *text++ = (char)(0xE0 | unit >> 12);
+        *text++ = (char)(unit >= 0x800 ? 0x80 | (unit >> 6 & 0x3F) : 0xC0 | unit >> 6);
+        *text++ = (char)(0x80 | (unit & 0x3F));
     }
     *text = '\0';
 }

@@ -14,7 +14,9 @@ static inline ref_t string_new(struct thread *self, const char *text)
 }
 
 int32_t string_length(ref_t string);
-uint16_t string_char_at(ref_t string, int32_t index);
+void string_write_utf16(ref_t string, int32_t start, int32_t count, uint16_t *units);
+/* The characters where they lie in the heap, or NULL if the string keeps them as Latin-1. */
+const uint16_t *string_own_utf16(ref_t string);
 
 /* Modified UTF-8. string_write_utf8 adds a NUL, and the caller frees what string_to_utf8 returns. */
 size_t string_utf8_length(ref_t string, int32_t start, int32_t count);

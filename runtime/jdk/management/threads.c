@@ -25,10 +25,19 @@ struct thread_by_id {
     struct thread *value;
 };
 
-/* The list is locked. */
+/* The list is locked, and guards the result, which is kept until a thread comes or goes. */
 static struct thread_by_id *index_threads(void)
 {
-    struct thread_by_id *index = NULL;
+    static struct thread_by_id *index;
+    static struct roll {
+        int64_t started, live, newest;
+    } indexed;
+    struct roll now = {thread_counts.started, thread_counts.live, threads_first()->id};
+    /* A thread that is attaching has no id until its constructor gives it one. */
+    if (!memcmp(&now, &indexed, sizeof now) && hmgeti(index, 0) < 0)
+        return index;
+    indexed = now;
+    hmfree(index);
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         if (thread_is_visible(thread))
             hmput(index, java_id(thread->object), thread);
@@ -59,11 +68,10 @@ static jlong measure_one(JNIEnv *env, jlong id, enum measure what)
     VM_ENTRY(env);
     if (id == 0 || id == java_id(self->object))
         return measure(self, what);
-    jlong result = -1;
     threads_lock(self);
-    for (struct thread *thread = threads_first(); thread; thread = thread->next)
-        if (thread_is_visible(thread) && java_id(thread->object) == id)
-            result = measure(thread, what);
+    struct thread_by_id *index = index_threads();
+    const struct thread *thread = hmget(index, id);
+    jlong result = thread ? measure(thread, what) : -1;
     threads_unlock();
     return result;
 }
@@ -81,7 +89,6 @@ static void measure_many(JNIEnv *env, jlongArray ids, jlongArray results, enum m
         if (thread)
             ARRAY_DATA(jlong, jni_ref(results))[i] = measure(thread, what);
     }
-    hmfree(index);
     threads_unlock();
 }
 
@@ -236,7 +243,6 @@ static void take_samples(void *context)
         for (ptrdiff_t i = hmlen(index); i-- > 0;)
             arrput(survey->samples, sample_thread(survey, index[i].value));
     }
-    hmfree(index);
     if (survey->synchronizers)
         sample_synchronizers(survey);
 }

@@ -127,8 +127,10 @@ public class JniTest {
         thrown(ArrayIndexOutOfBoundsException.class, () -> store(new String[1], 1, "x"));
         equal("type mismatch: can not store java.lang.Integer to java.lang.String[0][]",
               thrown(ArrayStoreException.class, () -> store(new String[1][], 0, 1)).getMessage());
-        for (String text : List.of("", "plain", "caf\u00e9", "nul\0 \u20ac \ud83d\ude00 \ud800")) {
-            equal(new String[] {text, text}, copyString(text));
+        for (String text : List.of("", "plain", "caf\u00e9", "\0\u007f\u0080", "\u07ff\u0800", "nul\0 \u20ac \ud83d\ude00 \ud800")) {
+            for (String padded : List.of(text, "x".repeat(14) + text + "y".repeat(20), "x".repeat(32) + text)) {
+                equal(new String[] {padded, padded}, copyString(padded));
+            }
         }
     }
 

@@ -1,6 +1,8 @@
 /* The native half of JniTest. */
 #include <jni.h>
+#include <stdbool.h>
 #include <stdint.h>
+#include <string.h>
 
 #define NATIVE(type, name, ...)                                                 \
     JNIEXPORT type Java_jni_JniTest_##name(__attribute__((unused)) JNIEnv *env, \
@@ -146,8 +148,13 @@ NATIVE(jobjectArray, copyString, jstring text)
     EXPECT(utf8[JNI(GetStringUTFLength, text)] == 0);
     jobjectArray copies = JNI(NewObjectArray, 2, JNI(GetObjectClass, text), JNI(NewStringUTF, utf8));
     JNI(ReleaseStringUTFChars, text, utf8);
+    jsize length = JNI(GetStringLength, text);
     const jchar *units = JNI(GetStringChars, text, NULL);
-    JNI(SetObjectArrayElement, copies, 1, JNI(NewString, units, JNI(GetStringLength, text)));
+    JNI(SetObjectArrayElement, copies, 1, JNI(NewString, units, length));
+    const jchar *critical = JNI(GetStringCritical, text, NULL);
+    bool same = !memcmp(critical, units, length * sizeof *units);
+    JNI(ReleaseStringCritical, text, critical);
+    EXPECT(same);
     JNI(ReleaseStringChars, text, units);
     return copies;
 }
