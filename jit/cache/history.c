@@ -14,7 +14,6 @@
 
 enum sighting_kind {
     SEEN_CALLS,
-    SEEN_ITERATIONS,
     SEEN_CAUGHT, /* detail: the handler */
     SEEN_EDGE,   /* detail: a switch's case, or whether a branch fell through */
     SEEN_THROW,
@@ -141,13 +140,6 @@ static uint32_t seen(const struct code *code, uint32_t bci, enum sighting_kind k
 
 bool history_has_run(const struct code *code) { return past_of(code).count || profile_has_run(code); }
 
-uint64_t history_calls(const struct code *code) { return profile_calls(code) + seen(code, 0, SEEN_CALLS, 0); }
-
-uint64_t history_loop_iterations(const struct code *code)
-{
-    return profile_loop_iterations(code) + seen(code, 0, SEEN_ITERATIONS, 0);
-}
-
 /* Whether the bytecode from here soon ends its block, without building an exception on the way. */
 static bool is_ordinary_path(const struct code *code, uint32_t start)
 {
@@ -247,6 +239,21 @@ static struct type_profile present_types(const struct code *code, uint32_t bci)
     return flags.TrainShippedCode ? generalized_types(profile_types(code, bci)) : profile_types(code, bci);
 }
 
+static struct type_profile commonest_first(struct type_profile seen)
+{
+    struct type_profile sorted = {.others = seen.others, .saw_null = seen.saw_null};
+    for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
+        unsigned best = 0;
+        for (unsigned index = 1; index < PROFILE_TYPES; index++)
+            if (seen.classes[index] && (!seen.classes[best] || seen.counts[index] > seen.counts[best]))
+                best = index;
+        sorted.classes[rank] = seen.classes[best];
+        sorted.counts[rank] = seen.classes[best] ? seen.counts[best] + !seen.counts[best] : 0;
+        seen.classes[best] = NULL;
+    }
+    return sorted;
+}
+
 struct type_profile history_types(const struct code *code, uint32_t bci)
 {
     struct type_profile profile = present_types(code, bci);
@@ -260,7 +267,7 @@ struct type_profile history_types(const struct code *code, uint32_t bci)
         profile.saw_null |= at->kind == SEEN_NULL;
         profile.others += at->kind == SEEN_OTHER_CLASSES ? at->count : 0;
     }
-    return profile;
+    return commonest_first(profile);
 }
 
 static void add(struct sighting **sightings, uint32_t bci, enum sighting_kind kind, uint64_t detail, uint64_t count)
@@ -296,7 +303,6 @@ static struct sighting *present_of(const struct code *code)
     struct sighting *sightings = NULL;
     uint64_t calls = profile_calls(code);
     add(&sightings, 0, SEEN_CALLS, 0, calls ? calls : profile_has_run(code));
-    add(&sightings, 0, SEEN_ITERATIONS, 0, profile_loop_iterations(code));
     for (unsigned handler = 0; handler < code->handler_count; handler++)
         add(&sightings, 0, SEEN_CAUGHT, handler, profile_caught(code, handler));
     for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci))

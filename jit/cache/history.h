@@ -1,16 +1,14 @@
 /* jit/cache/history.h: interp/profile.h, with what earlier runs saw added in.
  * Cached code keeps the interpreter from seeing its paths again, so a later compilation would otherwise drop them.
- * For any THREAD_RUNNING thread; nothing polls. */
+ * It only steers the compiler, so it makes no facts. For any THREAD_RUNNING thread; nothing polls. */
 #pragma once
 
 #include "interp/profile.h"
 
 bool history_has_run(const struct code *code);
-uint64_t history_calls(const struct code *code);
-uint64_t history_loop_iterations(const struct code *code);
 struct branch_profile history_branch(const struct code *code, uint32_t bci);
 uint32_t history_switch(const struct code *code, uint32_t bci, uint32_t case_index);
-/* A remembered class that this run has not loaded is left out. */
+/* The commonest class comes first. A remembered one that this run has not loaded is left out. */
 struct type_profile history_types(const struct code *code, uint32_t bci);
 bool history_threw(const struct code *code, uint32_t bci);
 bool history_caught(const struct code *code, unsigned handler_index);

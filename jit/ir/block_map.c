@@ -1,7 +1,7 @@
 #include "jit/ir/block_map.h"
 
+#include "jit/cache/history.h"
 #include "jit/ir/exit_history.h"
-#include "jit/ir/observed.h"
 #include "runtime/model/bytecode.h"
 
 enum { MAX_BLOCKS = 6000, MAX_LOOP_DEPTH = 63 };
@@ -81,7 +81,7 @@ static void add_edge(struct mapper *mapper, struct bytecode_block *from, uint32_
 
 static void add_branch_edges(struct mapper *mapper, struct bytecode_block *block, uint32_t bci, bool profiled)
 {
-    struct branch_profile seen = profiled ? observed_branch(mapper->code, bci) : (struct branch_profile){0};
+    struct branch_profile seen = profiled ? history_branch(mapper->code, bci) : (struct branch_profile){0};
     bool trusted =
         (seen.taken || seen.not_taken) && !(mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED));
     double taken = trusted || seen.taken ? seen.taken : 1, not_taken = trusted || seen.not_taken ? seen.not_taken : 1;
@@ -94,7 +94,7 @@ static void add_switch_edges(struct mapper *mapper, struct bytecode_block *block
     struct bytecode_switch table = bytecode_switch(mapper->code->bytes, bci);
     double *counts = ARENA_NEW(mapper->arena, double, table.count + 1), total = 0;
     for (uint32_t index = 0; mapper->has_profile && index <= table.count; index++)
-        total += counts[index] = observed_switch(mapper->code, bci, index);
+        total += counts[index] = history_switch(mapper->code, bci, index);
     /* A switch that has surprised once tends to go on finding new cases. */
     double extra = total == 0 || (mapper->has_exited && exit_history_has(mapper->code, bci, EXIT_UNREACHED)) ? 0.5 : 0;
     for (uint32_t index = 0; index <= table.count; index++)
@@ -120,7 +120,7 @@ static void explore(struct mapper *mapper, struct bytecode_block *block)
         unprofiled |= asks_compiler(code, last);
         throws |= code->handler_count && mapper->has_profile &&
                   (code->bytes[last] == OP_ATHROW ||
-                   (opcode_has(code->bytes[last], BC_INVOKES) && observed_throw(code, last)));
+                   (opcode_has(code->bytes[last], BC_INVOKES) && history_threw(code, last)));
         if (mapper->starts_block[block->end])
             break;
     }
@@ -135,7 +135,7 @@ static void explore(struct mapper *mapper, struct bytecode_block *block)
         add_edge(mapper, block, bytecode_target(code->bytes, last), 1);
     for (unsigned index = 0; throws && index < code->handler_count; index++) {
         struct exception_handler handler = code_handler(code, index);
-        if (block->start >= handler.start && block->start < handler.end && observed_catch(code, index))
+        if (block->start >= handler.start && block->start < handler.end && history_caught(code, index))
             add_edge(mapper, block, handler.target, HANDLER_PROBABILITY);
     }
 }
@@ -285,7 +285,7 @@ struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32
                             .code = code,
                             .starts_block = starts_block,
                             .block_at = block_at,
-                            .has_profile = observed_running(code),
+                            .has_profile = history_has_run(code),
                             .has_exited = exit_history_count(code, EXIT_UNREACHED) != 0};
     find_block_starts(&mapper);
     starts_block[entry_bci] = true;

@@ -1,7 +1,7 @@
 /* Invocations: finds the target by type, hierarchy or profile, and follows method handles to theirs. */
 #include "jit/passes/builder.h"
 
-#include "jit/ir/observed.h"
+#include "jit/cache/history.h"
 #include "runtime/link/members.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/intrinsics.h"
@@ -206,7 +206,7 @@ static struct type_profile expected_receivers(struct builder *builder, struct no
     struct node *hint = receiver->ref.hint;
     while (hint && !(hint = node_current(hint))->ref.exact && !node_as_object(hint))
         hint = hint->ref.hint;
-    struct type_profile profile = observed_types(builder->parse->code, builder->parse->bci);
+    struct type_profile profile = history_types(builder->parse->code, builder->parse->bci);
     *complete = !profile.others && may_speculate(builder, EXIT_TYPE);
     if (hint && profile.classes[1]) {
         *complete = false;
@@ -233,7 +233,8 @@ static unsigned list_receivers(struct type_profile profile, struct method *resol
     for (unsigned rank = 0; rank < PROFILE_TYPES; rank++) {
         struct klass *klass = profile.classes[rank];
         if (klass && class_is_subtype(klass, resolved->holder) && (!known || class_is_subtype(klass, known))) {
-            receivers[count++] = (struct candidate){klass, method_try_select(klass, resolved), profile.counts[rank], false};
+            receivers[count++] =
+                (struct candidate){klass, method_try_select(klass, resolved), profile.counts[rank], false};
             total += profile.counts[rank];
         }
     }
@@ -279,7 +280,8 @@ static bool test_pays(struct builder *builder, const struct call *call, const st
 static unsigned choose_candidates(struct builder *builder, const struct call *call, struct method *resolved,
                                   const struct klass *known, struct candidate *candidates, bool *complete)
 {
-    unsigned count = list_receivers(expected_receivers(builder, call->arguments[0], complete), resolved, known, candidates);
+    unsigned count =
+        list_receivers(expected_receivers(builder, call->arguments[0], complete), resolved, known, candidates);
     /* An exact class tells more, and so is worth a few copies of the target. */
     if ((count > FEW_RECEIVERS || !*complete) && !class_is_interface(resolved->holder))
         count = merge_by_target(candidates, count);

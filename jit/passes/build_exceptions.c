@@ -2,7 +2,7 @@
  * the interpreter's to deliver, unless there is nothing to do but return. */
 #include "jit/passes/builder.h"
 
-#include "jit/ir/observed.h"
+#include "jit/cache/history.h"
 #include "runtime/model/thread.h"
 
 static bool covers(struct exception_handler handler, uint32_t bci) { return bci >= handler.start && bci < handler.end; }
@@ -85,7 +85,7 @@ void build_throw(struct builder *builder, struct node *exception)
         struct node *matches =
             build_is_subtype(builder, build_class_of(builder, exception), graph_class(graph, caught));
         struct path *missed = path_split(builder, (struct test){JOB_NE, matches, graph_int(graph, 0), false},
-                                         observed_catch(parse->code, index) ? 0.8 : 0.001);
+                                         history_caught(parse->code, index) ? 0.8 : 0.001);
         if (!builder->dead)
             enter_handler(builder, graph_refine(graph, exception, (struct ref_type){.klass = caught}, NULL),
                           handler.target);
@@ -112,7 +112,7 @@ struct node *build_throwing(struct builder *builder, struct node model)
     }
     model.flags |= NODE_PROTECTED;
     bool is_call = model.operation >= JOB_CALL && model.operation < JOB_CALL_LEAF;
-    if (!is_call || !observed_throw(parse->code, parse->bci)) {
+    if (!is_call || !history_threw(parse->code, parse->bci)) {
         model.state = state_for_throw(builder, parse);
         return build_node(builder, &model);
     }

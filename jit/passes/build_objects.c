@@ -1,7 +1,7 @@
 /* The bytecodes for fields, arrays, allocation, type checks and the constant pool. */
 #include "jit/passes/builder.h"
 
-#include "jit/ir/observed.h"
+#include "jit/cache/history.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 
@@ -213,7 +213,7 @@ static struct path *split_off_null(struct builder *builder, struct node **object
     if ((*object)->ref.non_null)
         return NULL;
     const struct parse *parse = builder->parse;
-    struct type_profile profile = observed_types(parse->code, parse->bci);
+    struct type_profile profile = history_types(parse->code, parse->bci);
     struct test not_null = {JOB_NE, *object, graph_null(builder->graph), false};
     struct path *null_path = NULL;
     struct node *guard = NULL;
@@ -238,7 +238,7 @@ static bool is_known_instance(struct builder *builder, struct node *object, cons
 static struct node *guess_exact_class(struct builder *builder, struct node *object, const struct node *wanted)
 {
     const struct klass *klass = node_as_class(wanted);
-    struct type_profile profile = observed_types(builder->parse->code, builder->parse->bci);
+    struct type_profile profile = history_types(builder->parse->code, builder->parse->bci);
     if (!klass || klass->depth < DISPLAY_DEPTH || !profile.classes[0] || profile.classes[1] || profile.others ||
         object->ref.exact || node_as_object(object) || !class_is_subtype(profile.classes[0], klass) ||
         builder->graph->tier != TIER_HOT || !may_speculate(builder, EXIT_TYPE))

@@ -2,8 +2,8 @@
  * smaller the less often it is called, and inlining stops when the graph is heavy. */
 #include "jit/passes/builder.h"
 
+#include "jit/cache/history.h"
 #include "jit/directives.h"
-#include "jit/ir/observed.h"
 #include "jit/ir/quick_paths.h"
 #include "runtime/model/intrinsics.h"
 
@@ -61,7 +61,7 @@ static bool is_heavy(const struct code *code)
     return heavy;
 }
 
-static const double HOT = 0.25, WARM = 0.04, RARE = 0.01, MIN_QUICK_SHARE = 0.25;
+static const double HOT = 0.25, WARM = 0.04, MIN_QUICK_SHARE = 0.25;
 
 bool inlining_is_forced(const struct method *method)
 {
@@ -112,14 +112,6 @@ static double heat_of(const struct builder *builder, double frequency)
     return builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
 }
 
-/* Its method handles would unfold into more code than the rest of the method. */
-static bool is_rare_concatenation(const struct builder *builder, const struct call *call, double frequency)
-{
-    const struct parse *parse = builder->parse;
-    return parse->code->bytes[parse->bci] == OP_INVOKEDYNAMIC && heat_of(builder, frequency) < RARE &&
-           strcmp(declared_text(call->declared_result), "Ljava/lang/String;") == 0;
-}
-
 static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
 {
     const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
@@ -164,7 +156,7 @@ static const char *objection(const struct builder *builder, const struct method 
     if (method->code->length <= ACCESSOR_BYTES)
         return NULL;
 
-    if (!observed_running(method->code))
+    if (!history_has_run(method->code))
         return "not inlined: it has not run";
     return method->code->length > MAX_CODE_BYTES ? "not inlined: too large" : NULL;
 }
@@ -176,8 +168,6 @@ static const char *objection_to_size(const struct builder *builder, const struct
     const struct method *method = map->code->method;
     if (recurses_too_often(builder, method))
         return "not inlined: recursive";
-    if (is_rare_concatenation(builder, call, frequency))
-        return "not inlined: it seldom runs";
     if (inlining_is_forced(method) || is_trivial(map))
         return NULL;
     if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
