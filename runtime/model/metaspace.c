@@ -152,6 +152,9 @@ static NOINLINE void *arena_alloc_in_new_chunk(struct meta_arena *arena, size_t 
     if (arena->next_order < ARENA_MAX_ORDER)
         arena->next_order++;
     struct arena_chunk *chunk = low_address(chunk_take(order));
+    /* An arena that has come this far will fill the chunk, and one call costs less than a fault for each page. */
+    if (order == ARENA_MAX_ORDER && arena->chunks)
+        madvise(chunk, order_bytes(order), MADV_POPULATE_WRITE);
     *chunk = (struct arena_chunk){arena->chunks, order};
     arena->chunks = low_from(chunk);
     low_t top = low_from(chunk + 1) + (low_t)size_bytes;
