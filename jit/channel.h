@@ -13,6 +13,7 @@ enum message_kind {
     MESSAGE_HEAT,      /* the job's method went on running in the interpreter: its new heat, a uint32_t */
     MESSAGE_RECORD,    /* something to keep in the cache: id is its key */
     MESSAGE_HURRY,     /* the VM is only waiting, so use every processor */
+    MESSAGE_EXITED,    /* what follows is from the heir, for the next run */
     MESSAGE_BODY,      /* to the VM: a struct image */
     MESSAGE_FAILED,    /* why, as text */
 };

@@ -209,7 +209,7 @@ int cache_open_note(const char *name, bool create_folder)
     int folder = open_folder(program_folder, create_folder);
     if (folder < 0)
         return -1;
-    int file = openat(folder, name, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, 0644);
+    int file = cache_note_open(folder, name);
     close(folder);
     return file;
 }

@@ -57,7 +57,7 @@ void *cache_read_again(uint64_t key, uint64_t checksum, const struct pack *lates
 /* Adds records to the program's folder, filling in their checksums. It waits for other writers, so only at exit. */
 void cache_write(struct record *records, size_t count);
 
-/* A small file in the program's folder that runs overwrite in place, open for reading and writing; or -1. */
+/* cache_note_open() in the program's folder. */
 int cache_open_note(const char *name, bool create_folder);
 
 /* clang-format off */

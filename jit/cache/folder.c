@@ -13,6 +13,7 @@
 
 #define UNPUBLISHED "unpublished"
 
+enum { FILE_MODE = S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH };
 enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC, BUILD_DIGITS = 16 };
 
 char *cache_root_path(const char *option)
@@ -56,6 +57,11 @@ int cache_file_open(int folder, const char *name)
     return if_private(openat(folder, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK), S_IFREG);
 }
 
+int cache_note_open(int folder, const char *name)
+{
+    return if_private(openat(folder, name, O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK, FILE_MODE), S_IFREG);
+}
+
 int cache_folder_lock(int folder)
 {
     int lock = openat(folder, ".", FOLDER_FLAGS);
@@ -70,7 +76,7 @@ int cache_folder_lock(int folder)
 int cache_file_begin(int folder)
 {
     unlinkat(folder, UNPUBLISHED, 0);
-    return openat(folder, UNPUBLISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH);
+    return openat(folder, UNPUBLISHED, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FILE_MODE);
 }
 
 bool cache_file_publish(int folder, int file, const char *name)

@@ -18,6 +18,8 @@ char *cache_root_path(const char *option);
 int cache_root_open(const char *path, bool create);
 int cache_folder_open(int root, const char *name, bool create);
 int cache_file_open(int folder, const char *name);
+/* A small file that is changed in place, open for reading and writing. It is created if need be. */
+int cache_note_open(int folder, const char *name);
 
 /* Waits until no other process writes to the folder. Closing the result lets the next one in. */
 int cache_folder_lock(int folder);

@@ -372,6 +372,9 @@ static void finish(struct thread *self)
 
 static _Noreturn void run_heir(bool has_jobs)
 {
+    message_append(&channel.output, MESSAGE_EXITED, 0, NULL, 0);
+    if (channel.descriptor >= 0)
+        channel_send(&channel);
     saved_classes_write();
     if (!has_jobs)
         _exit(0);

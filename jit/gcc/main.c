@@ -53,7 +53,7 @@ static struct channel vm = {.descriptor = WORKER_CHANNEL};
 static struct task *tasks;
 static struct child *children;
 static unsigned processors = 1;
-static bool hurried;
+static bool hurried, has_exited, awaits_turn;
 
 static size_t cost_of(const struct task *task)
 {
@@ -185,11 +185,11 @@ static void take_job(const struct message *message)
         task->order = order;
 }
 
-/* The claim lets whoever prepares an image wait, with flock, for the last merge. */
+/* The turn lets whoever prepares an image wait, with flock, for the last merge. */
 static void hurry(void)
 {
     hurried = true;
-    store_claim_lingering();
+    store_take_turn();
 }
 
 static void obey(const struct message *message)
@@ -203,6 +203,7 @@ static void obey(const struct message *message)
         store_add(message->id, message->payload, message->size_bytes);
     else if (message->kind == MESSAGE_HURRY)
         hurry();
+    has_exited |= message->kind == MESSAGE_EXITED;
 }
 
 static unsigned child_limit(void)
@@ -211,16 +212,16 @@ static unsigned child_limit(void)
     return wanted < 1 ? 1 : wanted > MAX_CHILDREN ? MAX_CHILDREN : wanted;
 }
 
-/* One round of starting children and waiting for news. Returns false if the VM has gone. */
-static bool serve(void)
+/* One round of starting children and waiting for news. */
+static void serve(void)
 {
-    while (arrlen(tasks) && arrlenu(children) < child_limit())
+    while (arrlen(tasks) && !awaits_turn && arrlenu(children) < child_limit())
         start_child();
     channel_send(&vm);
     struct pollfd sources[MAX_CHILDREN + 1] = {{vm.descriptor, channel_events(&vm), 0}};
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         sources[i + 1] = (struct pollfd){children[i].channel.descriptor, POLLIN, 0};
-    poll(sources, arrlenu(children) + 1, arrlen(children) ? TICK_MILLIS : -1);
+    poll(sources, arrlenu(children) + 1, arrlen(children) || has_exited ? TICK_MILLIS : -1);
     for (ptrdiff_t i = arrlen(children); i--;) {
         if (sources[i + 1].revents && !channel_receive(&children[i].channel)) {
             finish_child(&children[i]);
@@ -230,14 +231,18 @@ static bool serve(void)
     bool alive = !sources[0].revents || channel_receive(&vm);
     for (const struct message *message; (message = channel_next(&vm));)
         obey(message);
-    return alive;
+    if (!alive) {
+        close(vm.descriptor);
+        vm.descriptor = -1;
+        has_exited = true;
+    }
 }
+
+static bool has_work(void) { return arrlen(tasks) || arrlen(children) || vm.descriptor >= 0; }
 
 static void linger(int64_t run_nanos, int64_t limit_seconds)
 {
-    close(vm.descriptor);
-    vm.descriptor = -1;
-    if (!limit_seconds || !store_claim_lingering() || (!arrlen(tasks) && !arrlen(children)))
+    if (!limit_seconds || !has_work() || !store_claim_lingering())
         return;
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         idle_demote(children[i].id);
@@ -246,8 +251,10 @@ static void linger(int64_t run_nanos, int64_t limit_seconds)
     int64_t budget_seconds = LINGER_BASE_SECONDS + run_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
     int64_t deadline =
         monotonic_nanos() + (budget_seconds < limit_seconds ? budget_seconds : limit_seconds) * NANOS_PER_SECOND;
-    while ((arrlen(tasks) || arrlen(children)) && store_is_open() && monotonic_nanos() < deadline)
+    while (has_work() && store_is_open() && monotonic_nanos() < deadline) {
+        awaits_turn = !store_take_turn();
         serve();
+    }
 }
 
 static const char *option(char **arguments, const char *prefix)
@@ -275,8 +282,8 @@ int main(UNUSED int count, char **arguments)
         store_open(option(arguments, "--folder="), strtoull(option(arguments, "--bound="), NULL, 10));
 
     int64_t start_nanos = monotonic_nanos() - strtol(option(arguments, "--uptime="), NULL, 10);
-    while (serve())
-        continue;
+    while (!has_exited)
+        serve();
     linger(monotonic_nanos() - start_nanos, strtol(option(arguments, "--linger="), NULL, 10));
     for (ptrdiff_t i = 0; i < arrlen(children); i++) {
         kill(children[i].id, SIGKILL);

@@ -65,7 +65,13 @@ void store_publish(void)
         write_records(false);
 }
 
-bool store_claim_lingering(void) { return store_is_open() && !flock(WORKER_CACHE_ROOT, LOCK_EX | LOCK_NB); }
+bool store_claim_lingering(void)
+{
+    int file = store_is_open() ? cache_note_open(folder, "lingering") : -1;
+    return file >= 0 && !flock(file, LOCK_EX | LOCK_NB);
+}
+
+bool store_take_turn(void) { return store_is_open() && !flock(WORKER_CACHE_ROOT, LOCK_EX | LOCK_NB); }
 
 void store_close(void)
 {

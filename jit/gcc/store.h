@@ -15,8 +15,9 @@ void store_publish(void);
 /* Whether publishing still works. It stops if the cache is removed, or if this program alone fills it. */
 bool store_is_open(void);
 
-/* True for at most one living worker of a cache. */
+/* The first is true for at most one living worker of a program, and the second for at most one of the whole cache. */
 bool store_claim_lingering(void);
+bool store_take_turn(void);
 
 /* Leaves the program with one pack, and the cache within its bound. */
 void store_close(void);

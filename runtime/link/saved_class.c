@@ -18,7 +18,7 @@ static bool may_use_records(void)
 
 const struct saved_class *saved_class_of(struct klass *klass)
 {
-    if (!class_is_saveable(klass))
+    if (!class_is_saveable(klass) || security_manager_is_installed())
         return NULL;
     if (load_acquire(&klass->saved) == NOT_SOUGHT) {
         const struct saved_class *found =

@@ -20,30 +20,49 @@ expect_no_line stdout 'Leaving the rest'
 worker_of() {
     local link
     for link in $(find /proc/[0-9]*/fd/4 -maxdepth 0 -lname "$root" 2>/dev/null || true); do
-        [[ $(<"${link%/fd/4}/comm") != dewar-worker ]] || echo "${link%/fd/4}"
+        ! grep -qsx dewar-worker "${link%/fd/4}/comm" || echo "${link%/fd/4}"
+    done
+}
+idle_worker() {
+    local process fields
+    for process in $(worker_of); do
+        read -ra fields 2>/dev/null <"$process/stat" || continue
+        [[ ${fields[5]} != "${fields[0]}" || ${fields[40]} != 5 ]] || echo "${fields[0]}"
     done
 }
 await_worker
 rm -rf "$root"
-mkdir temporary
-export TMPDIR=$PWD/temporary
-java -XX:-UseShippedCode -XX:CompileThreshold=10 -Dturns=1500000 cache.Work >stdout
-idle=
+mkdir -m 700 "$root"
+# While another holds the cache's one turn, it waits and compiles nothing.
+exec 8<"$root"
+flock 8
+java -XX:StitchThreshold=0 -XX:-UseShippedCode -Dturns=1500000 cache.Work >stdout 8<&-
 for _ in {1..600}; do
-    for process in $(worker_of); do
-        read -ra fields <"$process/stat" || continue
-        [[ ${fields[5]} == "${fields[0]}" && ${fields[40]} == 5 ]] || continue
-        [[ ! -e /proc/self/autogroup ]] || expect_line "$process/autogroup" 'nice 19$'
-        idle=${fields[0]}
-    done
-    [[ ! $idle || ! $(ls temporary) ]] || break
-    sleep 0.02
+    idle=$(idle_worker)
+    [[ ! $idle ]] || break
+    sleep 0.05
 done
 [[ $idle ]] || fail "no worker ran on at idle priority"
+[[ ! -e /proc/self/autogroup ]] || expect_line "/proc/$idle/autogroup" 'nice 19$'
+work
+expect_no_line log 'cache\.Work\.seldom.* cached'
+exec 8<&-
+await_worker
+work
+expect_line log 'cache\.Work\.seldom.* cached'
 
 # A worker that is killed cannot remove libgccjit's files, so the next one does. It takes nothing else.
-kill -KILL "$idle"
+rm -r "$root"
+mkdir temporary
+export TMPDIR=$PWD/temporary
+"$JAVA_HOME/bin/java" -cp "$CLASSES" -Xbatch -XX:-UseShippedCode -XX:LingerSeconds=0 -XX:CompileThreshold=1 cache.Work >stdout &
+until [[ $(ls temporary) ]]; do
+    kill -0 $! || fail "the worker made no folder"
+done
+for process in $(worker_of); do kill -KILL "${process#/proc/}" 2>/dev/null || true; done
+kill -KILL $!
 await_worker
+rm -r "$root"
 mkdir -p temporary/dewar-worker.killed/libgccjit-000000 temporary/dewar-worker.mine temporary/dewar-worker.in-use
 touch temporary/dewar-worker.killed/libgccjit-000000/fake.s temporary/dewar-worker.mine/notes
 exec 9<temporary/dewar-worker.in-use

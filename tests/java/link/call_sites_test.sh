@@ -17,7 +17,7 @@ expect_line stdout 'NoSuchMethodError'
 
 expect_status 0 java -Xint -verbose:class link.UsualSites
 expect_line stdout 'UsualSites\$\$Lambda\$[0-9]+/.* source: link.UsualSites'
-expect_no_line stdout 'LambdaMetafactory source|StringConcatFactory source|ObjectMethods source'
+expect_no_line stdout 'LambdaMetafactory source|ObjectMethods source|LambdaForm.MH'
 
 # The JDK's own debugging aid still sees every lambda.
 mkdir dumped
