@@ -57,12 +57,6 @@ enum {
     ITEM_UNINITIALIZED = 8,
 };
 
-struct mapped_frame {
-    struct type_frame types;
-    uint32_t bci;
-    const uint8_t *entry; /* in the attribute */
-};
-
 /* A descriptor's types, one for each parameter. A field's type is the result, and top stands for void. */
 struct signature {
     vtype_t result;
@@ -72,7 +66,7 @@ struct signature {
 
 struct bci_note {
     bool starts_instruction, starts_handled_range;
-    const struct mapped_frame *frame;
+    const struct type_frame *frame; /* from the stack map */
 };
 
 struct verifier {
@@ -95,8 +89,8 @@ struct verifier {
     bool maps_have_uninitialized;
     uint32_t bci;
     struct type_frame frame;
-    const struct mapped_frame *mismatched_frame; /* for the report, if it refused the current one */
-    bool locals_changed;                         /* since the handlers were last checked */
+    const struct bci_note *refusing_target; /* for the report: the place whose frame refused the current one */
+    bool locals_changed;                    /* since the handlers were last checked */
 };
 
 /* verify_report.c. The first throws VerifyError, with a reason that may be NULL; the others throw ClassFormatError. */

@@ -64,7 +64,7 @@ static void verify_method(struct verifier *verifier, const struct method *method
     verifier->method = method;
     verifier->code = method->code;
     verifier->bci = 0;
-    verifier->mismatched_frame = NULL;
+    verifier->refusing_target = NULL;
     frames_start_method(verifier);
     find_instructions(verifier);
     check_exception_table(verifier);

@@ -143,12 +143,10 @@ void frames_read_stack_map(struct verifier *verifier)
                                        (int)(verifier->frame.local_count * sizeof(vtype_t)));
     uint32_t bci = UINT32_MAX;
     for (unsigned count = map_u16(&reader); count; count--) {
-        const uint8_t *entry = reader.at;
         bci += read_frame(&reader) + 1;
         if (bci >= verifier->code->length || !verifier->notes[bci].starts_instruction)
             verifier_fail(verifier, "Invalid stackmap specification.", "StackMapTable error: bad offset");
-        struct mapped_frame mapped = {reader.frame, bci, entry};
-        verifier->notes[bci].frame = obstack_copy(&verifier->method_memory, &mapped, sizeof mapped);
+        verifier->notes[bci].frame = obstack_copy(&verifier->method_memory, &reader.frame, sizeof reader.frame);
     }
     if (reader.at != reader.end)
         fail_map(verifier, "wrong attribute size");
@@ -180,14 +178,14 @@ static const char missing_frame[] = "Expected stackmap frame at this location.";
 static void require_match(struct verifier *verifier, const struct type_frame *frame, uint32_t target,
                           const char *problem, bool shows_target)
 {
-    const struct mapped_frame *mapped = target < verifier->code->length ? verifier->notes[target].frame : NULL;
+    const struct type_frame *mapped = target < verifier->code->length ? verifier->notes[target].frame : NULL;
     if (!mapped)
         verifier_fail(verifier, missing_frame, "Expecting a stackmap frame at branch target %d", (int32_t)target);
-    const char *reason = frame_mismatch(verifier, frame, &mapped->types);
+    const char *reason = frame_mismatch(verifier, frame, mapped);
     if (!reason)
         return;
     verifier->frame = *frame;
-    verifier->mismatched_frame = mapped;
+    verifier->refusing_target = &verifier->notes[target];
     verifier_fail(verifier, reason, "%s%s", problem, shows_target ? verifier_text(verifier, " %u", target) : "");
 }
 
@@ -198,7 +196,7 @@ void frames_enter_instruction(struct verifier *verifier, bool falls_through)
     struct type_frame *frame = &verifier->frame;
     if (falls_through)
         require_match(verifier, frame, verifier->bci, "Instruction type does not match stack map", false);
-    const struct type_frame *mapped = &verifier->notes[verifier->bci].frame->types;
+    const struct type_frame *mapped = verifier->notes[verifier->bci].frame;
     *frame = (struct type_frame){frame->locals, frame->stack, mapped->local_count, mapped->stack_size,
                                  mapped->this_uninitialized};
     if (mapped->local_count)

@@ -2,6 +2,7 @@
 #include "runtime/base/text.h"
 #include "runtime/link/throw.h"
 #include "runtime/link/verifier.h"
+#include "runtime/model/class_file.h"
 
 #include <ctype.h>
 #include <stdarg.h>
@@ -73,57 +74,71 @@ static void print_code(FILE *out, const struct code *code)
     }
 }
 
-/* Returns what follows the types. */
-static const uint8_t *print_map_types(FILE *out, const uint8_t *at, unsigned count)
+/* The stack map may be what is wrong, so it is printed as it stands, and reads as zeros past its end. */
+struct map_printer {
+    FILE *out;
+    const uint8_t *at, *end;
+    uint32_t bci;
+};
+
+static unsigned take_u8(struct map_printer *printer) { return printer->at < printer->end ? *printer->at++ : 0; }
+
+static unsigned take_u16(struct map_printer *printer)
+{
+    unsigned high = take_u8(printer);
+    return high << 8 | take_u8(printer);
+}
+
+static void print_map_types(struct map_printer *printer, unsigned count)
 {
     static const char names[][20] = {"Top",  "Integer",           "Float",  "Double",       "Long",
                                      "Null", "UninitializedThis", "Object", "Uninitialized"};
-    for (unsigned i = 0; i < count; i++) {
-        unsigned tag = *at++;
-        (void)fprintf(out, "%s%s", i ? "," : "", names[tag]);
-        if (tag >= ITEM_OBJECT) {
-            (void)fprintf(out, "[#%u]", read_u16(at));
-            at += 2;
-        }
+    for (unsigned i = 0; i < count && printer->at < printer->end; i++) {
+        unsigned tag = take_u8(printer);
+        (void)fputs(i ? "," : "", printer->out);
+        if (tag > ITEM_UNINITIALIZED)
+            (void)fprintf(printer->out, "BAD:%u", tag);
+        else if (tag >= ITEM_OBJECT)
+            (void)fprintf(printer->out, "%s[#%u]", names[tag], take_u16(printer));
+        else
+            (void)fputs(names[tag], printer->out);
     }
-    return at;
 }
 
-static void print_map_entry(FILE *out, uint32_t bci, const uint8_t *entry)
+static void print_map_entry(struct map_printer *printer)
 {
-    unsigned kind = *entry;
-    const uint8_t *operands = entry + (kind <= ONE_ITEM_LAST ? 1 : 3);
+    FILE *out = printer->out;
+    unsigned kind = take_u8(printer);
+    uint32_t bci = printer->bci += (kind <= ONE_ITEM_LAST ? kind & SAME_LAST : take_u16(printer)) + 1;
     if (kind <= SAME_LAST || kind == SAME_EXTENDED) {
         (void)fprintf(out, "    same_frame%s(@%u", kind == SAME_EXTENDED ? "_extended" : "", bci);
     } else if (kind <= ONE_ITEM_EXTENDED) {
         (void)fprintf(out, "    same_locals_1_stack_item_%s(@%u,", kind <= ONE_ITEM_LAST ? "frame" : "extended", bci);
-        print_map_types(out, operands, 1);
+        print_map_types(printer, 1);
     } else if (kind < SAME_EXTENDED) {
         (void)fprintf(out, "    chop_frame(@%u,%u", bci, SAME_EXTENDED - kind);
     } else if (kind < FULL) {
         (void)fprintf(out, "    append_frame(@%u,", bci);
-        print_map_types(out, operands, kind - SAME_EXTENDED);
+        print_map_types(printer, kind - SAME_EXTENDED);
     } else {
         (void)fprintf(out, "    full_frame(@%u,{", bci);
-        operands = print_map_types(out, operands + 2, read_u16(operands));
+        print_map_types(printer, take_u16(printer));
         (void)fputs("},{", out);
-        print_map_types(out, operands + 2, read_u16(operands));
+        print_map_types(printer, take_u16(printer));
         (void)fputc('}', out);
     }
     (void)fputs(")\n", out);
 }
 
-/* As much of it as has been read, and so is known to be well formed. */
 static void print_stack_map(const struct verifier *verifier, FILE *out)
 {
-    const char *title = "  Stackmap Table:\n";
-    for (uint32_t bci = 0; bci < verifier->code->length; bci++) {
-        if (!verifier->notes[bci].frame)
-            continue;
-        (void)fputs(title, out);
-        title = "";
-        print_map_entry(out, bci, verifier->notes[bci].frame->entry);
-    }
+    struct attribute map = attribute_find(verifier->pool, code_attributes(verifier->code), "StackMapTable");
+    if (!map.size_bytes)
+        return;
+    (void)fputs("  Stackmap Table:\n", out);
+    struct map_printer printer = {out, map.bytes, map.bytes + map.size_bytes, UINT32_MAX};
+    for (unsigned count = take_u16(&printer); count && printer.at < printer.end; count--)
+        print_map_entry(&printer);
 }
 
 /* The other reasons are about a table. */
@@ -135,7 +150,8 @@ static bool is_about_frame(const char *reason)
 
 static void print_details(struct verifier *verifier, FILE *out, const char *reason)
 {
-    uint32_t bci = verifier->mismatched_frame ? verifier->mismatched_frame->bci : verifier->bci;
+    const struct bci_note *target = verifier->refusing_target;
+    uint32_t bci = target ? (uint32_t)(target - verifier->notes) : verifier->bci;
     unsigned opcode = bci < verifier->code->length ? verifier->code->bytes[bci] : OPCODE_COUNT;
     (void)fprintf(out, "\nException Details:\n  Location:\n    %s.%s%s @%u: ", verifier->klass->name->text,
                   verifier->method->name->text, verifier->method->descriptor->text, bci);
@@ -147,8 +163,8 @@ static void print_details(struct verifier *verifier, FILE *out, const char *reas
     (void)fprintf(out, "\n  Reason:\n    %s\n", reason ? reason : "Error exists in the bytecode");
     if (reason && is_about_frame(reason))
         print_frame(verifier, out, "Current", verifier->bci, &verifier->frame);
-    if (verifier->mismatched_frame)
-        print_frame(verifier, out, "Stackmap", bci, &verifier->mismatched_frame->types);
+    if (target)
+        print_frame(verifier, out, "Stackmap", bci, target->frame);
     print_code(out, verifier->code);
     print_stack_map(verifier, out);
 }
