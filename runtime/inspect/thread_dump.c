@@ -33,7 +33,8 @@ static struct status_words words_for(const struct thread *thread)
         return (struct status_words){"TIMED_WAITING (parking)", "waiting on condition", "parking to wait for "};
     case STATUS_BLOCKED:
         return (struct status_words){"BLOCKED (on object monitor)", "waiting for monitor entry", "waiting to lock"};
-    default: return (struct status_words){"RUNNABLE", "runnable", NULL};
+    default:
+        return (struct status_words){"RUNNABLE", thread->blocking.initializing ? "in Object.wait()" : "runnable", NULL};
     }
 }
 
@@ -77,6 +78,10 @@ static void print_stack(FILE *out, const struct thread *thread)
         fputc('\n', out);
         if (depth == 0 && words_for(thread).blocker && thread_blocker(thread))
             print_lock(out, words_for(thread).blocker, thread_blocker(thread));
+        if (depth == 0 && thread->blocking.initializing) {
+            AUTO_FREE char *name = class_external_name(low_address(thread->blocking.initializing));
+            fprintf(out, "\t- waiting on the Class initialization monitor for %s\n", name);
+        }
         for (ptrdiff_t i = 0; i < arrlen(monitors); i++)
             if (monitors[i].depth == depth)
                 print_lock(out, "locked", monitors[i].object);
@@ -91,9 +96,9 @@ static void print_heading(FILE *out, const struct thread *thread)
         fprintf(out, "#%" PRId64 " %sprio=%d ", FIELD(int64_t, thread->object, offsets.Thread_tid),
                 FIELD(bool, thread->object, offsets.Thread_daemon) ? "daemon " : "",
                 FIELD(int32_t, thread->object, offsets.Thread_priority));
-    fprintf(out, "os_prio=0 cpu=%.2fms allocated=%" PRIu64 "B tid=0x%016" PRIxPTR " nid=0x%x %s\n",
+    fprintf(out, "os_prio=0 cpu=%.2fms allocated=%" PRIu64 "B tid=0x%016" PRIxPTR " nid=0x%x %s  [0x%016" PRIxPTR "]\n",
             (double)thread_cpu_nanos(thread, false) / 1e6, heap_thread_allocated_bytes(thread), (uintptr_t)thread,
-            thread->os_id, words_for(thread).doing);
+            thread->os_id, words_for(thread).doing, (uintptr_t)thread->top_frame);
     if (thread->object)
         fprintf(out, "   java.lang.Thread.State: %s\n", thread_state_text(thread));
 }

@@ -215,8 +215,10 @@ bool class_initialize_slow(struct thread *self, struct klass *klass)
     if (!class_link(self, klass) || !thread_check_stack(self, NULL))
         return false;
     mutex_lock_safely(self, &state_mutex);
+    self->blocking.initializing = low_from(klass);
     while (klass->state == CLASS_INITIALIZING)
         condition_wait_safely(self, &state_changed, &state_mutex);
+    self->blocking.initializing = 0;
     enum class_state state = klass->state;
     if (state == CLASS_LINKED) {
         klass->initializer_id = self->id;

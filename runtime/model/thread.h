@@ -34,6 +34,7 @@ struct thread_blocking {
     uint16_t spin_turns, spin_failures;
     ref_t monitor; /* that it is entering or waiting on, and so does not hold, whatever its lock stack says */
     uint32_t queue;
+    low_t initializing; /* the class whose initialiser, in another thread, it waits for */
     struct thread *next_queued, *previous_queued;
     struct delay_record blocked, waited;
 };
