@@ -75,7 +75,7 @@ expect_line stdout '^Kept only for'
 expect_status 0 java "${options[@]}" -XX:-TieredCompilation -XX:DumpCodeCache=deep \
     -XX:DumpCodeCacheFilter=Nest.all worker.Nest
 all=$(first_dump deep Nest.all)
-(($(grep -c 'Nest\.leaf .* inlined$' "$all") == 32)) || fail 'leaf is to be inlined 32 times'
+(($(grep -c 'Nest\.leaf .*) inlined$' "$all") == 32)) || fail 'leaf is to be inlined 32 times'
 view "$all" Assembly
 expect_line view '^0x.* imul .*; Nest\.leaf@[0-9]+ line 8, from @[0-9]+$'
 expect_no_line deep/index.txt 'vectorised'
