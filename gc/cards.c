@@ -62,6 +62,8 @@ static inline bool is_to_be_followed(struct worker *worker, ref_t object, const 
     const struct klass *klass = object_class(object);
     if (!klass)
         return false;
+    if (likely(klass->ref_map))
+        return klass->ref_map & ~REF_MAP_END & ref_map_bit((size_t)((const char *)slot - ref_address(object)));
     if (unlikely(klass->kind == KIND_REFERENCE) && slot == referent_slot(object))
         return !reference_discover(worker, object, klass);
     struct slot_search search = {slot, false};

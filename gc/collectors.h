@@ -8,13 +8,18 @@ enum { MAX_AGE = AGE_MASK >> AGE_SHIFT };
 struct survival {
     size_t bytes_by_age[MAX_AGE + 1]; /* in the survivor space */
     size_t promoted_bytes;
+    size_t again_bytes;    /* of what was in the survivor space already, wherever it went */
     bool promotion_failed; /* then all three young spaces hold live objects, until a full collection */
 };
 
-/* Copies what is live in Eden and the survivor space to the spare survivor space, or to the old generation if it is of
- * this age or does not fit. What would take the old generation past most_old_bytes stays where it is. The caller
- * empties the spaces left behind. */
-void collect_young(uint64_t id, unsigned tenuring_threshold, size_t most_old_bytes, struct survival *survival);
+struct young_request {
+    unsigned tenuring_threshold;
+    size_t most_old_bytes;
+};
+
+/* Copies what is live in Eden and the survivor space to the spare survivor space, or to the old generation if it is old
+ * enough or does not fit. What fits in neither stays where it is. The caller empties the spaces left behind. */
+void collect_young(uint64_t id, struct young_request request, struct survival *survival);
 
 struct full_request {
     enum soft_policy soft_policy;

@@ -145,7 +145,7 @@ static void start_helper(void)
 /* One at a time: each recruit that finds work recruits the next. */
 static void recruit(void)
 {
-    if (load_relaxed(&gang.seeking))
+    if (load_relaxed(&gang.seeking) || load_relaxed(&gang.busy) >= load_relaxed(&gang.limit))
         return;
     unsigned started = gang_size();
     for (unsigned index = 0; index < started; index++)

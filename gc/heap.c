@@ -147,7 +147,7 @@ static bool run_young(enum gc_cause cause)
     struct collection collection;
     begin(&collection, COLLECTOR_YOUNG, cause);
     struct survival survival;
-    collect_young(collection.id, heap_tenuring_threshold(), sizing_most_old_bytes(), &survival);
+    collect_young(collection.id, sizing_young_request(), &survival);
     if (survival.promotion_failed) {
         log_info(LOG_GC_PROMOTION, "GC(%" PRIu64 ") Promotion failed", collection.id);
     } else {

@@ -121,6 +121,7 @@ static void drain(struct worker *worker)
             }
             ref_t object = (ref_t)(task >> 1);
             __builtin_prefetch(ref_address(object));
+            __builtin_prefetch(ref_address(object) + CACHE_LINE_BYTES);
             __builtin_prefetch(&marker.blocks[object >> BLOCK_SHIFT], 1);
             queue[entered++ % QUEUE_LENGTH] = object;
         }

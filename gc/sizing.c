@@ -3,14 +3,14 @@
  * The young generation starts small enough to stay in the processor's cache and doubles while collecting takes too much
  * of the time. Within -Xms, which the user has already given, that is soon. Beyond it the memory must be earned: most
  * of what a starting program copies lives for good, and a larger Eden would have copied it all the same. The young
- * generation keeps to half of what the old one leaves, so that all of it could be promoted.
+ * generation keeps to half of what live objects leave, and makes way for what the next collection is likely to promote.
  *
  * The old generation may grow, between full collections, by enough to keep their share of the time small. */
 #include "gc/sizing.h"
 
 #include "gc/prefault.h"
 #include "gc/report.h"
-#include "runtime/base/flags.h"
+#include "runtime/base/flag_table.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 
@@ -29,18 +29,23 @@
 #define FULL_OVERHEAD 0.04
 #define HOPELESS_OVERHEAD 0.98
 
+/* Shares of the survivor space. Promoting the rest saves time, and costs memory until the next full collection. */
+#define LIVING_ON_SHARE 0.75
+#define GRANTED_LIVING_ON_SHARE 0.4
+
 /* The weight that an average keeps at each collection. */
 #define DECAY 0.6
 
 #define SHRINK_AFTER_NANOS 2e9
 #define EARNING_NANOS_PER_MB 4e6
 
-enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256 };
+enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256, SAMPLE_FRACTION = 8 };
 
 static struct {
     size_t least_young_bytes, most_young_bytes;
     size_t granted_bytes;     /* by -Xms */
     size_t fixed_young_bytes; /* by -Xmn or NewSize */
+    bool survivors_adapt;     /* unless SurvivorRatio was given */
 } limits;
 
 struct time_share {
@@ -49,9 +54,11 @@ struct time_share {
 
 static struct {
     size_t wanted_young_bytes;
+    size_t live_bytes;    /* after the last full collection */
     size_t full_at_bytes; /* of the old generation */
     size_t promotion_bytes;
     unsigned tenuring_threshold;
+    bool survivors_live_on;
     unsigned hopeless_collections;
     struct time_share recent, sustained; /* since the young generation was last resized */
     int64_t nanos_at_this_size;          /* of collecting, while it took too much of the time */
@@ -65,6 +72,12 @@ static size_t survivor_share(size_t young_bytes)
 
 static size_t eden_share(size_t young_bytes) { return young_bytes - 2 * survivor_share(young_bytes); }
 
+/* With a page for each survivor space's rounding. */
+static size_t most_eden_bytes(size_t young_bytes)
+{
+    return limits.survivors_adapt ? young_bytes : eden_share(young_bytes) + 2 * PAGE_BYTES;
+}
+
 static size_t young_capacity_bytes(void)
 {
     return space_capacity_bytes(&spaces.eden) + space_capacity_bytes(&spaces.survivor) +
@@ -73,31 +86,41 @@ static size_t young_capacity_bytes(void)
 
 static size_t room_beside(size_t used_bytes) { return flags.MaxHeapSize - MIN(used_bytes, flags.MaxHeapSize); }
 
-static size_t young_bytes_beside(size_t old_bytes)
+static size_t young_bytes_beside(size_t live_bytes)
 {
-    size_t room_bytes = room_beside(old_bytes);
+    size_t room_bytes = room_beside(live_bytes);
     return MAX(MIN(state.wanted_young_bytes, room_bytes / 2), MIN(limits.fixed_young_bytes, room_bytes / 4 * 3));
 }
 
 static void resize_spaces(size_t old_bytes)
 {
-    size_t young_bytes = young_bytes_beside(old_bytes);
-    space_resize(&spaces.eden, eden_share(young_bytes));
-    space_resize(&spaces.survivor, survivor_share(young_bytes));
-    space_resize(&spaces.spare_survivor, survivor_share(young_bytes));
-    space_resize(&spaces.old, MIN(state.full_at_bytes, room_beside(young_bytes)));
+    size_t young_bytes = young_bytes_beside(state.live_bytes);
+    size_t due_bytes = MIN(old_bytes + state.promotion_bytes, state.full_at_bytes);
+    young_bytes = MIN(young_bytes, room_beside(MAX(old_bytes, due_bytes)));
+    size_t survivor_bytes = survivor_share(young_bytes) / (state.survivors_live_on ? SAMPLE_FRACTION : 1);
+    space_resize(&spaces.survivor, survivor_bytes);
+    space_resize(&spaces.spare_survivor, survivor_bytes);
+    /* Eden takes what they leave, but no part of a huge page, which would be resident as a whole. */
+    size_t left_bytes = 2 * survivor_share(young_bytes);
+    left_bytes -= MIN(left_bytes, space_capacity_bytes(&spaces.survivor) + survivor_bytes);
+    space_resize(&spaces.eden, eden_share(young_bytes) + left_bytes / HUGE_PAGE_BYTES * HUGE_PAGE_BYTES);
+    space_resize(&spaces.old, MIN(state.full_at_bytes, room_beside(young_capacity_bytes())));
 }
 
-/* Before the next full collection, the old generation may squeeze the young one to a quarter. */
-static void plan_old_growth(size_t old_bytes, size_t growth_bytes)
+/* Before the next full collection, the old generation may squeeze the young one to a quarter. The kernel clears each
+ * page that changes sides, so that pays only until the old generation has doubled, or if it may all be live. */
+static void plan_old_growth(size_t live_bytes, size_t growth_bytes)
 {
-    size_t young_bytes = young_bytes_beside(old_bytes);
+    size_t young_bytes = young_bytes_beside(live_bytes);
     size_t squeezed_bytes = MAX(young_bytes / 4, MIN(limits.fixed_young_bytes, young_bytes));
-    size_t wanted_bytes = old_bytes + MAX(growth_bytes, LEAST_OLD_GROWTH_BYTES);
+    size_t wanted_bytes = live_bytes + MAX(growth_bytes, LEAST_OLD_GROWTH_BYTES);
     if (limits.granted_bytes > squeezed_bytes)
         wanted_bytes = MAX(wanted_bytes, limits.granted_bytes - squeezed_bytes);
+    if (live_bytes)
+        wanted_bytes = MIN(wanted_bytes, MAX(room_beside(young_bytes), 2 * live_bytes));
+    state.live_bytes = live_bytes;
     state.full_at_bytes = MIN(wanted_bytes, room_beside(squeezed_bytes));
-    resize_spaces(old_bytes);
+    resize_spaces(live_bytes);
 }
 
 static size_t percent_of(uint64_t bytes, double percentage) { return (size_t)((double)bytes * percentage / 100); }
@@ -134,11 +157,15 @@ static const char *choose_heap_bytes(void)
     return NULL;
 }
 
+static bool was_given(const char *name) { return flag_origin(flag_find(name)) != ORIGIN_DEFAULT; }
+
 static void choose_young_limits(void)
 {
-    size_t most_bytes = flags.MaxNewSize ? flags.MaxNewSize : flags.MaxHeapSize / (size_t)(flags.NewRatio + 1);
+    limits.survivors_adapt = !was_given("SurvivorRatio");
+    size_t parts = was_given("NewRatio") ? (size_t)flags.NewRatio + 1 : 2;
+    size_t most_bytes = flags.MaxNewSize ? flags.MaxNewSize : flags.MaxHeapSize / parts;
     most_bytes = MIN(MAX(MAX(most_bytes, flags.NewSize), 256 * KB), flags.MaxHeapSize / 4 * 3);
-    while (spaces_reserved_bytes(flags.MaxHeapSize, eden_share(most_bytes), survivor_share(most_bytes)) >=
+    while (spaces_reserved_bytes(flags.MaxHeapSize, most_eden_bytes(most_bytes), survivor_share(most_bytes)) >=
            HEAP_END - HEAP_START)
         most_bytes -= most_bytes / 8;
     limits.most_young_bytes = most_bytes;
@@ -175,7 +202,7 @@ const char *sizing_init(void)
 size_t sizing_max_bytes(enum heap_pool pool)
 {
     switch (pool) {
-    case POOL_EDEN: return eden_share(limits.most_young_bytes) + 2 * PAGE_BYTES; /* for a smaller one's rounding */
+    case POOL_EDEN: return most_eden_bytes(limits.most_young_bytes);
     case POOL_SURVIVOR: return survivor_share(limits.most_young_bytes);
     default: return flags.MaxHeapSize;
     }
@@ -189,7 +216,10 @@ bool sizing_allows_young(void)
     return space_used_bytes(&spaces.old) + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes;
 }
 
-size_t sizing_most_old_bytes(void) { return room_beside(young_capacity_bytes()); }
+struct young_request sizing_young_request(void)
+{
+    return (struct young_request){state.tenuring_threshold, room_beside(young_capacity_bytes())};
+}
 
 size_t sizing_granted_bytes(void) { return limits.granted_bytes; }
 
@@ -252,6 +282,19 @@ static void adapt_young(const struct collection *collection)
     state.recent = state.sustained = (struct time_share){0};
 }
 
+/* Where many survive and most of them survive again, the survivor space only has them copied twice and their cards
+ * scanned twice. Then it takes just a sample, which starts with what the threads hold, to see when that ends. */
+static void adapt_survivors(const struct collection *collection, const struct survival *survival)
+{
+    struct pool_usage before = collection->before[POOL_SURVIVOR];
+    if (!before.used_bytes || !limits.survivors_adapt)
+        return;
+    double share = (double)survival->again_bytes / (double)before.used_bytes;
+    state.survivors_live_on = before.used_bytes > before.committed_bytes / 4 &&
+                              share > (limits.granted_bytes ? GRANTED_LIVING_ON_SHARE : LIVING_ON_SHARE);
+    log_debug(LOG_GC_AGE, "GC(%" PRIu64 ") %.0f%% of the survivor space survived again", collection->id, 100 * share);
+}
+
 /* The least age at which the survivors so far fill their share of the space. */
 static void adapt_tenuring(const struct collection *collection, const struct survival *survival)
 {
@@ -278,6 +321,7 @@ void sizing_after_young(const struct collection *collection, const struct surviv
     state.promotion_bytes = MAX(survival->promoted_bytes, (size_t)((double)state.promotion_bytes * DECAY));
     if (collection->cause == GC_ALLOCATION_FAILURE)
         adapt_young(collection);
+    adapt_survivors(collection, survival);
     resize_spaces(space_used_bytes(&spaces.old));
     adapt_tenuring(collection, survival);
     prefault_for_next_cycle();

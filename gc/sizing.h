@@ -12,8 +12,7 @@ size_t sizing_max_bytes(enum heap_pool pool);
 
 /* Whether what a young collection is likely to promote fits in the old generation. */
 bool sizing_allows_young(void);
-/* What the heap's limit leaves for the old generation, beside the young one as it is now. */
-size_t sizing_most_old_bytes(void);
+struct young_request sizing_young_request(void);
 
 /* By -Xms. */
 size_t sizing_granted_bytes(void);

@@ -123,6 +123,12 @@ static inline ref_t old_next(ref_t object_or_filler)
 static ALWAYS_INLINE void object_each_run(ref_t object, const struct klass *klass,
                                           void (*each)(void *context, ref_t *slots, size_t count), void *context)
 {
+    if (likely(klass->ref_map)) {
+        ref_t *last = (ref_t *)ref_address(object) + REF_MAP_SLOTS - 1;
+        for (uint64_t map = klass->ref_map; map != REF_MAP_END; map &= map - 1)
+            each(context, last - __builtin_ctzll(map), 1);
+        return;
+    }
     if (klass->kind == KIND_REF_ARRAY) {
         each(context, ARRAY_DATA(ref_t, object), (size_t)array_length(object));
         return;

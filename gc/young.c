@@ -15,7 +15,8 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8, NEIGHBOUR_BYTES = 1024 };
+enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8 };
+enum { NEIGHBOUR_BYTES = 1024, SWEEP_WORDS = 16 << 10 };
 
 /* A worker's slice of the space that it copies into. */
 struct buffer {
@@ -29,6 +30,7 @@ struct copier {
     struct buffer survivor, old;
     unsigned tenuring_threshold; /* 0 once the survivor space is full */
     size_t bytes_by_age[MAX_AGE + 1];
+    size_t again_bytes;
 };
 
 static struct copier *copiers;
@@ -66,6 +68,15 @@ static char *refill(struct buffer *buffer, struct space *space, uintptr_t bound,
     return memory;
 }
 
+static ALWAYS_INLINE char *buffer_take(struct buffer *buffer, size_t size_bytes)
+{
+    char *memory = buffer->top;
+    if (unlikely(size_bytes > (size_t)(buffer->end - memory)))
+        return NULL;
+    buffer->top = memory + size_bytes;
+    return memory;
+}
+
 /* NULL if there is no room in either space. */
 static NOINLINE char *allocate_slowly(struct copier *copier, bool stays_young, size_t size_bytes)
 {
@@ -75,10 +86,8 @@ static NOINLINE char *allocate_slowly(struct copier *copier, bool stays_young, s
             return memory;
         if (size_bytes < FIRST_BUFFER_BYTES)
             copier->tenuring_threshold = 0;
-        if (size_bytes <= (size_t)(copier->old.end - copier->old.top))
-            return (copier->old.top += size_bytes) - size_bytes;
     }
-    return refill(&copier->old, &spaces.old, promotion_bound, size_bytes);
+    return buffer_take(&copier->old, size_bytes) ?: refill(&copier->old, &spaces.old, promotion_bound, size_bytes);
 }
 
 /* Another worker claimed the object first. */
@@ -92,12 +101,19 @@ static COLD void give_back(struct copier *copier, char *memory, size_t size_byte
         old_fill(memory, size_bytes);
 }
 
-/* The header is left to the caller. Each move ends inside the object, since what follows it may be another worker's. */
-static ALWAYS_INLINE void copy_body(char *to, const char *from, size_t size_bytes)
+/* Reading the header with the rest would have to wait for the store that forwarded it. Each move ends inside the
+ * object, since what follows it may be another worker's. */
+static ALWAYS_INLINE void copy_body(char *copy, const char *original, size_t object_bytes)
 {
-    if (size_bytes <= 32) {
-        if (size_bytes < 16)
+    char *to = copy + OBJECT_FIELDS_OFFSET;
+    const char *from = original + OBJECT_FIELDS_OFFSET;
+    size_t size_bytes = object_bytes - OBJECT_FIELDS_OFFSET;
+    if (size_bytes <= 16) {
+        if (unlikely(!size_bytes))
             return;
+        memcpy(to, from, 8);
+        memcpy(to + size_bytes - 8, from + size_bytes - 8, 8);
+    } else if (size_bytes <= 32) {
         memcpy(to, from, 16);
         memcpy(to + size_bytes - 16, from + size_bytes - 16, 16);
     } else if (size_bytes <= 64) {
@@ -113,7 +129,13 @@ struct pusher {
     struct worker *worker;
     task_t *top;
     ref_t young_start;
+    ptrdiff_t ahead_bytes; /* to where the objects that come next probably are */
 };
+
+static inline struct pusher pusher_of(struct worker *worker)
+{
+    return (struct pusher){worker, worker->top, spaces.young_start, 0};
+}
 
 /* Last first, so that objects are copied in the order in which fields and elements name them. */
 static ALWAYS_INLINE void push_run(void *context, ref_t *slots, size_t count)
@@ -155,7 +177,7 @@ static COLD ref_t leave_in_place(struct worker *worker, ref_t object, union obje
     if (!strand(object, header))
         return claimed_place(object);
     const struct klass *klass = low_address(header.klass);
-    struct pusher pusher = {worker, worker->top, spaces.young_start};
+    struct pusher pusher = pusher_of(worker);
     push_slots(&pusher, object, klass, object_size_bytes(object, klass));
     worker->top = pusher.top;
     return object;
@@ -174,11 +196,8 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
     size_t size_bytes = object_size_bytes(object, klass);
     unsigned age = (header.state & AGE_MASK) >> AGE_SHIFT;
     bool stays_young = age < copier->tenuring_threshold;
-    struct buffer *buffer = stays_young ? &copier->survivor : &copier->old;
-    char *memory = buffer->top;
-    if (likely(size_bytes <= (size_t)(buffer->end - memory))) {
-        buffer->top = memory + size_bytes;
-    } else if (unlikely(!(memory = allocate_slowly(copier, stays_young, size_bytes)))) {
+    char *memory = stays_young ? buffer_take(&copier->survivor, size_bytes) : buffer_take(&copier->old, size_bytes);
+    if (unlikely(!memory) && unlikely(!(memory = allocate_slowly(copier, stays_young, size_bytes)))) {
         pusher->worker->top = pusher->top;
         ref_t place = leave_in_place(pusher->worker, object, header);
         pusher->top = pusher->worker->top;
@@ -194,13 +213,13 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
         return claimed_place(object);
     }
 
-    /* Objects that refer to each other were usually made at about the same time. */
-    __builtin_prefetch((const char *)original + NEIGHBOUR_BYTES, 1);
-    __builtin_prefetch((const char *)original - NEIGHBOUR_BYTES, 1);
+    __builtin_prefetch((const char *)original + pusher->ahead_bytes, 1);
     __builtin_prefetch(memory + NEIGHBOUR_BYTES, 1);
     copy_body(memory, (const char *)original, size_bytes);
+    if (age)
+        copier->again_bytes += size_bytes;
     if (copy >= pusher->young_start) {
-        header.state += 1 << AGE_SHIFT;
+        header.word += (union object_header){.state = 1 << AGE_SHIFT}.word;
         copier->bytes_by_age[age + 1] += size_bytes;
     } else {
         old_record(memory, size_bytes);
@@ -210,30 +229,50 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
     return copy;
 }
 
+/* Objects that refer to each other were often made one after another, and then the copying sweeps through Eden, up or
+ * down. Where it jumps about instead, fetching ahead would only take the memory's time. */
+static ptrdiff_t guess_ahead_bytes(ref_t earlier, ref_t latest)
+{
+    if (latest - earlier + SWEEP_WORDS > 2 * SWEEP_WORDS)
+        return 0;
+    return latest > earlier ? NEIGHBOUR_BYTES : -NEIGHBOUR_BYTES;
+}
+
+/* Runs tasks until it is time to share, and returns the last object that it met. */
+static ALWAYS_INLINE ref_t run_batch(struct copier *copier, ptrdiff_t ahead_bytes, bool shared)
+{
+    struct worker *worker = copier->worker;
+    struct pusher pusher = pusher_of(worker);
+    pusher.ahead_bytes = ahead_bytes;
+    ref_t object = 0;
+    for (unsigned budget = TASKS_PER_SHARE; budget && pusher.top != worker->bottom; budget--) {
+        task_t task = *--pusher.top;
+        if (unlikely(task_is_slice(task))) {
+            size_t count = 0;
+            ref_t *slots = slice_open(worker, &pusher.top, task, &count);
+            push_run(&pusher, slots, count);
+            break;
+        }
+        ref_t *slot = (ref_t *)task;
+        object = *slot;
+        ref_t copy = evacuate(copier, &pusher, object, shared);
+        *slot = copy;
+        if (ref_from(slot) < pusher.young_start && copy >= pusher.young_start)
+            card_mark(slot);
+    }
+    worker->top = pusher.top;
+    return object;
+}
+
 static void drain(struct worker *worker)
 {
     struct copier *copier = &copiers[worker->index];
-    struct pusher pusher = {worker, worker->top, spaces.young_start};
-    while (pusher.top != worker->bottom) {
-        bool shared = gang_is_shared;
-        unsigned budget = TASKS_PER_SHARE;
-        for (; budget && pusher.top != worker->bottom; budget--) {
-            task_t task = *--pusher.top;
-            if (unlikely(task_is_slice(task))) {
-                size_t count = 0;
-                ref_t *slots = slice_open(worker, &pusher.top, task, &count);
-                push_run(&pusher, slots, count);
-                budget = 1;
-                continue;
-            }
-            ref_t *slot = (ref_t *)task;
-            ref_t copy = evacuate(copier, &pusher, *slot, shared);
-            *slot = copy;
-            if (copy >= pusher.young_start && ref_from(slot) < pusher.young_start)
-                card_mark(slot);
-        }
-        worker->top = pusher.top;
-        if (!budget)
+    ptrdiff_t ahead_bytes = 0;
+    for (ref_t earlier = 0; worker->top != worker->bottom;) {
+        ref_t latest = gang_is_shared ? run_batch(copier, ahead_bytes, true) : run_batch(copier, ahead_bytes, false);
+        ahead_bytes = guess_ahead_bytes(earlier, latest);
+        earlier = latest;
+        if (worker->top != worker->bottom)
             gang_share(worker);
     }
 }
@@ -245,7 +284,7 @@ static void visit_root(struct ref_visitor *visitor, ref_t *slot)
     if (!is_condemned(*slot))
         return;
     struct copier *copier = (struct copier *)visitor;
-    struct pusher pusher = {copier->worker, copier->worker->top, spaces.young_start};
+    struct pusher pusher = pusher_of(copier->worker);
     *slot = evacuate(copier, &pusher, *slot, gang_is_shared);
     copier->worker->top = pusher.top;
 }
@@ -268,16 +307,17 @@ static void visit_weak_root(UNUSED struct ref_visitor *visitor, ref_t *slot)
 
 static void keep_alive(struct worker *worker, ref_t *slot) { visit_root(&copiers[worker->index].root_visitor, slot); }
 
-void collect_young(uint64_t id, unsigned tenuring_threshold, size_t most_old_bytes, struct survival *survival)
+void collect_young(uint64_t id, struct young_request request, struct survival *survival)
 {
     unsigned threads = (unsigned)flags.ParallelGCThreads;
     if (!copiers)
         copiers = table_map(threads * sizeof *copiers);
     for (unsigned index = 0; index < threads; index++)
-        copiers[index] = (struct copier){
-            .root_visitor = {visit_root}, .worker = gang_worker(index), .tenuring_threshold = tenuring_threshold};
+        copiers[index] = (struct copier){.root_visitor = {visit_root},
+                                         .worker = gang_worker(index),
+                                         .tenuring_threshold = request.tenuring_threshold};
     size_t old_bytes = space_used_bytes(&spaces.old);
-    promotion_bound = spaces.old.start + most_old_bytes;
+    promotion_bound = spaces.old.start + request.most_old_bytes;
 
     references_start_discovery(SOFT_KEEP_ALL);
     root_parts = roots_split();
@@ -292,6 +332,7 @@ void collect_young(uint64_t id, unsigned tenuring_threshold, size_t most_old_byt
         retire(&copier->old, &spaces.old);
         for (unsigned age = 0; age <= MAX_AGE; age++)
             survival->bytes_by_age[age] += copier->bytes_by_age[age];
+        survival->again_bytes += copier->again_bytes;
         log_debug(LOG_GC_TASK, "GC(%" PRIu64 ") Worker %u copied %zu bytes", id, index,
                   copier->survivor.taken_bytes + copier->old.taken_bytes);
     }

@@ -116,6 +116,16 @@ static void find_reference_runs(struct klass *klass)
         klass->ref_runs = klass->super->ref_runs;
 }
 
+static void map_references(struct klass *klass)
+{
+    if (klass->kind != KIND_INSTANCE || klass->instance_bytes > REF_MAP_SLOTS * sizeof(ref_t))
+        return;
+    klass->ref_map = REF_MAP_END;
+    for (uint32_t run = 0; run < klass->ref_run_count; run++)
+        for (uint32_t slot = 0; slot < klass->ref_runs[run].count; slot++)
+            klass->ref_map |= ref_map_bit(klass->ref_runs[run].offset + slot * sizeof(ref_t));
+}
+
 static void choose_kind(struct klass *klass)
 {
     klass->strength = klass->super ? klass->super->strength : STRENGTH_NONE;
@@ -156,6 +166,7 @@ void layout_instance(struct klass *klass)
     klass->instance_bytes = (uint32_t)align_up(klass->fields_end, OBJECT_ALIGNMENT);
     find_reference_runs(klass);
     choose_kind(klass);
+    map_references(klass);
 }
 
 size_t layout_statics(struct klass *klass, uint32_t *reference_count)

@@ -37,6 +37,11 @@ struct ref_run {
     uint32_t offset, count;
 };
 
+/* The last field has the lowest bit. The header's, which is the highest, ends the map. */
+enum { REF_MAP_SLOTS = 64 };
+#define REF_MAP_END ((uint64_t)1 << (REF_MAP_SLOTS - 1))
+static inline uint64_t ref_map_bit(size_t offset) { return REF_MAP_END >> offset / sizeof(ref_t); }
+
 /* One slot of a class's open-addressed table of supertypes that are not in its display. */
 struct secondary_super {
     low_t klass;
@@ -57,6 +62,7 @@ struct klass {
     uint8_t strength;      /* enum reference_strength */
     bool unloadable;
     uint32_t instance_bytes; /* a multiple of 8 */
+    uint64_t ref_map; /* 0, or for a small KIND_INSTANCE its ref_runs again, as ref_map_bit()s with REF_MAP_END */
     const struct ref_run *ref_runs;
     uint32_t ref_run_count;
     ref_t mirror;
