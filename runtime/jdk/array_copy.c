@@ -1,5 +1,6 @@
-/* System.arraycopy. memmove moves aligned elements whole, so a racing reader never sees half of a reference. */
+/* System.arraycopy. */
 #include "runtime/jdk/intrinsic.h"
+#include "runtime/jdk/intrinsics/copy.h"
 #include "runtime/jdk/jdk_object.h"
 #include "runtime/link/throw.h"
 
@@ -83,13 +84,10 @@ static ALWAYS_INLINE void copy_unchecked(ref_t from, int32_t from_index, ref_t t
     unsigned shift = klass->element_shift;
     char *target = ARRAY_DATA(char, to) + ((size_t)to_index << shift);
     const char *source = ARRAY_DATA(char, from) + ((size_t)from_index << shift);
-    if (klass->kind != KIND_REF_ARRAY) {
-        memmove(target, source, (size_t)count << shift);
-    } else if (count) {
-        /* No poll comes between, so the marks may go first. */
+    /* No poll comes between, so the marks may go first. */
+    if (klass->kind == KIND_REF_ARRAY && count)
         card_mark_range((const ref_t *)target, count);
-        memmove(target, source, (size_t)count << shift);
-    }
+    move_elements(target, source, (size_t)count, shift);
 }
 
 static void array_copy(struct thread *self, ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)

@@ -42,7 +42,12 @@
 #define ARRAY_COPIES(X, Type, element) \
     X(arrays_copyOf##Type, ARRAYS_CLASS, "copyOf", "([" element "I)[" element, CALL) \
     X(arrays_copyOf##Type##Range, ARRAYS_CLASS, "copyOfRange", "([" element "II)[" element, CALL)
+#define ARRAY_HASH_ROW(X, Type, element) X(arrays_hash##Type, ARRAYS_CLASS, "hashCode", "([" element ")I", LEAF)
+#define ARRAY_SORT_ROW(X, Type, parameters) X(arrays_sort##Type, "java/util/DualPivotQuicksort", "sort", "([" parameters ")V", CALL)
 #define ARRAY_KERNELS(X) \
+    ARRAY_SORT_ROW(X, Char, "CII") ARRAY_SORT_ROW(X, Int, "IIII") ARRAY_SORT_ROW(X, Long, "JIII") \
+    ARRAY_SORT_ROW(X, Float, "FIII") ARRAY_SORT_ROW(X, Double, "DIII") \
+    ARRAY_HASH_ROW(X, Byte, "B") ARRAY_HASH_ROW(X, Char, "C") ARRAY_HASH_ROW(X, Int, "I") \
     X(arrays_mismatch, "jdk/internal/util/ArraysSupport", "vectorizedMismatch", "(" OBJECT_TYPE "J" OBJECT_TYPE "JII)I", LEAF) \
     ARRAY_FILLS(X, Boolean, "Z") ARRAY_FILLS(X, Byte, "B") ARRAY_FILLS(X, Char, "C") ARRAY_FILLS(X, Short, "S") \
     ARRAY_FILLS(X, Int, "I") ARRAY_FILLS(X, Long, "J") ARRAY_FILLS(X, Float, "F") ARRAY_FILLS(X, Double, "D") \

@@ -1,6 +1,7 @@
 /* java.util.Arrays: comparing, filling, and copying into a new array without zeroing it first. */
 #include "gc/barrier.h"
 #include "gc/heap.h"
+#include "runtime/jdk/intrinsics/copy.h"
 #include "runtime/jdk/intrinsics/kernel.h"
 #include "runtime/jdk/intrinsics/mismatch.h"
 #include "runtime/model/descriptor.h"
@@ -95,12 +96,12 @@ FILLS(Double, 'D')
 FILLS(Reference, 'L')
 
 /* A young array of the original's class, or 0 if that takes a refill or the bytecode would throw. */
-static ALWAYS_INLINE ref_t try_copy(ref_t original, int32_t from, int32_t to)
+static ALWAYS_INLINE ref_t try_copy(ref_t original, int32_t from, int32_t to, char type)
 {
     if (unlikely(!array_has(original, from, 0) || to < from))
         return 0;
     const struct klass *klass = object_class(original);
-    unsigned shift = klass->element_shift;
+    unsigned shift = type_shift(type);
     int32_t length = to - from;
     union object_header *header = tlab_try_alloc(&current_thread->tlab, array_size_bytes(shift, length));
     if (unlikely(!header))
@@ -108,24 +109,24 @@ static ALWAYS_INLINE ref_t try_copy(ref_t original, int32_t from, int32_t to)
     header[0].word = low_from(klass);
     header[1].word = (uint32_t)length;
     ref_t copy = ref_from(header);
-    size_t kept_bytes = (size_t)MIN(length, array_length(original) - from) << shift;
-    memcpy(ARRAY_DATA(char, copy), ARRAY_DATA(char, original) + ((size_t)from << shift), kept_bytes);
+    size_t kept = (size_t)MIN(length, array_length(original) - from);
+    move_elements(ARRAY_DATA(char, copy), ARRAY_DATA(char, original) + ((size_t)from << shift), kept, shift);
     if (to > array_length(original))
-        memset(ARRAY_DATA(char, copy) + kept_bytes, 0, ((size_t)length << shift) - kept_bytes);
+        memset(ARRAY_DATA(char, copy) + (kept << shift), 0, ((size_t)length - kept) << shift);
     return copy;
 }
 
-#define COPIES(Type)                                                                       \
+#define COPIES(Type, type)                                                                 \
     INTRINSIC(ref_t, arrays_copyOf##Type, ref_t original, int32_t length)                  \
     {                                                                                      \
-        return try_copy(original, 0, length) ?: BYTECODE(original, length).ref;            \
+        return try_copy(original, 0, length, type) ?: BYTECODE(original, length).ref;      \
     }                                                                                      \
     INTRINSIC(ref_t, arrays_copyOf##Type##Range, ref_t original, int32_t from, int32_t to) \
     {                                                                                      \
-        return try_copy(original, from, to) ?: BYTECODE(original, from, to).ref;           \
+        return try_copy(original, from, to, type) ?: BYTECODE(original, from, to).ref;     \
     }
-COPIES(Byte)
-COPIES(Char)
-COPIES(Int)
-COPIES(Long)
-COPIES(Reference)
+COPIES(Byte, 'B')
+COPIES(Char, 'C')
+COPIES(Int, 'I')
+COPIES(Long, 'J')
+COPIES(Reference, 'L')

@@ -61,35 +61,6 @@ static ALWAYS_INLINE __m128i load_eight(struct text text, int32_t index)
                                 : _mm_loadu_si128((const void *)(text.bytes + 2 * (size_t)index));
 }
 
-/* Each of eight lanes sums every eighth character, and the lanes are weighted at the end. */
-static ALWAYS_INLINE uint32_t hash(struct text text)
-{
-    enum { P1 = 31, P2 = P1 * P1, P3 = P2 * P1 };
-    const uint32_t p4 = (uint32_t)P2 * P2;
-    uint32_t sum = 0;
-    int32_t at = 0;
-    if (text.length >= 8) {
-        __m128i low = _mm_setzero_si128();
-        __m128i high = low;
-        for (; at <= text.length - 8; at += 8) {
-            __m128i units = load_eight(text, at);
-            low = _mm_add_epi32(_mm_mullo_epi32(low, _mm_set1_epi32(p4 * p4)), _mm_cvtepu16_epi32(units));
-            high = _mm_add_epi32(_mm_mullo_epi32(high, _mm_set1_epi32(p4 * p4)),
-                                 _mm_unpackhi_epi16(units, _mm_setzero_si128()));
-        }
-        __m128i lanes = _mm_add_epi32(_mm_mullo_epi32(low, _mm_set1_epi32(p4)), high);
-        lanes = _mm_mullo_epi32(lanes, _mm_setr_epi32(P3, P2, P1, 1));
-        lanes = _mm_hadd_epi32(lanes, lanes);
-        sum = _mm_cvtsi128_si32(_mm_hadd_epi32(lanes, lanes));
-    }
-    for (; at < text.length; at++)
-        sum = P1 * sum + char_at(text, at);
-    return sum;
-}
-
-INTRINSIC(int32_t, latin1_hashCode, ref_t value) { return hash(text_of(value, LATIN1)); }
-INTRINSIC(int32_t, utf16_hashCode, ref_t value) { return hash(text_of(value, UTF16)); }
-
 static ALWAYS_INLINE bool matches_at(struct text text, int32_t at, struct text part)
 {
     for (int32_t i = 0; i < part.length; i++)

@@ -27,6 +27,8 @@ public class ArrayTest {
 
     public static void main(String[] args) throws Exception {
         copyErrors();
+        for (Class<?> element : new Class<?>[] {byte.class, short.class, int.class, long.class})
+            overlappingCopies(element);
         Pair pair = new Pair();
         synchronized (pair) {
             Pair copy = (Pair) pair.copy();
@@ -79,6 +81,19 @@ public class ArrayTest {
             check(longer[i] == -7 && (i < from || tail[i - from] == (inside ? text : null)), "copied");
         }
         check(longer[length] == 0 && longer[length + 4] == 0 && tail[length - from] == null, "padded");
+    }
+
+    static void overlappingCopies(Class<?> element) {
+        int length = 44;
+        Object array = java.lang.reflect.Array.newInstance(element, length);
+        for (int count = 0; count <= 35; count++) {
+            for (int to : new int[] {1, 4, 7}) {
+                for (int i = 0; i < length; i++) java.lang.reflect.Array.setByte(array, i, (byte) i);
+                System.arraycopy(array, 4, array, to, count);
+                for (int i = 0; i < length; i++)
+                    equal(i >= to && i < to + count ? i - to + 4 : i, java.lang.reflect.Array.getLong(array, i));
+            }
+        }
     }
 
     static void mismatch(int length) {
