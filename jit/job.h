@@ -123,7 +123,8 @@ enum job_flag {
     /* The code cache sets these on a binding, from the facts. */
     JOB_IMMEDIATE = 1 << 7,  /* a class or a method */
     JOB_LATE = 1 << 8,       /* it may be bound after the body is installed */
-    JOB_BRANCHLESS = 1 << 9, /* a SELECT whose condition the processor cannot predict */
+    JOB_BRANCHLESS = 1 << 9, /* a SELECT, MIN or MAX that is not to be vectorised, and is best without a branch */
+    JOB_STEPPED = 1 << 10,   /* an access whose index advances evenly in its loop, which GCC can use */
 };
 
 struct job_instruction {

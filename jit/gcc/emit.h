@@ -66,6 +66,7 @@ struct emitter {
     gcc_jit_block *block; /* that statements are added to */
     enum scalar result;
     lvalue *locals; /* for each value */
+    lvalue *wide;   /* for some, the U64 that addresses are made of: a reference's address, or an int zero-extended */
     unsigned name_count;
     uint32_t position; /* the instruction that is being emitted */
     struct {
@@ -205,3 +206,4 @@ enum scalar bits_scalar(enum job_type type);
 /* A reference's address. */
 rvalue object_pointer(struct emitter *e, rvalue reference);
 void choose_alias_memories(struct emitter *e);
+void choose_wide_values(struct emitter *e);

@@ -147,15 +147,54 @@ static rvalue rotate_left(struct emitter *e, enum job_type type, rvalue value, r
 }
 
 /* The two orders of a comparison differ only for zeros, where the sign bits decide. */
-static rvalue floating_extreme(struct emitter *e, enum job_type type, bool minimum, rvalue left, rvalue right)
+static rvalue extreme_of_numbers(struct emitter *e, const struct job_instruction *instruction, rvalue left,
+                                 rvalue right)
 {
+    enum job_type type = instruction->type;
+    bool minimum = instruction->operation == JOB_MIN;
+    if (instruction->flags & JOB_BRANCHLESS && e->module->v3) {
+        lvalue result = new_local(e, scalar_of(type));
+        struct asm_statement statement = {0};
+        asm_output(&statement, "=x", result);
+        asm_output(&statement, "=&x", new_local(e, scalar_of(type)));
+        asm_input(&statement, "x", left);
+        asm_input(&statement, "x", right);
+        asm_emit(e, &statement, "v%1$ss%2$c %%2, %%3, %%1\nv%1$ss%2$c %%3, %%2, %%0\nv%3$sps %%1, %%0, %%0",
+                 minimum ? "min" : "max", is_wide(type) ? 'd' : 's', minimum ? "or" : "and");
+        return read_of(result);
+    }
     enum job_condition condition = minimum ? JOB_LT : JOB_GT;
     rvalue one = to_bits(e, type, choose(e, ordered(e, condition, left, right), left, right));
     rvalue other = to_bits(e, type, choose(e, ordered(e, condition, right, left), right, left));
-    lvalue result = new_local(e, scalar_of(type));
-    assign(e, result,
-           from_bits(e, type,
-                     binary(e, minimum ? GCC_JIT_BINARY_OP_BITWISE_OR : GCC_JIT_BINARY_OP_BITWISE_AND, one, other)));
+    return from_bits(e, type,
+                     binary(e, minimum ? GCC_JIT_BINARY_OP_BITWISE_OR : GCC_JIT_BINARY_OP_BITWISE_AND, one, other));
+}
+
+/* A constant other than NaN and -0, beside which the order of zeros is known. */
+static bool is_plain_bound(const struct job_instruction *operand)
+{
+    union value bits = {.j = operand->number};
+    double number = operand->type == JOB_FLOAT ? bits.f : bits.d;
+    return operand->operation == JOB_CONSTANT && (!operand->number || number < 0 || number > 0);
+}
+
+/* A NaN fails the comparison, and so is the result. Adding 0 changes only -0. */
+static rvalue clamp(struct emitter *e, const struct job_instruction *instruction, uint32_t bound_position)
+{
+    bool minimum = instruction->operation == JOB_MIN;
+    rvalue bound = use_operand(e, instruction, bound_position), value = use_operand(e, instruction, !bound_position);
+    rvalue result = choose(e, ordered(e, minimum ? JOB_LT : JOB_GT, bound, value), bound, value);
+    bool to_zero = !minimum && !operand_of(e, instruction, bound_position)->number;
+    return to_zero ? binary(e, GCC_JIT_BINARY_OP_PLUS, result, bound) : result;
+}
+
+static rvalue floating_extreme(struct emitter *e, const struct job_instruction *instruction, rvalue left, rvalue right)
+{
+    for (uint32_t position = 0; position < 2; position++)
+        if (is_plain_bound(operand_of(e, instruction, position)))
+            return clamp(e, instruction, position);
+    lvalue result = new_local(e, scalar_of(instruction->type));
+    assign(e, result, extreme_of_numbers(e, instruction, left, right));
     gcc_jit_block *after = begin_if(e, either(e, is_nan(e, left), is_nan(e, right)), NEVER);
     assign(e, result, choose(e, is_nan(e, left), left, right));
     end_if(e, after);
@@ -166,7 +205,7 @@ static rvalue extreme(struct emitter *e, const struct job_instruction *instructi
 {
     bool minimum = instruction->operation == JOB_MIN;
     if (is_floating(instruction->type))
-        return floating_extreme(e, instruction->type, minimum, left, right);
+        return floating_extreme(e, instruction, left, right);
     return choose(e, ordered(e, minimum ? JOB_LT : JOB_GT, left, right), left, right);
 }
 

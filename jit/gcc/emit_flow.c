@@ -36,13 +36,21 @@ lvalue frame_element(struct emitter *e, gcc_jit_field *array, uint32_t index)
                                             constant(e, I32, index));
 }
 
+/* A slow path changes references, so GCC would otherwise scale one again for every access in a loop that has one. */
+static void set_local(struct emitter *e, uint32_t value, rvalue result)
+{
+    assign(e, e->locals[value], result);
+    if (e->wide[value] && e->job->instructions[value].type == JOB_REF)
+        assign(e, e->wide[value], object_pointer(e, read_of(e->locals[value])));
+}
+
 static void load_member(struct emitter *e, uint32_t member)
 {
     if (set_has(e->now.loaded, member))
         return;
     assert(set_has(e->now.stored, member));
     lvalue slot = frame_element(e, e->frame_roots, e->liveness.slots[member]);
-    assign(e, e->locals[e->liveness.values[member]], cast(e, U64, read_of(slot)));
+    set_local(e, e->liveness.values[member], cast(e, U64, read_of(slot)));
     set_add(e->now.loaded, member);
 }
 
@@ -125,7 +133,7 @@ static lvalue value_local(struct emitter *e, uint32_t value, char prefix)
 static void define(struct emitter *e, uint32_t value, rvalue result)
 {
     e->locals[value] = value_local(e, value, 'v');
-    assign(e, e->locals[value], result);
+    set_local(e, value, result);
     uint32_t member = e->liveness.members[value];
     if (member != JOB_NONE) {
         set_add(e->now.loaded, member);
@@ -473,6 +481,9 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
     declare_function(e, name);
     declare_frame(e, name);
     e->locals = liveness_alloc(liveness, arrlenu(job->instructions) * sizeof(lvalue));
+    e->wide = liveness_alloc(liveness, arrlenu(job->instructions) * sizeof(lvalue));
+    if (job->tier == TIER_HOT)
+        choose_wide_values(e);
     struct flow flow = {e, liveness_alloc(liveness, arrlenu(job->blocks) * sizeof(struct target)),
                         liveness_alloc(liveness, arrlenu(job->instructions) * sizeof(lvalue))};
 

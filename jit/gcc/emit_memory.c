@@ -29,6 +29,32 @@ void choose_alias_memories(struct emitter *e)
     }
 }
 
+static bool is_hidden(const struct job_instruction *load)
+{
+    return load->operation == JOB_LOAD && !(load->flags & JOB_RELAXED) && load->type != JOB_FLOAT &&
+           load->type != JOB_DOUBLE;
+}
+
+static uint32_t index_of(const struct emitter *e, const struct job_instruction *access)
+{
+    return e->job->operands[access->first_operand + 1];
+}
+
+/* An x86 address scales only one register, so the others are to be ready as they are. */
+void choose_wide_values(struct emitter *e)
+{
+    for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++) {
+        const struct job_instruction *access = &e->job->instructions[i];
+        if ((access->operation != JOB_LOAD && access->operation != JOB_STORE) || index_of(e, access) == JOB_NONE)
+            continue;
+        const struct job_instruction *base = operand_of(e, access, 0), *index = operand_of(e, access, 1);
+        if (access->shift && base->type == JOB_REF && !is_rematerialized(base) && !e->wide[value_of(e, base)])
+            e->wide[value_of(e, base)] = new_local(e, U64);
+        if (index->type == JOB_INT && is_hidden(index) && !e->wide[value_of(e, index)])
+            e->wide[value_of(e, index)] = new_local(e, U64);
+    }
+}
+
 static void separate(struct emitter *e, const struct job_instruction *access)
 {
     if (access->flags & JOB_VOLATILE || !access->index ||
@@ -50,14 +76,24 @@ static rvalue base_pointer(struct emitter *e, const struct job_instruction *acce
     if (base->type == JOB_INT)
         return use_unsigned(e, access, 0);
     rvalue value = use_operand(e, access, 0);
-    return base->type == JOB_REF ? object_pointer(e, value) : cast(e, U64, value);
+    if (base->type != JOB_REF)
+        return cast(e, U64, value);
+    return access->shift && e->wide[value_of(e, base)] ? read_of(e->wide[value_of(e, base)]) : object_pointer(e, value);
+}
+
+/* Extending with zeros is most often free, but GCC follows only a signed index round a loop. */
+static rvalue wide_index(struct emitter *e, const struct job_instruction *access)
+{
+    if (operand_of(e, access, 1)->type == JOB_LONG || access->flags & JOB_STEPPED)
+        return use_operand(e, access, 1);
+    return e->wide[index_of(e, access)] ? read_of(e->wide[index_of(e, access)]) : use_unsigned(e, access, 1);
 }
 
 static struct address address_of(struct emitter *e, const struct job_instruction *access)
 {
     struct address address = {base_pointer(e, access), constant(e, I64, access->number)};
-    if (e->job->operands[access->first_operand + 1] != JOB_NONE) {
-        rvalue index = cast(e, I64, use_operand(e, access, 1));
+    if (index_of(e, access) != JOB_NONE) {
+        rvalue index = cast(e, I64, wide_index(e, access));
         rvalue scaled = binary_constant(e, GCC_JIT_BINARY_OP_MULT, index, 1 << access->shift);
         address.offset = binary(e, GCC_JIT_BINARY_OP_PLUS, scaled, address.offset);
     }
@@ -92,17 +128,19 @@ static void full_fence(struct emitter *e)
 static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
 {
     lvalue place = place_of(e, access, address_of(e, access));
-    lvalue result = new_local(e, scalar_of(access->type));
+    lvalue wide = access->type == JOB_INT ? e->wide[value_of(e, access)] : NULL;
+    lvalue result = wide ? wide : new_local(e, scalar_of(access->type));
     separate(e, access);
-    assign(e, result, widen(e, access, read_of(place)));
-    if (!(access->flags & JOB_RELAXED) && access->type != JOB_FLOAT && access->type != JOB_DOUBLE) {
+    rvalue value = widen(e, access, read_of(place));
+    assign(e, result, wide ? cast(e, U64, cast(e, U32, value)) : value);
+    if (is_hidden(access)) {
         struct asm_statement statement = {0};
         asm_output(&statement, "=r", result);
         asm_input(&statement, "0", read_of(result));
         asm_emit(e, &statement, "%s", "");
     }
     separate(e, access);
-    return read_of(result);
+    return cast(e, scalar_of(access->type), read_of(result));
 }
 
 static void emit_store(struct emitter *e, const struct job_instruction *access)

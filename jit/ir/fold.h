@@ -17,6 +17,8 @@ static inline struct range range_join(struct range one, struct range other)
 {
     return (struct range){one.low < other.low ? one.low : other.low, one.high > other.high ? one.high : other.high};
 }
+/* With its ends held to what a long can be. */
+struct range range_shifted(struct range range, int32_t addend);
 /* Of an int or a long node other than a phi, from its inputs' ranges. */
 struct range range_compute(const struct node *node);
 

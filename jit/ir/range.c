@@ -19,6 +19,16 @@ struct range range_of_memory(enum job_memory memory)
     }
 }
 
+static int64_t saturated(wide value)
+{
+    return value < INT64_MIN ? INT64_MIN : value > INT64_MAX ? INT64_MAX : (int64_t)value;
+}
+
+struct range range_shifted(struct range range, int32_t addend)
+{
+    return (struct range){saturated((wide)range.low + addend), saturated((wide)range.high + addend)};
+}
+
 /* A result that may wrap may be anything. */
 static struct range unless_wrapping(struct range all, wide low, wide high)
 {

@@ -34,6 +34,7 @@ static uint32_t call_flags(enum intrinsic intrinsic)
     case INTRINSIC_utf16_equals ... INTRINSIC_utf16_indexOfChar:
     case INTRINSIC_coding_hasNegatives:
     case INTRINSIC_arrays_mismatch:
+    case INTRINSIC_arrays_hashByte ... INTRINSIC_arrays_hashInt:
     case INTRINSIC_arrays_copyOfByte ... INTRINSIC_arrays_copyOfReferenceRange:
     case INTRINSIC_class_isArray ... INTRINSIC_class_getModifiers:
     case INTRINSIC_object_hashCode:
@@ -56,6 +57,19 @@ static struct node *call_function(struct builder *builder, const struct call *ca
         method->intrinsic <= INTRINSIC_arrays_copyOfReferenceRange)
         result->ref.non_null = true;
     return result;
+}
+
+static struct node *build_array_clone(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct node *original = call->arguments[0];
+    if (!node_element_type(builder->graph, original))
+        return NULL;
+    struct call flagged = *call;
+    flagged.flags = NODE_NO_WRITES;
+    struct node *copy = build_plain_call(builder, &flagged, method);
+    copy->ref = (struct ref_type){.non_null = true};
+    copy->ref.klass = node_class(builder->graph, original, &copy->ref.exact);
+    return copy;
 }
 
 static struct node *class_in(struct builder *builder, struct node *mirror)
@@ -214,12 +228,18 @@ static struct node *expand(struct builder *builder, const struct call *call, str
     case INTRINSIC_math_pow:
         return node_is(arguments[1], (union value){.d = 2}.j) ? graph_binary(graph, JOB_MUL, arguments[0], arguments[0])
                                                               : NULL;
+    case INTRINSIC_math_roundFloat:
+    case INTRINSIC_math_roundDouble: return build_round(builder, arguments[0]);
+    case INTRINSIC_math_multiplyExact: return build_exact_product(builder, arguments[0], arguments[1]);
+    case INTRINSIC_math_floorModInt:
+    case INTRINSIC_math_floorModLong: return build_floor_mod(builder, arguments[0], arguments[1]);
+    case INTRINSIC_object_clone: return build_array_clone(builder, call, method);
     case INTRINSIC_handles_profileBoolean: return arguments[0];
     default:
         if (!OPERATIONS[method->intrinsic])
             return NULL;
         return BUILD(builder, OPERATIONS[method->intrinsic], type_of_letter(method->result_type), .inputs = arguments,
-                     .input_count = call->count);
+                     .input_count = call->count, .flags = JOB_BRANCHLESS);
     }
 }
 

@@ -190,6 +190,12 @@ void inlining_log(struct builder *builder, const struct method *method, const ch
 bool build_intrinsic(struct builder *builder, const struct call *call, struct method *method);
 bool build_unsafe_intrinsic(struct builder *builder, const struct call *call, const struct method *method);
 
+/* build_math.c. The last two return NULL if the method is to be inlined after all. */
+
+struct node *build_round(struct builder *builder, struct node *value);
+struct node *build_exact_product(struct builder *builder, struct node *left, struct node *right);
+struct node *build_floor_mod(struct builder *builder, struct node *dividend, struct node *divisor);
+
 /* build_exceptions.c */
 
 bool builder_is_protected(const struct builder *builder);

@@ -5,6 +5,7 @@
  *   escape      objects that do not escape become values
  *   loops       invariant work and range checks move in front
  *   jam         an inner loop sums for several outer iterations at once
+ *   strips      a long loop polls between strips of iterations
  *   selects     short unpredictable branches become conditional moves
  *   initialise  new objects lose needless zeroing and card marks
  *   lower       the job
@@ -68,6 +69,7 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     if (graph->tier == TIER_HOT && graph->cfg.loop_count) {
         tidy(graph);
         graph_jam_loops(graph);
+        graph_mine_strips(graph);
     }
     if (graph->tier == TIER_HOT)
         graph_convert_branches(graph);

@@ -12,7 +12,7 @@ struct node *loop_entry(const struct loop *loop)
 
 int32_t loop_step(struct node *phi)
 {
-    if (phi->operation != JOB_PHI || phi->type != JOB_INT || phi->input_count != 2)
+    if (phi->operation != JOB_PHI || !node_is_integer(phi) || phi->input_count != 2)
         return 0;
     struct node *next = node_current(phi->inputs[1]);
     if (next->operation != JOB_ADD || node_current(next->inputs[0]) != phi)
@@ -74,16 +74,18 @@ enum job_condition counter_condition(const struct counted_loop *counted)
     return counted->step > 0 ? (counted->inclusive ? JOB_LE : JOB_LT) : (counted->inclusive ? JOB_GE : JOB_GT);
 }
 
+static bool may_add(struct range range, int32_t addend, struct range all)
+{
+    return addend > 0 ? range.high <= all.high - addend : range.low >= all.low - addend;
+}
+
 bool counter_cannot_wrap(const struct counted_loop *counted)
 {
-    struct range last = counted->limit->range;
-    int64_t beyond = counted->step - (counted->inclusive ? 0 : counted->step > 0 ? 1 : -1);
-    struct range all = range_of_type(JOB_INT), start = counted->start->range;
+    struct range all = range_of_type(counted->counter->type);
     /* Where only the next value is tested, the first one is stepped unseen. */
-    if (counted->tests_next &&
-        !range_within((struct range){start.low + counted->step, start.high + counted->step}, all))
+    if (counted->tests_next && !may_add(counted->start->range, counted->step, all))
         return false;
-    return range_within((struct range){last.low + beyond, last.high + beyond}, all);
+    return may_add(counted->limit->range, counted->step - (counted->inclusive ? 0 : counted->step > 0 ? 1 : -1), all);
 }
 
 static enum variation variation_of(const struct loop *loop, struct node *node, int depth)

@@ -1,4 +1,4 @@
-/* jit/passes/counted.h: loops that step an int by a constant towards a limit that does not change. */
+/* jit/passes/counted.h: loops that step an int or a long by a constant towards a limit that does not change. */
 #pragma once
 
 #include "jit/ir/fold.h"

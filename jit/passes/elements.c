@@ -14,7 +14,7 @@ static bool add_term(const struct loop *loop, struct node *term, int depth, stru
         return add_term(loop, term->inputs[0], depth + 1, element) &&
                add_term(loop, term->inputs[1], depth + 1, element);
     struct node **part = varies ? &element->counter : &element->invariant;
-    if (*part || (varies && (term->block != loop->header || !loop_step(term))))
+    if (*part || term->type != JOB_INT || (varies && (term->block != loop->header || !loop_step(term))))
         return false;
     *part = term;
     return true;

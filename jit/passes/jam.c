@@ -49,10 +49,10 @@ static bool find_shape(struct jam *jam)
     const struct loop *outer = jam->outer, *inner = jam->inner;
     if (!outer || inner->block_count != 2 || !loop_find_counter(outer, false, &jam->counted) ||
         !loop_find_counter(inner, false, &jam->inner_counted) || jam->counted.tests_next ||
-        jam->inner_counted.tests_next || jam->counted.test->block != outer->header ||
-        jam->counted.past != loop_preheader(inner) || jam->inner_counted.test->block != inner->header ||
-        loop_latch(inner)->last->operation != JOB_JUMP || loop_average_trips(inner) < MIN_INNER_TRIPS ||
-        loop_average_trips(outer) < MIN_OUTER_TRIPS)
+        jam->counted.counter->type != JOB_INT || jam->inner_counted.tests_next ||
+        jam->counted.test->block != outer->header || jam->counted.past != loop_preheader(inner) ||
+        jam->inner_counted.test->block != inner->header || loop_latch(inner)->last->operation != JOB_JUMP ||
+        loop_average_trips(inner) < MIN_INNER_TRIPS || loop_average_trips(outer) < MIN_OUTER_TRIPS)
         return false;
     jam->parts[HEADER] = outer->header;
     jam->parts[BEFORE] = loop_preheader(inner);

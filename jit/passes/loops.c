@@ -5,7 +5,7 @@
 #include "runtime/model/intrinsics.h"
 
 /* The least average number of iterations that pays for checking in advance. */
-static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 3, MIN_TRIPS_TO_VECTORIZE = 8;
+static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 2, MIN_TRIPS_TO_VECTORIZE = 8;
 enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300 };
 
 struct hoisting {
@@ -150,14 +150,16 @@ static void remove_from_latch(const struct loop *loop, enum job_operation operat
 static bool has_few_trips(const struct counted_loop *counted)
 {
     struct range span = range_join(counted->start->range, counted->limit->range);
-    return (span.high - span.low) / abs(counted->step) <= MAX_TRIPS_WITHOUT_POLL;
+    return (uint64_t)(span.high - span.low) / (uint32_t)abs(counted->step) <= MAX_TRIPS_WITHOUT_POLL;
 }
 
-static bool walks_array(const struct loop *loop, const struct counted_loop *counted)
+/* Whether every iteration is at another element of one array, so that its length bounds them. */
+static bool walks_array(const struct loop *loop)
 {
+    struct element element;
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
         FOR_EACH_NODE(node, block)
-            if ((node->operation == JOB_LOAD || node->operation == JOB_STORE) && node->inputs[1] == counted->counter)
+            if (block_dominates(block, loop_latch(loop)) && element_of(loop, node, &element) && element.counter)
                 return true;
     return false;
 }
@@ -176,19 +178,20 @@ static bool is_light(const struct loop *loop)
     return count <= MAX_NODES_WITHOUT_POLL;
 }
 
-/* An innermost loop that walks an array ends within a time that the heap's size bounds, so it need not poll. */
-static void optimize_counted(const struct loop_plan *plan, const struct counted_loop *counted)
+/* Returns whether it ends within a time that the size of the heap bounds. */
+static bool optimize_counted(const struct loop_plan *plan, const struct counted_loop *counted)
 {
     const struct loop *loop = plan->loop;
     bool predicates = loop_average_trips(loop) >= MIN_TRIPS_TO_PREDICATE && !loop_guess_failed(plan, EXIT_PREDICATE);
     bool bounded = predicates && loop_predicate(plan, counted);
     if (!bounded && !counter_cannot_wrap(counted))
-        return;
-    remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
+        return false;
+    bounded |= has_few_trips(counted);
+    if (bounded || counted->counter->type == JOB_INT)
+        remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
     if (counted->tests_next || block_dominates(counted->past, counted->next->block))
         counted->next->flags |= JOB_NO_OVERFLOW;
-    if (!loop->has_inner && is_light(loop) && (bounded || has_few_trips(counted) || walks_array(loop, counted)))
-        remove_from_latch(loop, JOB_POLL, 0);
+    return bounded;
 }
 
 static void find_writes(struct loop_plan *plan)
@@ -229,12 +232,14 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
     if (graph->tier == TIER_HOT)
         loop_carry_values(&plan);
     struct counted_loop counted;
-    if (loop_find_counter(loop, false, &counted))
-        optimize_counted(&plan, &counted);
+    bool is_bounded = walks_array(loop);
+    if (is_bounded)
+        remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
+    is_bounded |= loop_find_counter(loop, false, &counted) && optimize_counted(&plan, &counted);
     graph->has_hot_loop |= !loop->has_inner && !plan.writes.anything &&
                            loop_average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE &&
                            loop->header->frequency >= MIN_TRIPS_TO_VECTORIZE;
-    if (always_calls(loop))
+    if (always_calls(loop) || (is_bounded && !loop->has_inner && is_light(loop)))
         remove_from_latch(loop, JOB_POLL, 0);
 }
 

@@ -1,7 +1,7 @@
 /* From the graph to the job, which has the same shape without pointers, types or the IR's own operations. */
 #include "jit/passes/passes.h"
 
-#include "jit/ir/fold.h"
+#include "jit/passes/counted.h"
 
 static const double COLD_FREQUENCY = 0.005;
 
@@ -173,6 +173,21 @@ static bool may_be_relaxed(const struct lowering *lowering, const struct node *l
            (alias_is_array(load->index) && load->visit != lowering->steering_round);
 }
 
+/* The flags that give GCC more freedom. */
+static uint16_t hints_for(const struct lowering *lowering, const struct node *node)
+{
+    uint16_t hints = 0;
+    if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
+        hints |= JOB_RELAXED;
+    if ((node->operation == JOB_LOAD || node->operation == JOB_STORE) && node->inputs[1] && node->block->loop &&
+        loop_variation(node->block->loop, node->inputs[1]) != VARIES_WITH_DATA)
+        hints |= JOB_STEPPED;
+    if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
+        !range_within(range_of_type(node->type), range_compute(node)))
+        hints |= JOB_NO_OVERFLOW;
+    return hints;
+}
+
 /* For the operations that the job has too. */
 static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
 {
@@ -185,11 +200,7 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
                                           .number = node->number};
     if (node->operation == IR_BOX)
         instruction = (struct job_instruction){.operation = JOB_CALL, .type = JOB_REF, .flags = instruction.flags};
-    if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
-        instruction.flags |= JOB_RELAXED;
-    if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
-        !range_within(range_of_type(node->type), range_compute(node)))
-        instruction.flags |= JOB_NO_OVERFLOW;
+    instruction.flags |= hints_for(lowering, node);
     uint32_t *operands = NULL;
     for (uint32_t index = 0;
          node->operation != JOB_FENCE && node->operation != JOB_GUARD_WORD && index < node->input_count; index++) {

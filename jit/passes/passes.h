@@ -44,6 +44,9 @@ void graph_optimize_loops(struct graph *graph);
  * afterwards. */
 void graph_jam_loops(struct graph *graph);
 
+/* Moves the poll of a long loop that only computes into a new loop round it. */
+void graph_mine_strips(struct graph *graph);
+
 /* Turns short branches that the data decide into selections. No load may move afterwards. */
 void graph_convert_branches(struct graph *graph);
 

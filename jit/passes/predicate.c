@@ -2,7 +2,8 @@
  * last iteration, so one test in front of the loop replaces all such checks.
  *
  * Linear forms are worked out in 64 bits, where they cannot wrap. The int that the loop computes equals its form
- * whenever the form is within an int's range, which the test makes sure of. */
+ * whenever the form is within an int's range, which the test makes sure of. A long counter is tested to be within
+ * that range too. */
 #include "jit/passes/counted.h"
 
 enum { MAX_DEPTH = 6 };
@@ -71,7 +72,11 @@ static bool find_form(const struct predication *predication, struct node *value,
 {
     struct graph *graph = predication->graph;
     value = node_current(value);
-    if (!value || value->type != JOB_INT || depth > MAX_DEPTH)
+    if (!value || !node_is_integer(value) || depth > MAX_DEPTH)
+        return false;
+    if (value->operation == JOB_CONVERT && node_current(value->inputs[0]) == predication->counted->counter)
+        value = predication->counted->counter;
+    if (value->type != JOB_INT && value != predication->counted->counter)
         return false;
     if (!loop_defines(predication->loop, value))
         *form = (struct linear){graph_long(graph, 0), widen(graph, value)};
@@ -84,10 +89,10 @@ static bool find_form(const struct predication *predication, struct node *value,
     return true;
 }
 
-static struct node *value_at(struct graph *graph, struct linear form, struct node *counter)
+static struct node *value_at(struct graph *graph, struct linear form, struct node *counter, uint32_t flags)
 {
-    struct node *product = ADD_NODE(graph, JOB_MUL, JOB_LONG, INPUTS(counter, form.scale), .flags = JOB_NO_OVERFLOW);
-    return ADD_NODE(graph, JOB_ADD, JOB_LONG, INPUTS(product, form.offset), .flags = JOB_NO_OVERFLOW);
+    struct node *product = ADD_NODE(graph, JOB_MUL, JOB_LONG, INPUTS(counter, form.scale), .flags = flags);
+    return ADD_NODE(graph, JOB_ADD, JOB_LONG, INPUTS(product, form.offset), .flags = flags);
 }
 
 static void require(struct predication *predication, enum job_condition condition, struct node *left,
@@ -117,7 +122,7 @@ static void widen_accesses(const struct predication *predication, const struct n
                 node_current(access->guard) != guard || node_current(access->inputs[1]) != index || index == counter)
                 continue;
             graph_move_before(graph, access);
-            access->inputs[1] = value_at(graph, form, widen(graph, counter));
+            access->inputs[1] = value_at(graph, form, widen(graph, counter), JOB_NO_OVERFLOW);
         }
     }
     graph_move_before(graph, loop_preheader(predication->loop)->last);
@@ -130,12 +135,12 @@ static bool predicate_guard(struct predication *predication, struct node *guard)
     struct test test = loop_defines(predication->loop, guard->inputs[1]) ? test_swap(test_of(guard)) : test_of(guard);
     bool is_bound = test.condition == JOB_BELOW;
     struct linear form;
-    if (!(is_bound || (test.condition >= JOB_LT && test.condition <= JOB_LE)) ||
+    if (test.left->type != JOB_INT || !(is_bound || (test.condition >= JOB_LT && test.condition <= JOB_LE)) ||
         loop_defines(predication->loop, test.right) || !find_form(predication, test.left, 0, &form) ||
         node_is(form.scale, 0))
         return false;
     struct node *limit = widen(graph, test.right);
-    struct node *ends[] = {value_at(graph, form, predication->first), value_at(graph, form, predication->last)};
+    struct node *ends[] = {value_at(graph, form, predication->first, 0), value_at(graph, form, predication->last, 0)};
     if (is_bound && node_is_constant(form.scale)) {
         bool rises = (form.scale->number > 0) == (predication->counted->step > 0);
         require(predication, JOB_GE, ends[!rises], graph_long(graph, 0));
@@ -218,8 +223,12 @@ bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *cou
     }
     if (!any)
         return false;
-    if (!counter_cannot_wrap(counted))
+    if (counted->counter->type == JOB_LONG) {
+        require_int(&predication, counted->start);
+        require_int(&predication, counted->limit);
+    } else if (!counter_cannot_wrap(counted)) {
         require_int(&predication, graph_binary(graph, JOB_ADD, predication.last, graph_long(graph, counted->step)));
+    }
     struct node *failed = predication.failed;
     struct test runs = {counter_condition(counted), counted->start, counted->limit, false};
     if (!counted->tests_next)

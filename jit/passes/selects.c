@@ -236,6 +236,8 @@ static bool suits_vectors(const struct loop *loop, struct node *node, uint32_t r
     case JOB_SELECT:
     case JOB_BRANCH:
         return node_current(node->inputs[0])->visit != round && node_current(node->inputs[1])->visit != round;
+    case JOB_MIN:
+    case JOB_MAX: return node->visit != round || node_is_integer(node);
     case JOB_PHI:
     case JOB_JUMP:
     case IR_ANCHOR: return true;

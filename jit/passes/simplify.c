@@ -203,7 +203,7 @@ static void bound_counter(const struct loop *loop)
     if (!loop_find_counter(loop, true, &counted) || !counter_cannot_wrap(&counted))
         return;
     struct range start = counted.start->range, limit = counted.limit->range, *range = &counted.counter->range;
-    struct range reach = range_join(start, (struct range){limit.low + counted.step, limit.high + counted.step});
+    struct range reach = range_join(start, range_shifted(limit, counted.step));
     *range = range_meet(*range, counted.step > 0 ? (struct range){start.low, reach.high}
                                                  : (struct range){reach.low, start.high});
 }

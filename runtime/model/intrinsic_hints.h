@@ -8,11 +8,11 @@
     X(math_max##Type, "java/lang/Math", "max", "(" type type ")" type, HINT) \
     X(math_abs##Type, "java/lang/Math", "abs", "(" type ")" type, HINT)
 #define BIT_HINTS(X, id, class, type) \
-    X(id##_compare, class, "compare", "(" type type ")I", HINT) \
     X(id##_bitCount, class, "bitCount", "(" type ")I", HINT) \
     X(id##_leadingZeros, class, "numberOfLeadingZeros", "(" type ")I", HINT) \
     X(id##_trailingZeros, class, "numberOfTrailingZeros", "(" type ")I", HINT) \
     X(id##_reverseBytes, class, "reverseBytes", "(" type ")" type, HINT) \
+    X(id##_compare, class, "compare", "(" type type ")I", HINT) \
     X(id##_rotateLeft, class, "rotateLeft", "(" type "I)" type, HINT)
 #define BOX_HINT(X, id, class, type) X(id##_valueOf, class, "valueOf", "(" type ")L" class ";", HINT)
 #define UNALIGNED_HINTS(X, Type, type) \
@@ -25,6 +25,11 @@
 
 #define INTRINSIC_HINTS(X) \
     MATH_HINTS(X, Int, "I") MATH_HINTS(X, Long, "J") MATH_HINTS(X, Float, "F") MATH_HINTS(X, Double, "D") \
+    X(math_roundFloat, "java/lang/Math", "round", "(F)I", HINT) \
+    X(math_roundDouble, "java/lang/Math", "round", "(D)J", HINT) \
+    X(math_multiplyExact, "java/lang/Math", "multiplyExact", "(JJ)J", HINT) \
+    X(math_floorModInt, "java/lang/Math", "floorMod", "(II)I", HINT) \
+    X(math_floorModLong, "java/lang/Math", "floorMod", "(JJ)J", HINT) \
     X(math_multiplyHigh, "java/lang/Math", "multiplyHigh", "(JJ)J", HINT) \
     BIT_HINTS(X, integer, "java/lang/Integer", "I") BIT_HINTS(X, long, "java/lang/Long", "J") \
     BOX_HINT(X, integer, "java/lang/Integer", "I") BOX_HINT(X, long, "java/lang/Long", "J") \

@@ -117,6 +117,22 @@ public final class LoopTest {
         return trips;
     }
 
+    private static void longCounter(int[] to, long from, long until) {
+        for (long i = from; i < until; i++) to[(int) i + 1] = 1;
+    }
+
+    private static long inStrips(int from, int until) {
+        long sum = 0;
+        for (int i = from; i < until; i++) sum += i;
+        return sum;
+    }
+
+    private static long downInStrips(long from, long until) {
+        long trips = 0;
+        for (long i = from; i > until; i--) trips += 1 + (i & 1);
+        return trips;
+    }
+
     /** How many elements the loop set before it threw, or that number negated if it did not throw. */
     private static int stored(java.util.function.Consumer<int[]> loop) {
         int[] array = new int[SIZE];
@@ -148,6 +164,9 @@ public final class LoopTest {
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
             wraps(0);
+            longCounter(array, 0, SIZE - 1);
+            inStrips(0, SIZE);
+            downInStrips(SIZE, 0);
             Check.equal(-1, deadParameter(SIZE, round));
         }
     }
@@ -178,6 +197,18 @@ public final class LoopTest {
         overlapping(box.numbers, box.numbers);
         Check.equal(SIZE - 1, box.numbers[SIZE - 1]);
         Check.equal(101, wraps(Integer.MAX_VALUE - 1));
+        Check.equal(90, stored(a -> longCounter(a, 9, SIZE)));
+        Check.equal(-5, stored(a -> longCounter(a, 1L << 32, (1L << 32) + 5)));
+        Check.equal(0, stored(a -> longCounter(a, Long.MIN_VALUE + Integer.MAX_VALUE, Long.MAX_VALUE)));
+        for (long trips : new long[] {0, 4095, 4096, 4097, 10_000}) {
+            Check.equal(trips * (trips - 1) / 2, inStrips(0, (int) trips));
+            Check.equal(trips * Integer.MAX_VALUE - trips * (trips + 1) / 2,
+                    inStrips((int) (Integer.MAX_VALUE - trips), Integer.MAX_VALUE));
+            Check.equal(trips + (trips + 1) / 2, downInStrips(Long.MIN_VALUE + trips, Long.MIN_VALUE));
+        }
+        Thread endless = new Thread(() -> downInStrips(Long.MAX_VALUE, 0));
+        endless.setDaemon(true);
+        endless.start();
 
         Thread spinner = new Thread(() -> {
             while (!stop) Thread.onSpinWait();
