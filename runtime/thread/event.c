@@ -2,11 +2,24 @@
 
 #include "runtime/model/safepoint.h"
 
+#include <sched.h>
+#include <sys/param.h>
+
 enum { EVENT_CLEAR, EVENT_SIGNALLED, EVENT_SLEEPER };
 
-/* The longest spin is about what it costs to sleep and be woken. A thread whose spins fail soon spins no more, but for
- * a trial now and then. */
-enum { MOST_SPIN_TURNS = 1024, FAILURES_BETWEEN_TRIALS = 32 };
+enum {
+    SPIN_NANOS = 30 * 1000, /* about what it costs to sleep and be woken */
+    /* A waiter that comes back at once keeps a lock contended, and its owner is better off alone for a while. */
+    LOOK_INTERVAL_NANOS = 5 * 1000,
+    /* A yield that lasts this long went to a thread with other work, which a sleeper would have displaced. */
+    LATE_NANOS = 500 * 1000,
+    SKIPS_AFTER_LATENESS = 1000,
+    MOST_DOUBLINGS = 6, /* of the spins that are skipped after each failure */
+};
+
+static __thread struct {
+    unsigned skips_left, failures;
+} spins __attribute__((tls_model("initial-exec")));
 
 bool spinning_pays;
 
@@ -21,24 +34,28 @@ bool event_take(uint32_t *event)
     return __atomic_exchange_n(event, EVENT_CLEAR, __ATOMIC_SEQ_CST) == EVENT_SIGNALLED;
 }
 
-bool event_spin(struct thread *self, uint32_t *event)
+/* Yields, and does not pause, since the thread that will signal may be waiting for this processor. */
+static void spin(const uint32_t *event, struct deadline deadline)
 {
-    if (!spinning_pays)
-        return false;
-    struct thread_blocking *blocking = &self->blocking;
-    bool trial = blocking->spin_failures % FAILURES_BETWEEN_TRIALS == FAILURES_BETWEEN_TRIALS - 1;
-    for (unsigned turns = trial ? MOST_SPIN_TURNS : blocking->spin_turns; turns > 0; turns--) {
-        if (load_relaxed(event) == EVENT_SIGNALLED) {
-            blocking->spin_turns = MOST_SPIN_TURNS;
-            blocking->spin_failures = 0;
-            return event_take(event);
-        }
-        safepoint_poll(self);
-        spin_pause();
+    if (spins.skips_left) {
+        spins.skips_left--;
+        return;
     }
-    blocking->spin_turns /= 4;
-    blocking->spin_failures++;
-    return false;
+    int64_t start = monotonic_nanos(), now = start;
+    if (!deadline.wall_clock && deadline.nanos - start < LATE_NANOS)
+        return;
+    while (load_relaxed(event) != EVENT_SIGNALLED && now - start < SPIN_NANOS)
+        for (int64_t look = now + LOOK_INTERVAL_NANOS; now < look; now = monotonic_nanos())
+            sched_yield();
+    spins.failures = load_relaxed(event) == EVENT_SIGNALLED ? 0 : MIN(spins.failures + 1, MOST_DOUBLINGS);
+    spins.skips_left = now - start > LATE_NANOS ? SKIPS_AFTER_LATENESS : (1U << spins.failures) - 1;
+}
+
+void event_spin(struct thread *self, const uint32_t *event, struct deadline deadline)
+{
+    thread_enter_safe(self);
+    spin(event, deadline);
+    thread_leave_safe(self);
 }
 
 bool event_await(struct thread *self, uint32_t *event, struct deadline deadline)

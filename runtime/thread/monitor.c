@@ -16,8 +16,12 @@
 /* The values of blocking.queue. */
 enum { WOKEN_LAST, WOKEN_BEFORE_OTHERS, QUEUED_TO_ENTER, QUEUED_TO_WAIT };
 
-/* The pauses between two looks at a held lock double, so that a spinner seldom takes the owner's cache line. */
-enum { BUCKET_COUNT = 256, FIRST_BACKOFF_TURNS = 8, LAST_BACKOFF_TURNS = 128 };
+enum { BUCKET_COUNT = 256 };
+
+/* The pauses between two looks at a held lock double, so that a spinner seldom takes the owner's cache line. Threads
+ * that collide again at once get more done by taking long turns. */
+enum { FIRST_BACKOFF_TURNS = 8, CROWDED_BACKOFF_TURNS = 256, LAST_BACKOFF_TURNS = 512, CROWDED_NANOS = 2000 };
+static __thread int64_t last_collision_nanos __attribute__((tls_model("initial-exec")));
 
 struct queue {
     struct thread *first, *last;
@@ -99,13 +103,17 @@ static void release(struct thread *self, ref_t object)
 
 static bool take_by_spinning(ref_t object, uint32_t held_bits)
 {
-    for (unsigned backoff = FIRST_BACKOFF_TURNS; !change_lock_bits(object, LOCK_FREE, held_bits); backoff *= 2) {
-        if (!spinning_pays || backoff > LAST_BACKOFF_TURNS)
-            return false;
+    if (change_lock_bits(object, LOCK_FREE, held_bits))
+        return true;
+    bool taken = false, is_crowded = monotonic_nanos() - last_collision_nanos < CROWDED_NANOS;
+    unsigned backoff = is_crowded ? CROWDED_BACKOFF_TURNS : FIRST_BACKOFF_TURNS;
+    for (; spinning_pays && !taken && backoff <= LAST_BACKOFF_TURNS; backoff *= 2) {
         for (unsigned turn = 0; turn < backoff; turn++)
             spin_pause();
+        taken = change_lock_bits(object, LOCK_FREE, held_bits);
     }
-    return true;
+    last_collision_nanos = monotonic_nanos();
+    return taken;
 }
 
 /* Does nothing if the monitor has become free. */
@@ -231,7 +239,7 @@ bool monitor_wait(struct thread *self, ref_t object, int64_t millis)
     pthread_mutex_unlock(&bucket->mutex);
     release(self, object);
 
-    event_spin(self, &blocking->wakeup);
+    event_spin(self, &blocking->wakeup, deadline);
     while (load_acquire(&blocking->queue) == QUEUED_TO_WAIT && !thread_is_interrupted(self) &&
            event_await(self, &blocking->wakeup, deadline)) {
     }

@@ -30,7 +30,7 @@ void thread_park(struct thread *self, struct deadline deadline)
     if (event_take(permit) || thread_is_interrupted(self) || deadline.nanos <= 0)
         return;
     thread_set_status(self, deadline_is_set(deadline) ? STATUS_PARKED_TIMED : STATUS_PARKED);
-    /* No spinning: java.util.concurrent has spun already, and a waiter that stays awake keeps a lock contended. */
+    event_spin(self, permit, deadline);
     event_await(self, permit, deadline);
     thread_set_status(self, STATUS_RUNNABLE);
 }
