@@ -22,7 +22,7 @@ enum operation slow_null_pointer(struct thread *thread, UNUSED struct op *op, UN
 
 enum operation slow_division_by_zero(struct thread *thread, UNUSED struct op *op, UNUSED union value *registers)
 {
-    return thrown(throw_new(thread, EXC_ARITHMETIC, "/ by zero"));
+    return thrown(throw_division_by_zero(thread));
 }
 
 enum operation slow_bad_index(struct thread *thread, struct op *op, union value *registers)

@@ -5,6 +5,7 @@
 #include "jit/code/policy.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/initialize.h"
+#include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 #include "runtime/thread/attention.h"
@@ -68,16 +69,28 @@ static void give_object(struct trap *trap, ref_t object)
     *(uint64_t *)trap->places[TRAP_RESULT] = object;
 }
 
+static struct klass *class_value(const struct trap *trap, enum trap_value value)
+{
+    return low_address(narrow_value(trap, value));
+}
+
+static int32_t int_value(const struct trap *trap, enum trap_value value) { return (int32_t)narrow_value(trap, value); }
+
 static void run_slow_path(struct trap *trap)
 {
     struct thread *self = trap->self;
-    struct klass *klass = trap->record.kind == TRAP_POLL ? NULL : low_address(narrow_value(trap, TRAP_FIRST));
     UNUSED bool succeeded; /* compiled code tests the pending exception */
     switch (trap->record.kind) {
     case TRAP_POLL: succeeded = thread_attend(self); break;
-    case TRAP_INITIALIZE: succeeded = class_initialize(self, klass); break;
-    case TRAP_NEW: give_object(trap, object_new(self, klass)); break;
-    case TRAP_NEW_ARRAY: give_object(trap, array_new(self, klass, (int32_t)narrow_value(trap, TRAP_SECOND))); break;
+    case TRAP_INITIALIZE: succeeded = class_initialize(self, class_value(trap, TRAP_FIRST)); break;
+    case TRAP_NEW: give_object(trap, object_new(self, class_value(trap, TRAP_FIRST))); break;
+    case TRAP_NEW_ARRAY:
+        give_object(trap, array_new(self, class_value(trap, TRAP_FIRST), int_value(trap, TRAP_SECOND)));
+        break;
+    case TRAP_NULL_POINTER: throw_null_pointer(self); break;
+    case TRAP_BAD_INDEX: throw_array_index(self, int_value(trap, TRAP_FIRST), int_value(trap, TRAP_SECOND)); break;
+    case TRAP_BAD_CAST: throw_class_cast(self, class_value(trap, TRAP_FIRST), class_value(trap, TRAP_SECOND)); break;
+    case TRAP_DIVISION_BY_ZERO: throw_division_by_zero(self); break;
     default: monitor_enter(self, narrow_value(trap, TRAP_FIRST)); break;
     }
 }

@@ -189,9 +189,12 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
 /* On a back edge of warm code. */
 void count_iteration(struct emitter *e);
 
-/* emit_probes.c. The first two give what ROUTINE_DISPATCH does, and the others 0 or 1. */
-rvalue find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
-rvalue find_by_routine(struct emitter *e, rvalue method, rvalue receiver);
+/* emit_probes.c. Those that give a value give 0 or 1. */
+struct callee {
+    rvalue method, entry;
+};
+struct callee find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
+struct callee find_by_routine(struct emitter *e, rvalue method, rvalue receiver);
 rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruction);
 rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
 

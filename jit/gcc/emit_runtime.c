@@ -184,22 +184,23 @@ static rvalue called_method(struct emitter *e, const struct job_instruction *cal
     return load_low(e, klass, offsetof(struct klass, vtable) + call->index * sizeof(low_t));
 }
 
+static struct callee find_callee(struct emitter *e, const struct job_instruction *call)
+{
+    if (call->operation == JOB_CALL_INTERFACE)
+        return find_in_itable(e, call->index, use_operand(e, call, 0));
+    rvalue method = called_method(e, call);
+    if (call->operation == JOB_CALL_DISPATCH)
+        return find_by_routine(e, method, use_operand(e, call, 1));
+    return (struct callee){method, load_low(e, method, offsetof(struct method, entry))};
+}
+
 static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
 {
     rvalue *arguments = call_arguments(e, call, names_method(call));
-    rvalue method, entry;
-    if (call->operation == JOB_CALL_INTERFACE || call->operation == JOB_CALL_DISPATCH) {
-        rvalue both = call->operation == JOB_CALL_INTERFACE ? find_in_itable(e, call->index, arguments[1])
-                                                            : find_by_routine(e, called_method(e, call), arguments[1]);
-        method = zero_extend(e, both);
-        entry = binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, both, 32);
-    } else {
-        method = called_method(e, call);
-        entry = load_low(e, method, offsetof(struct method, entry));
-    }
-    arguments[0] = method;
+    struct callee callee = find_callee(e, call);
+    arguments[0] = callee.method;
     begin_call(e, call);
-    rvalue bits = call_pointer(e, entry, bits_scalar(call->type), arrlenu(arguments), arguments);
+    rvalue bits = call_pointer(e, callee.entry, bits_scalar(call->type), arrlenu(arguments), arguments);
     arrfree(arguments);
     return end_call(e, call, bits);
 }
@@ -329,6 +330,17 @@ static void emit_initialize(struct emitter *e, const struct job_instruction *ins
     barrier(e);
 }
 
+static void emit_raise(struct emitter *e, const struct job_instruction *instruction)
+{
+    static const uint8_t kinds[] = {[EXIT_NULL_CHECK] = TRAP_NULL_POINTER,
+                                    [EXIT_RANGE_CHECK] = TRAP_BAD_INDEX,
+                                    [EXIT_CAST] = TRAP_BAD_CAST,
+                                    [EXIT_DIVISION] = TRAP_DIVISION_BY_ZERO};
+    rvalue first = instruction->operand_count ? use_operand(e, instruction, 0) : NULL;
+    rvalue second = instruction->operand_count ? use_operand(e, instruction, 1) : NULL;
+    emit_slow_path(e, instruction, kinds[instruction->number], first, second, NULL);
+}
+
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction)
 {
     switch (instruction->operation) {
@@ -345,6 +357,7 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_EXCEPTION: return cast(e, U64, read_of(pending_exception(e)));
     case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
     case JOB_INITIALIZE: emit_initialize(e, instruction); break;
+    case JOB_RAISE: emit_raise(e, instruction); break;
     case JOB_MONITOR_ENTER:
     case JOB_MONITOR_EXIT: emit_monitor(e, instruction); break;
     case JOB_POLL: emit_poll(e, instruction); break;

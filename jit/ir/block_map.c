@@ -118,9 +118,9 @@ static void explore(struct mapper *mapper, struct bytecode_block *block)
         block->end += bytecode_length(code->bytes, last);
         mapper->map->has_calls |= opcode_has(code->bytes[last], BC_INVOKES);
         unprofiled |= asks_compiler(code, last);
-        throws |= code->handler_count && mapper->has_profile &&
-                  (code->bytes[last] == OP_ATHROW ||
-                   (opcode_has(code->bytes[last], BC_INVOKES) && history_threw(code, last)));
+        throws |=
+            code->handler_count && mapper->has_profile &&
+            (code->bytes[last] == OP_ATHROW || (opcode_has(code->bytes[last], BC_THROWS) && history_threw(code, last)));
         if (mapper->starts_block[block->end])
             break;
     }

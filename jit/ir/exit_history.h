@@ -12,10 +12,10 @@
 #define EXIT_REASONS(X) \
     X(UNREACHED,   RECOMPILE, "a path that had not run") \
     X(UNRESOLVED,  RECOMPILE, "a name that was not resolved, or a class that was not initialised") \
-    X(NULL_CHECK,  NOTHING,   "a null reference") \
-    X(RANGE_CHECK, NOTHING,   "an index out of bounds") \
-    X(CAST,        NOTHING,   "a failed cast or array store") \
-    X(DIVISION,    NOTHING,   "a division by zero") \
+    X(NULL_CHECK,  RECOMPILE, "a null reference") \
+    X(RANGE_CHECK, RECOMPILE, "an index out of bounds") \
+    X(CAST,        RECOMPILE, "a failed cast or array store") \
+    X(DIVISION,    RECOMPILE, "a division by zero") \
     X(TYPE,        RECOMPILE, "a class that the profile had not seen") \
     X(SAW_NULL,    RECOMPILE, "a null that the profile had not seen") \
     X(EXCEPTION,   RECOMPILE, "a handler that had not been entered") \
@@ -37,6 +37,12 @@ enum exit_reason {
 #undef AS_ENUM
         EXIT_REASON_COUNT
 };
+
+/* Whether the interpreter throws when it redoes the bytecode. */
+static inline bool exit_is_failed_check(enum exit_reason reason)
+{
+    return reason >= EXIT_NULL_CHECK && reason <= EXIT_DIVISION;
+}
 
 enum exit_action { EXIT_ACTION_RECOMPILE, EXIT_ACTION_REBIND, EXIT_ACTION_NOTHING };
 

@@ -57,8 +57,8 @@ static void build_arithmetic(struct builder *builder, enum opcode opcode)
     }
     struct node *left = pop(builder), *guard = NULL;
     if (opcode_has(opcode, BC_THROWS))
-        guard = build_guard(builder, (struct test){JOB_NE, right, graph_constant(graph, right->type, 0), false},
-                            EXIT_DIVISION);
+        guard = build_check(builder, (struct test){JOB_NE, right, graph_constant(graph, right->type, 0), false},
+                            EXIT_DIVISION, NULL, NULL);
     push(builder, ADD_NODE(graph, operation, left->type, INPUTS(left, right), .guard = guard));
 }
 
@@ -218,11 +218,11 @@ void build_bytecode(struct builder *builder, enum opcode opcode)
     case OP_INVOKEVIRTUAL ... OP_INVOKEDYNAMIC: build_invoke(builder, opcode); break;
     case OP_NEW ... OP_ANEWARRAY:
     case OP_MULTIANEWARRAY: build_allocation(builder, opcode); break;
-    case OP_ARRAYLENGTH: push(builder, build_length(builder, build_null_check(builder, pop(builder)))); break;
-    case OP_ATHROW: build_throw(builder, build_null_check(builder, pop(builder))); break;
+    case OP_ARRAYLENGTH: push(builder, build_length(builder, build_dereference(builder, pop(builder)))); break;
+    case OP_ATHROW: build_throw(builder, build_dereference(builder, pop(builder))); break;
     case OP_CHECKCAST: build_checkcast(builder); break;
     case OP_INSTANCEOF: build_instanceof(builder); break;
-    case OP_MONITORENTER: build_monitor_enter(builder, build_null_check(builder, pop(builder))); break;
+    case OP_MONITORENTER: build_monitor_enter(builder, build_dereference(builder, pop(builder))); break;
     case OP_MONITOREXIT: build_monitor_exit(builder, pop(builder)); break;
     default: fatal("the compiler met %s in a method that it accepted", opcode_info[opcode].name);
     }

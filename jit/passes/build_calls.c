@@ -8,7 +8,7 @@
 #include "runtime/model/well_known.h"
 
 /* Where other classes get a dispatched call, one must have this share of the calls to be tested for. */
-static const double MIN_RECEIVER_SHARE = 0.3;
+static const double MIN_RECEIVER_SHARES[] = {[TIER_WARM] = 0.3, [TIER_HOT] = 0.08};
 enum { FEW_RECEIVERS = 3 };
 
 static void call_dispatched(struct builder *builder, const struct call *call, struct method *resolved);
@@ -285,10 +285,10 @@ static unsigned choose_candidates(struct builder *builder, const struct call *ca
     /* An exact class tells more, and so is worth a few copies of the target. */
     if ((count > FEW_RECEIVERS || !*complete) && !class_is_interface(resolved->holder))
         count = merge_by_target(candidates, count);
-    *complete &= count <= FEW_RECEIVERS;
+    *complete &= count <= FEW_RECEIVERS || builder->graph->tier == TIER_HOT;
     unsigned kept = 0;
     for (unsigned index = 0; index < count; index++) {
-        if ((*complete || candidates[index].share >= MIN_RECEIVER_SHARE) &&
+        if ((*complete || candidates[index].share >= MIN_RECEIVER_SHARES[builder->graph->tier]) &&
             test_pays(builder, call, resolved, candidates[index]))
             candidates[kept++] = candidates[index];
         else
@@ -413,7 +413,7 @@ void build_invoke(struct builder *builder, enum opcode opcode)
 
     bool is_linker = target.method->intrinsic && intrinsic_effect(target.method->intrinsic) == INTRINSIC_LINKER;
     if (has_receiver)
-        call.arguments[0] = build_null_check(builder, call.arguments[0]);
+        call.arguments[0] = build_dereference(builder, call.arguments[0]);
     else if (opcode == OP_INVOKESTATIC && !is_linker)
         build_initialization(builder, query_holder(builder->query, target.method));
     if (target.dispatched && !is_linker) {

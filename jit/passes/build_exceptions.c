@@ -5,6 +5,8 @@
 #include "jit/cache/history.h"
 #include "runtime/model/thread.h"
 
+static const double FAILED_CHECK_PROBABILITY = 0.002;
+
 static bool covers(struct exception_handler handler, uint32_t bci) { return bci >= handler.start && bci < handler.end; }
 
 static bool has_handler(const struct code *code, uint32_t bci)
@@ -103,6 +105,17 @@ void build_throw(struct builder *builder, struct node *exception)
     path_end(builder);
 }
 
+static struct test is_not_null(struct builder *builder, struct node *object)
+{
+    return (struct test){JOB_NE, object, graph_null(builder->graph), false};
+}
+
+static void throw_pending(struct builder *builder, struct node *exception)
+{
+    set_exception(builder, graph_null(builder->graph));
+    build_throw(builder, graph_refine(builder->graph, exception, (struct ref_type){.non_null = true}, NULL));
+}
+
 struct node *build_throwing(struct builder *builder, struct node model)
 {
     struct parse *parse = builder->parse;
@@ -116,13 +129,43 @@ struct node *build_throwing(struct builder *builder, struct node model)
         model.state = state_for_throw(builder, parse);
         return build_node(builder, &model);
     }
-    struct node *result = build_node(builder, &model), *null = graph_null(builder->graph);
+    struct node *result = build_node(builder, &model);
     struct node *exception = BUILD(builder, JOB_EXCEPTION, JOB_REF);
-    struct path *returning = path_split(builder, (struct test){JOB_NE, exception, null, false}, 0.02);
-    set_exception(builder, null);
-    build_throw(builder, graph_refine(builder->graph, exception, (struct ref_type){.non_null = true}, NULL));
+    struct path *returning = path_split(builder, is_not_null(builder, exception), 0.02);
+    throw_pending(builder, exception);
     paths_join(builder, returning);
     return result;
+}
+
+struct node *build_check(struct builder *builder, struct test test, enum exit_reason reason, struct node *first,
+                         struct node *second)
+{
+    if (builder->dead || test_decide(test) == ALWAYS_TRUE || !has_failed_here(builder, reason))
+        return build_guard(builder, test, reason);
+    struct path *passing = path_split(builder, test_negate(test), FAILED_CHECK_PROBABILITY);
+    if (!builder->dead) {
+        BUILD(builder, JOB_RAISE, JOB_VOID, .inputs = (struct node *[]){first, second}, .input_count = first ? 2 : 0,
+              .number = reason, .flags = builder_is_protected(builder) ? NODE_PROTECTED : 0);
+        throw_pending(builder, BUILD(builder, JOB_EXCEPTION, JOB_REF));
+    }
+    paths_join(builder, passing);
+    return BUILD(builder, IR_ANCHOR, JOB_VOID);
+}
+
+static struct node *known_not_null(struct builder *builder, struct node *object, struct node *guard)
+{
+    return guard ? build_refine(builder, object, (struct ref_type){.non_null = true}, guard) : object;
+}
+
+struct node *build_dereference(struct builder *builder, struct node *object)
+{
+    return known_not_null(builder, object,
+                          build_check(builder, is_not_null(builder, object), EXIT_NULL_CHECK, NULL, NULL));
+}
+
+struct node *build_null_check(struct builder *builder, struct node *object)
+{
+    return known_not_null(builder, object, build_guard(builder, is_not_null(builder, object), EXIT_NULL_CHECK));
 }
 
 void build_monitor_enter(struct builder *builder, struct node *object)

@@ -138,7 +138,7 @@ void build_field_access(struct builder *builder, enum opcode opcode)
         build_initialization(builder, field->holder);
         object = graph_object(builder->graph, query_mirror(builder->query, field->holder));
     } else {
-        object = build_null_check(builder, pop(builder));
+        object = build_dereference(builder, pop(builder));
     }
     if (value)
         store_field(builder, object, field, value);
@@ -148,7 +148,8 @@ void build_field_access(struct builder *builder, enum opcode opcode)
 
 static struct node *build_range_check(struct builder *builder, struct node *array, struct node *index)
 {
-    return build_guard(builder, (struct test){JOB_BELOW, index, build_length(builder, array), false}, EXIT_RANGE_CHECK);
+    struct node *length = build_length(builder, array);
+    return build_check(builder, (struct test){JOB_BELOW, index, length, false}, EXIT_RANGE_CHECK, index, length);
 }
 
 static struct ref_type element_type(struct builder *builder, struct node *array)
@@ -189,7 +190,7 @@ static const char ELEMENT_LETTERS[] = "IJFDLBCS";
 
 void build_array_load(struct builder *builder, enum opcode opcode)
 {
-    struct node *index = pop(builder), *array = build_null_check(builder, pop(builder));
+    struct node *index = pop(builder), *array = build_dereference(builder, pop(builder));
     struct node *constant = opcode == OP_AALOAD && !builder->dead ? constant_element(builder, array, index) : NULL;
     if (constant) {
         push(builder, constant);
@@ -268,9 +269,11 @@ static struct node *build_cast(struct builder *builder, struct node *object, str
     struct node *checked = object;
     struct path *paths = split_off_null(builder, &checked);
     checked = guess_exact_class(builder, checked, klass);
-    struct node *fits = build_is_subtype(builder, build_class_of(builder, checked), klass);
-    struct node *guard =
-        build_guard(builder, (struct test){JOB_NE, fits, graph_int(builder->graph, 0), false}, EXIT_CAST);
+    struct node *actual = build_class_of(builder, checked);
+    struct test fits = {JOB_NE, build_is_subtype(builder, actual, klass), graph_int(builder->graph, 0), false};
+    struct node *guard = builder->parse->code->bytes[builder->parse->bci] == OP_CHECKCAST
+                             ? build_check(builder, fits, EXIT_CAST, actual, klass)
+                             : build_guard(builder, fits, EXIT_CAST);
     if (!paths)
         return guard ? build_refine(builder, checked, (struct ref_type){.klass = node_as_class(klass)}, guard)
                      : checked;
@@ -333,7 +336,7 @@ static struct node *as_byte_or_boolean(struct builder *builder, struct node *arr
 
 void build_array_store(struct builder *builder, enum opcode opcode)
 {
-    struct node *value = pop(builder), *index = pop(builder), *array = build_null_check(builder, pop(builder));
+    struct node *value = pop(builder), *index = pop(builder), *array = build_dereference(builder, pop(builder));
     struct node store =
         element_access(JOB_STORE, ELEMENT_LETTERS[opcode - OP_IASTORE], build_range_check(builder, array, index));
     if (opcode == OP_AASTORE)

@@ -126,7 +126,8 @@ struct node *build_guard(struct builder *builder, struct test test, enum exit_re
 struct node *build_fresh_word(struct builder *builder, struct node *receiver);
 /* Gives the frame's copies of the object a better type. */
 struct node *build_refine(struct builder *builder, struct node *object, struct ref_type more, struct node *guard);
-struct node *build_null_check(struct builder *builder, struct node *object);
+/* Whether an exit for this reason has recurred at the current bytecode. */
+bool has_failed_here(const struct builder *builder, enum exit_reason reason);
 /* Whether this guess has not yet failed here, nor often in this method. */
 bool may_speculate(struct builder *builder, enum exit_reason reason);
 
@@ -203,6 +204,14 @@ bool builder_is_protected(const struct builder *builder);
 struct node *build_throwing(struct builder *builder, struct node model);
 /* Ends the path with the exception, which is not pending, thrown at the current bytecode. */
 void build_throw(struct builder *builder, struct node *exception);
+/* A check that the current bytecode makes: a guard, until that has failed often, and then a branch to a throw. first
+ * and second are the operands of JOB_RAISE, or NULL. Gives what later nodes may rest on, as build_guard() does. */
+struct node *build_check(struct builder *builder, struct test test, enum exit_reason reason, struct node *first,
+                         struct node *second);
+/* The null check of the current bytecode's own operand. */
+struct node *build_dereference(struct builder *builder, struct node *object);
+/* That of an expanded method's argument, whose exception only the interpreter can give the right trace. */
+struct node *build_null_check(struct builder *builder, struct node *object);
 void build_monitor_enter(struct builder *builder, struct node *object);
 void build_monitor_exit(struct builder *builder, struct node *object);
 /* Releases a synchronized method's monitor. */

@@ -241,6 +241,9 @@ struct node *build_guard(struct builder *builder, struct test test, enum exit_re
 {
     test = test_normalize(builder->graph, test);
     enum truth truth = builder->dead ? ALWAYS_TRUE : test_decide(test);
+    /* A check that is known to fail and is still a guard would be one in the next body too. */
+    if (truth != ALWAYS_TRUE && exit_is_failed_check(reason) && has_failed_here(builder, reason))
+        reason = EXIT_ALWAYS;
     if (truth == ALWAYS_FALSE)
         build_exit(builder, reason, state_now(builder));
     if (truth != UNDECIDED)
@@ -263,16 +266,14 @@ struct node *build_fresh_word(struct builder *builder, struct node *receiver)
                                                       .state = state_now(builder)});
 }
 
-struct node *build_null_check(struct builder *builder, struct node *object)
+bool has_failed_here(const struct builder *builder, enum exit_reason reason)
 {
-    struct node *guard =
-        build_guard(builder, (struct test){JOB_NE, object, graph_null(builder->graph), false}, EXIT_NULL_CHECK);
-    return guard ? build_refine(builder, object, (struct ref_type){.non_null = true}, guard) : object;
+    return exit_history_has(builder->parse->code, builder->parse->bci, reason);
 }
 
 bool may_speculate(struct builder *builder, enum exit_reason reason)
 {
     const struct parse *parse = builder->parse;
     unsigned failures = exit_history_count(parse->code, reason);
-    return !failures || (failures < MAX_FAILED_GUESSES && !exit_history_has(parse->code, parse->bci, reason));
+    return !failures || (failures < MAX_FAILED_GUESSES && !has_failed_here(builder, reason));
 }

@@ -59,7 +59,8 @@ static bool is_trap(const struct disassembly *work, const cs_insn *instruction)
 static size_t add_trap(struct disassembly *work, const char *text, const uint8_t *data)
 {
     static const char *const kinds[] = {"exit", "stack check", "promotion",  "poll",
-                                        "new",  "new array",   "initialise", "monitor"};
+                                        "new",  "new array",   "initialise", "monitor",
+                                        "null", "bad index",   "bad cast",   "division by zero"};
     uint32_t offset = 0;
     memcpy(&offset, data, TRAP_OFFSET_BYTES);
     struct trap_record record;

@@ -49,6 +49,7 @@ bool throw_stack_overflow(struct thread *self);
 
 /* What bytecodes throw, in HotSpot's words. */
 static inline bool throw_null_pointer(struct thread *self) { return throw_plain(self, EXC_NULL_POINTER); }
+static inline bool throw_division_by_zero(struct thread *self) { return throw_new(self, EXC_ARITHMETIC, "/ by zero"); }
 bool throw_array_index(struct thread *self, int32_t index, int32_t length);
 bool throw_class_cast(struct thread *self, const struct klass *from, const struct klass *to);
 bool throw_array_store(struct thread *self, const struct klass *value_class);

@@ -52,7 +52,10 @@ static inline union object_header *object_header(ref_t object) { return (union o
 static inline struct klass *object_class(ref_t object) { return low_address(object_header(object)->klass); }
 
 /* 0 if the object has no identity hash yet. */
-static inline uint32_t state_hash(uint32_t state) { return state >> HASH_SHIFT >= FIRST_HASH ? state >> HASH_SHIFT : 0; }
+static inline uint32_t state_hash(uint32_t state)
+{
+    return state >> HASH_SHIFT >= FIRST_HASH ? state >> HASH_SHIFT : 0;
+}
 
 /* A field, as an lvalue. */
 #define FIELD(type, object, offset) (*(type *)(ref_address(object) + (offset)))

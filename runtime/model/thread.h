@@ -31,8 +31,7 @@ struct delay_record {
 struct thread_blocking {
     uint32_t permit; /* the event of park and unpark */
     uint32_t wakeup; /* the event of monitors and sleep */
-    uint16_t spin_turns, spin_failures;
-    ref_t monitor; /* that it is entering or waiting on, and so does not hold, whatever its lock stack says */
+    ref_t monitor;   /* that it is entering or waiting on, and so does not hold, whatever its lock stack says */
     uint32_t queue;
     low_t initializing; /* the class whose initialiser, in another thread, it waits for */
     struct thread *next_queued, *previous_queued;
@@ -50,7 +49,7 @@ struct jni_locals {
 
 struct lock_entry {
     ref_t object;
-    uint32_t keeps_header; /* at the exit: the monitor is reserved, or an entry lower in the stack holds it too */
+    uint32_t frees; /* whether its exit changes the header: not if that is reserved, or a lower entry holds it too */
 };
 
 struct thread {

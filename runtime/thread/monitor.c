@@ -174,7 +174,7 @@ void monitor_enter(struct thread *self, ref_t object)
         self->blocking.monitor = *handle;
         acquire(self);
     }
-    *self->lock_top++ = (struct lock_entry){*handle, false};
+    *self->lock_top++ = (struct lock_entry){*handle, true};
 }
 
 bool monitor_exit(struct thread *self, ref_t object)
@@ -182,7 +182,7 @@ bool monitor_exit(struct thread *self, ref_t object)
     struct lock_entry *entry = find_entry(self, object);
     if (!entry)
         return false;
-    if (!entry->keeps_header)
+    if (entry->frees)
         release(self, object);
     for (self->lock_top--; entry < self->lock_top; entry++)
         entry[0] = entry[1];

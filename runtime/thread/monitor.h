@@ -38,7 +38,7 @@ static inline bool monitor_try_enter(struct thread *self, ref_t object)
     if ((state | AGE_MASK) != self->reservation &&
         (state & LOCK_MASK ? !lock_stack_find(self, object) : !monitor_take_free(self, object, state, &keeps_header)))
         return false;
-    *top = (struct lock_entry){object, keeps_header};
+    *top = (struct lock_entry){object, !keeps_header};
     self->lock_top = top + 1;
     return true;
 }
@@ -52,7 +52,7 @@ static inline bool monitor_try_exit(struct thread *self, ref_t object)
         return false;
     uint32_t *state = &object_header(object)->state;
     uint32_t unlocked = load_relaxed(state) & ~(uint32_t)LOCK_MASK;
-    if (!top->keeps_header && !compare_and_swap(state, unlocked | LOCK_HELD, unlocked))
+    if (top->frees && !compare_and_swap(state, unlocked | LOCK_HELD, unlocked))
         return false;
     self->lock_top = top;
     return true;

@@ -39,7 +39,7 @@ static void hold_plainly(struct lock_entry *entry)
     uint32_t *word = &object_header(entry->object)->state;
     for (uint32_t state = load_relaxed(word); is_reserved(state); state = load_relaxed(word))
         if (compare_and_swap(word, state, with_lock_bits(state, LOCK_HELD)))
-            entry->keeps_header = false;
+            entry->frees = true;
 }
 
 static void revoke_tokens(struct thread *self, handle_t object)
