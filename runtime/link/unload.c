@@ -8,6 +8,8 @@
 #include "runtime/link/out_of_memory.h"
 #include "runtime/link/registry.h"
 
+#include <sys/param.h>
+
 static void (**listeners)(void);
 static struct meta_arena **dead_arenas;
 
@@ -116,7 +118,7 @@ static bool anything_is_dead(void)
     return false;
 }
 
-static size_t threshold_bytes;
+static size_t threshold_bytes, least_threshold_bytes;
 /* Of the class files defined since the last full collection whose classes could be unloaded. */
 static size_t unloadable_bytes;
 
@@ -144,13 +146,14 @@ static void sweep(bool young)
     /* Doubling keeps the cost of these collections linear in the classes that a program loads. */
     unloadable_bytes = 0;
     size_t doubled = 2 * metaspace_used_bytes();
-    threshold_bytes = doubled > flags.MetaspaceSize ? doubled : flags.MetaspaceSize;
+    threshold_bytes = doubled > least_threshold_bytes ? doubled : least_threshold_bytes;
 }
 
 void unloading_init(void)
 {
     static struct root_source source = {.visit_strong = visit_strong, .visit_weak = visit_weak, .sweep = sweep};
-    threshold_bytes = flags.MetaspaceSize;
+    /* What a snapshot brought is mapped from its file, and is no reason to collect. */
+    threshold_bytes = least_threshold_bytes = MIN(flags.MetaspaceSize, METASPACE_END) + metaspace_used_bytes();
     heap_add_root_source(&source);
 }
 
