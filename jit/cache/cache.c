@@ -196,7 +196,8 @@ void cache_write(struct record *records, size_t count)
     if (folder >= 0) {
         for (struct record *record = records; record < records + count; record++)
             record->checksum = cache_checksum(record->key, record->bytes, arrlenu(record->bytes));
-        packs_add(folder, pack_seed(program_folder), records, count, true, program_bound(flags.MaxCacheSize));
+        packs_add(folder, pack_seed(program_folder), records, count, flags.FinishCompilation,
+                  program_bound(flags.MaxCacheSize));
         cache_trim(root, flags.MaxCacheSize);
         close(folder);
     }

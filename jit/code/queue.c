@@ -1,6 +1,5 @@
 #include "jit/code/queue.h"
 
-#include "gc/heap.h"
 #include "jit/cache/cache.h"
 #include "jit/cache/classes.h"
 #include "jit/cache/history.h"
@@ -36,7 +35,6 @@ enum {
     PATIENCE_MILLIS = 10 * 1000,
     /* The longer the worker is behind, the more heat it takes to join its queue. */
     BACKLOG_PER_HEAT = 4,
-    HEIR_HEAP_MB = 2048, /* forking a larger heap would hold up the exit */
     /* A job that is still waiting is made again, from a riper profile, each time that its heat grows this much. */
     RIPENING_FACTOR = 8,
 };
@@ -418,7 +416,7 @@ void queue_shutdown(struct thread *self)
     jit_unlock();
     if (flags.FinishCompilation)
         finish(self);
-    else if (flags.LingerSeconds > 0 && heap_committed_bytes() / MB < HEIR_HEAP_MB &&
-             (saved_classes_review() || has_jobs) && cache_is_writable())
+    else if (flags.LingerSeconds > 0 && (saved_classes_review() || has_jobs) && heir_is_affordable() &&
+             cache_is_writable())
         bequeath(self, has_jobs);
 }

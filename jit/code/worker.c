@@ -7,6 +7,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
+#include "runtime/base/text.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -105,6 +106,13 @@ int worker_start(void)
     }
     waitpid(child, NULL, 0);
     return ends[0];
+}
+
+bool heir_is_affordable(void)
+{
+    AUTO_FREE char *sizes = text_read_file("/proc/self/statm");
+    const char *resident_pages = sizes ? strchr(sizes, ' ') : NULL;
+    return resident_pages && strtoull(resident_pages, NULL, 10) * (size_t)getpagesize() < 2 * GB;
 }
 
 /* A process that embeds the VM outlives it, and would never reap a child that it did not start. So the copy is the

@@ -10,6 +10,9 @@ bool worker_is_installed(void);
  * It blocks briefly, so the caller is THREAD_SAFE. */
 int worker_start(void);
 
+/* Forking a process that has touched much memory would hold up its exit. */
+bool heir_is_affordable(void);
+
 /* Forks the exiting VM, whose world is stopped. True in the copy, which can go on making jobs from the final profiles
  * without holding up the exit. It is silent and short-lived, and has no descriptor but the one to keep, or -1. */
 bool become_heir(int kept_descriptor);

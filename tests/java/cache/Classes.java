@@ -31,7 +31,17 @@ public class Classes {
         }
     }
 
+    /** Register code for these names classes, whose addresses differ between runs. */
+    static synchronized boolean holdsOwnLock() {
+        return Thread.holdsLock(Classes.class);
+    }
+
+    static String arrays() {
+        return "" + new int[1].getClass() + new char[1].getClass() + new Path[1].getClass() + new long[1][1].getClass();
+    }
+
     public static void main(String[] folders) throws Exception {
+        System.out.println(holdsOwnLock() + arrays());
         ClassLoader loader = null;
         for (int i = folders.length - 1; i >= 0; i--)
             loader = new Loader(Path.of(folders[i]), loader);

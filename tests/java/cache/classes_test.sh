@@ -33,6 +33,16 @@ for version in 49 61; do
     expect_no_line log 'Recalled the verification of User'
 done
 
+# Register code serves wherever its classes lie, and an agent is shown what it would be without the cache.
+expect_unchanged -XX:-UseSnapshot cache.Classes sound
+expect_line log 'Recalled the verification of cache/Classes'
+save "-javaagent:$JARS/Renamer.jar" cache.Classes sound
+expect_unchanged "-javaagent:$JARS/Renamer.jar" cache.Classes sound
+expect_line stdout 'it RAN'
+expect_line log 'Recalled the verification of User'
+expect_unchanged cache.Classes sound
+expect_line stdout 'it ran'
+
 # What was saved without checks is checked when they are back.
 rm -r "$root"
 save -XX:-BytecodeVerificationRemote cache.Classes unrelated
