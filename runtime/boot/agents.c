@@ -39,7 +39,6 @@ static void add_agent(void *library)
         agent->next = load_acquire(&agents);
     while (!compare_and_swap(&agents, agent->next, agent));
     native_binding_hooks.find_in_agents = find_in_agents;
-    jvmti_init((struct tool_properties){property_get, property_set});
 }
 
 /* NULL leaves the reason in dlerror(). */
@@ -62,6 +61,8 @@ static jint run_entry(struct thread *self, agent_entry entry, const char *argume
 
 void agents_load(struct thread *self)
 {
+    /* Any library may ask for JVMTI, as java.lang.instrument's does for a jar's Launcher-Agent-Class. */
+    jvmti_init((struct tool_properties){property_get, property_set});
     for (const struct agent_option *option = options.agents; option < options.agents + arrlen(options.agents);
          option++) {
         void *library = open_library(option->library, option->is_path);
