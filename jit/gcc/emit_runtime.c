@@ -6,8 +6,9 @@
 #include "runtime/model/klass.h"
 
 #include <stdio.h>
+#include <sys/param.h>
 
-enum { UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
+enum { VECTOR_BYTES = 16, UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
 
 /* A trap statement prints "#trap PLAN JUMP OPERAND...". JUMP is "-", or how assembly.c is to branch to it. */
 static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test,
@@ -242,6 +243,23 @@ static void store_word(struct emitter *e, rvalue object, int64_t offset, rvalue 
     assign(e, field_at(e, object, offset, U64, ALIAS_FRESH), bits);
 }
 
+/* Half as many stores as GCC would make. The last may overlap the one before it. */
+static void zero_unrolled(struct emitter *e, rvalue object, int64_t from, int64_t to)
+{
+    if (to - from < VECTOR_BYTES) {
+        if (from < to)
+            store_word(e, object, from, constant(e, U64, 0));
+        return;
+    }
+    char stores[UNROLLED_ZEROING_BYTES / VECTOR_BYTES * sizeof "\nvmovups %0, 128(%1)"], *end = stores;
+    for (int64_t offset = from; offset < to; offset += VECTOR_BYTES)
+        end += sprintf(end, "\n%smovups %%0, %d(%%1)", e->module->v3 ? "v" : "", (int)MIN(offset, to - VECTOR_BYTES));
+    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
+    asm_output(&statement, "=x", new_local(e, F64));
+    asm_input(&statement, "r", object);
+    asm_emit(e, &statement, "%s%s", e->module->v3 ? "vxorps %0, %0, %0" : "xorps %0, %0", stores);
+}
+
 /* length is NULL for an instance. known_bytes is 0 if the size is not a constant. */
 static rvalue emit_allocation(struct emitter *e, const struct job_instruction *instruction, rvalue length, rvalue size,
                               int64_t known_bytes)
@@ -263,8 +281,7 @@ static rvalue emit_allocation(struct emitter *e, const struct job_instruction *i
         if (!known_bytes || known_bytes > UNROLLED_ZEROING_BYTES)
             zero_in_loop(e, object, size);
         else
-            for (int64_t offset = length ? ARRAY_DATA_OFFSET : OBJECT_FIELDS_OFFSET; offset < known_bytes; offset += 8)
-                store_word(e, object, offset, constant(e, U64, 0));
+            zero_unrolled(e, object, length ? ARRAY_DATA_OFFSET : OBJECT_FIELDS_OFFSET, known_bytes);
     }
     store_word(e, object, 0, klass);
     if (length)

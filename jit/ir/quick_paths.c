@@ -23,13 +23,20 @@ static double quick_share(const struct code *code, struct bytecode_block *span, 
 {
     if (span->block.loop)
         return 0;
+    unsigned made = 0, constructed = 0;
     for (uint32_t bci = span->start; bci < span->end; bci += bytecode_length(code->bytes, bci)) {
         enum opcode opcode = bytecode_opcode(code->bytes, bci);
-        if (!can_be_repeated(opcode))
+        if (opcode == OP_NEW && !code->handler_count)
+            made++;
+        else if (opcode == OP_INVOKESPECIAL && constructed < made)
+            constructed++;
+        else if (!can_be_repeated(opcode))
             return 0;
         if (opcode_has(opcode, BC_RETURNS))
             return 1;
     }
+    if (made)
+        return 0;
     double share = 0;
     for (uint32_t index = 0; index < span->block.successor_count; index++)
         share += span->probabilities[index] * shares[span->block.successors[index]->index];

@@ -1,5 +1,6 @@
 /* jit/ir/quick_paths.h: the ways by which a method returns at once, having changed nothing: a recursion's base case, a
- * value that is already cached. A caller can take these itself, and call the method from its start for the rest. */
+ * value that is already cached. The last block may also construct objects, since nothing is repeated after it. A caller
+ * can take these itself, and call the method from its start for the rest. */
 #pragma once
 
 #include "jit/ir/block_map.h"
