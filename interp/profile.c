@@ -94,6 +94,15 @@ uint64_t profile_calls(const struct code *code)
     return notes_of(code).calls + (uint64_t)MAX(counter->b - 1 - counter->turns_left, 0);
 }
 
+void profile_report_at_next_call(const struct code *code)
+{
+    if (!translated(code))
+        return;
+    struct op *counter = translation_op(translated(code), 0);
+    counter->b = (uint16_t)MAX(counter->b - counter->turns_left, 1);
+    counter->turns_left = 0;
+}
+
 uint64_t profile_loop_iterations(const struct code *code) { return notes_of(code).loop_iterations; }
 
 struct branch_profile profile_branch(const struct code *code, uint32_t bci)

@@ -136,8 +136,10 @@ static void open_body(struct target *target, struct body *body)
     target->body = body;
     target->tier = (uint8_t)body->image->tier;
     target->supersedes = body->checksum;
-    if (target->loop_bci == JOB_NONE)
+    if (target->loop_bci == JOB_NONE) {
         store_release(&body->root->method->entry, low_from(body->code));
+        profile_report_at_next_call(body->root);
+    }
     if (body->origin != ORIGIN_FRESH)
         cache_count(body->origin == ORIGIN_CACHED ? CACHE_HIT : CACHE_SHIPPED, 1);
     dump_note_arrival(body);
@@ -314,10 +316,10 @@ static bool warm_up(struct target *target)
     if (target->heat >= HEAT_FOR_HOT_TIER && !flags.TrainShippedCode)
         target->tier = TIER_HOT;
     queue_heat(target, 1);
-    if (target->request)
-        return false;
     try_waiting(target, 0);
     if (target->body)
+        queue_cancel(target);
+    if (target->body || target->request)
         return false;
     return !arrlen(target->waiting) || ++target->retries > MAX_RETRIES;
 }

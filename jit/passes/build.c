@@ -211,12 +211,19 @@ static void close_loop(struct builder *builder, struct junction *junction)
     path_end(builder);
 }
 
-/* So that a body can run before the classes on its rare paths are loaded. */
+static bool follows_long_loop(const struct builder *builder)
+{
+    const struct block *block = builder->graph->block;
+    return !builder->parse->caller && !builder->parse->block->block.loop &&
+           block->frequency * LASTING_TRIPS <= block->predecessors[0]->frequency;
+}
+
+/* So that a body can run before the classes on its rare paths are loaded, or those that it needs only much later. */
 static void start_group_if_rare(struct builder *builder)
 {
     struct block *block = builder->graph->block;
-    if (block->frequency * RARE_PATH_RATIO >= builder->group_frequencies[block->group] ||
-        block->predecessor_count != 1 || block->predecessors[0]->successor_count < 2)
+    if (block->predecessor_count != 1 || block->predecessors[0]->successor_count < 2 ||
+        (block->frequency * RARE_PATH_RATIO >= builder->group_frequencies[block->group] && !follows_long_loop(builder)))
         return;
     unsigned group = query_new_group(builder->query, block->group);
     if (group == block->group)
