@@ -86,8 +86,8 @@ enum job_effect {
     X(NEW_ARRAY, JOB_COLLECTS | JOB_THROWS)       /* array class, length (not negative); .shift: of an element. Zeroed */ \
     X(NEW_MULTI_ARRAY, JOB_COLLECTS | JOB_THROWS) /* array class, lengths */ \
     X(INITIALIZE, JOB_COLLECTS | JOB_THROWS)      /* class: initialises it, unless it already is */ \
-    X(RAISE, JOB_COLLECTS | JOB_THROWS)   /* nothing, index and length, or class and wanted class: always throws what the \
-                                             check does whose enum exit_reason is .number */ \
+    X(NEW_EXCEPTION, JOB_COLLECTS | JOB_THROWS)   /* nothing, index and length, or class and wanted class: what the check \
+                                                     throws whose enum exit_reason is .number. It is not pending */ \
     X(MONITOR_ENTER, JOB_COLLECTS)        /* object (not null). A synchronized root method has its own */ \
     X(MONITOR_EXIT, 0)                    /* object, which this thread holds */ \
     X(POLL, JOB_COLLECTS | JOB_THROWS)    /* on a back edge */ \

@@ -347,7 +347,7 @@ static void emit_initialize(struct emitter *e, const struct job_instruction *ins
     barrier(e);
 }
 
-static void emit_raise(struct emitter *e, const struct job_instruction *instruction)
+static rvalue emit_new_exception(struct emitter *e, const struct job_instruction *instruction)
 {
     static const uint8_t kinds[] = {[EXIT_NULL_CHECK] = TRAP_NULL_POINTER,
                                     [EXIT_RANGE_CHECK] = TRAP_BAD_INDEX,
@@ -355,7 +355,9 @@ static void emit_raise(struct emitter *e, const struct job_instruction *instruct
                                     [EXIT_DIVISION] = TRAP_DIVISION_BY_ZERO};
     rvalue first = instruction->operand_count ? use_operand(e, instruction, 0) : NULL;
     rvalue second = instruction->operand_count ? use_operand(e, instruction, 1) : NULL;
-    emit_slow_path(e, instruction, kinds[instruction->number], first, second, NULL);
+    lvalue result = new_local(e, U64);
+    emit_slow_path(e, instruction, kinds[instruction->number], first, second, result);
+    return read_of(result);
 }
 
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction)
@@ -374,7 +376,7 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_EXCEPTION: return cast(e, U64, read_of(pending_exception(e)));
     case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
     case JOB_INITIALIZE: emit_initialize(e, instruction); break;
-    case JOB_RAISE: emit_raise(e, instruction); break;
+    case JOB_NEW_EXCEPTION: return emit_new_exception(e, instruction);
     case JOB_MONITOR_ENTER:
     case JOB_MONITOR_EXIT: emit_monitor(e, instruction); break;
     case JOB_POLL: emit_poll(e, instruction); break;

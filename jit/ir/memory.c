@@ -33,7 +33,7 @@ void writes_add(struct writes *writes, const struct node *node)
     case JOB_NEW_ARRAY:
     case JOB_NEW_MULTI_ARRAY:
     case JOB_POLL:
-    case JOB_RAISE:
+    case JOB_NEW_EXCEPTION:
     case IR_BOX: break;
     default: writes->anything |= node_effects(node) & JOB_COLLECTS;
     }

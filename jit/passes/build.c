@@ -211,6 +211,22 @@ static void close_loop(struct builder *builder, struct junction *junction)
     path_end(builder);
 }
 
+void build_new_group(struct builder *builder)
+{
+    const struct block *block = builder->graph->block;
+    unsigned group = query_new_group(builder->query, block->group);
+    if (group == block->group)
+        return;
+    builder->group_frequencies[group] = block->frequency;
+    graph_place(builder->graph,
+                &(struct node){
+                    .operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
+    struct block *guarded = graph_new_block(builder->graph, block->frequency, group);
+    graph_jump(builder->graph, guarded);
+    builder->graph->block = guarded;
+    builder->query->group = group;
+}
+
 static bool follows_long_loop(const struct builder *builder)
 {
     const struct block *block = builder->graph->block;
@@ -225,17 +241,7 @@ static void start_group_if_rare(struct builder *builder)
     if (block->predecessor_count != 1 || block->predecessors[0]->successor_count < 2 ||
         (block->frequency * RARE_PATH_RATIO >= builder->group_frequencies[block->group] && !follows_long_loop(builder)))
         return;
-    unsigned group = query_new_group(builder->query, block->group);
-    if (group == block->group)
-        return;
-    builder->group_frequencies[group] = block->frequency;
-    graph_place(builder->graph,
-                &(struct node){
-                    .operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
-    struct block *guarded = graph_new_block(builder->graph, block->frequency, group);
-    graph_jump(builder->graph, guarded);
-    builder->graph->block = guarded;
-    builder->query->group = group;
+    build_new_group(builder);
 }
 
 static void build_block(struct builder *builder, struct junction *junction, struct path *paths)
@@ -333,6 +339,22 @@ static void hand_to_caller(struct path *paths, const struct parse *caller, struc
     }
 }
 
+/* An exception of known class goes straight to its handler. The rest share the tests. */
+static void throw_in_caller(struct builder *builder, struct path *paths)
+{
+    struct path *unknown = NULL;
+    for (struct path *path = paths, *next; path; path = next) {
+        next = path->next;
+        path->next = NULL;
+        if (path->value->ref.exact)
+            build_throw(builder, paths_join(builder, path));
+        else
+            paths_append(&unknown, path);
+    }
+    if (unknown)
+        build_throw(builder, paths_join(builder, unknown));
+}
+
 struct path *build_inlined(struct builder *builder, struct inlining choice, const struct call *call)
 {
     struct parse *caller = builder->parse, *parse = parse_new(builder, choice.map);
@@ -352,8 +374,7 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     hand_to_caller(parse->throws, caller, slots);
     hand_to_caller(parse->slow_paths, caller, slots);
     paths_append(call->results, parse->returns);
-    if (parse->throws)
-        build_throw(builder, paths_join(builder, parse->throws));
+    throw_in_caller(builder, parse->throws);
     return parse->slow_paths;
 }
 

@@ -3,6 +3,8 @@
 #include "jit/passes/builder.h"
 
 #include "jit/cache/history.h"
+#include "runtime/link/load.h"
+#include "runtime/link/throw.h"
 #include "runtime/model/thread.h"
 
 static const double FAILED_CHECK_PROBABILITY = 0.002;
@@ -110,12 +112,6 @@ static struct test is_not_null(struct builder *builder, struct node *object)
     return (struct test){JOB_NE, object, graph_null(builder->graph), false};
 }
 
-static void throw_pending(struct builder *builder, struct node *exception)
-{
-    set_exception(builder, graph_null(builder->graph));
-    build_throw(builder, graph_refine(builder->graph, exception, (struct ref_type){.non_null = true}, NULL));
-}
-
 struct node *build_throwing(struct builder *builder, struct node model)
 {
     struct parse *parse = builder->parse;
@@ -132,9 +128,30 @@ struct node *build_throwing(struct builder *builder, struct node model)
     struct node *result = build_node(builder, &model);
     struct node *exception = BUILD(builder, JOB_EXCEPTION, JOB_REF);
     struct path *returning = path_split(builder, is_not_null(builder, exception), 0.02);
-    throw_pending(builder, exception);
+    set_exception(builder, graph_null(builder->graph));
+    build_throw(builder, graph_refine(builder->graph, exception, (struct ref_type){.non_null = true}, NULL));
     paths_join(builder, returning);
     return result;
+}
+
+/* With its class known the handler is too, and if that ignores the exception, it is never made. */
+static void throw_for_check(struct builder *builder, enum exit_reason reason, struct node *first, struct node *second)
+{
+    static const char *const names[] = {[EXIT_NULL_CHECK] = EXC_NULL_POINTER,
+                                        [EXIT_RANGE_CHECK] = EXC_ARRAY_INDEX,
+                                        [EXIT_CAST] = EXC_CLASS_CAST,
+                                        [EXIT_DIVISION] = EXC_ARITHMETIC};
+    build_new_group(builder);
+    const struct symbol *name = symbol_find(names[reason], strlen(names[reason]));
+    struct klass *loaded = name ? class_find_loaded(boot_loader, name) : NULL;
+    struct klass *klass = loaded ? query_adopt(builder->query, loaded) : NULL;
+    struct node model = {.operation = JOB_NEW_EXCEPTION,
+                         .type = JOB_REF,
+                         .inputs = (struct node *[]){first, second},
+                         .input_count = first ? 2 : 0,
+                         .number = reason,
+                         .ref = {.klass = klass, .exact = klass != NULL, .non_null = true}};
+    build_throw(builder, build_throwing(builder, model));
 }
 
 struct node *build_check(struct builder *builder, struct test test, enum exit_reason reason, struct node *first,
@@ -143,11 +160,8 @@ struct node *build_check(struct builder *builder, struct test test, enum exit_re
     if (builder->dead || test_decide(test) == ALWAYS_TRUE || !has_failed_here(builder, reason))
         return build_guard(builder, test, reason);
     struct path *passing = path_split(builder, test_negate(test), FAILED_CHECK_PROBABILITY);
-    if (!builder->dead) {
-        BUILD(builder, JOB_RAISE, JOB_VOID, .inputs = (struct node *[]){first, second}, .input_count = first ? 2 : 0,
-              .number = reason, .flags = builder_is_protected(builder) ? NODE_PROTECTED : 0);
-        throw_pending(builder, BUILD(builder, JOB_EXCEPTION, JOB_REF));
-    }
+    if (!builder->dead)
+        throw_for_check(builder, reason, first, second);
     paths_join(builder, passing);
     return BUILD(builder, IR_ANCHOR, JOB_VOID);
 }

@@ -140,6 +140,8 @@ struct block_map *builder_map(struct builder *builder, struct code *code);
 /* Parses a method in place, and leaves the builder dead. The paths that return are added to the call's results.
  * Gives those that must still make the call, if only a part was inlined. */
 struct path *build_inlined(struct builder *builder, struct inlining choice, const struct call *call);
+/* The facts that the path needs from here on get a validity word of their own. */
+void build_new_group(struct builder *builder);
 /* Ends the path at a block of the current method. */
 void build_goto(struct builder *builder, struct bytecode_block *target);
 void build_return(struct builder *builder, struct node *value);
@@ -205,7 +207,8 @@ struct node *build_throwing(struct builder *builder, struct node model);
 /* Ends the path with the exception, which is not pending, thrown at the current bytecode. */
 void build_throw(struct builder *builder, struct node *exception);
 /* A check that the current bytecode makes: a guard, until that has failed often, and then a branch to a throw. first
- * and second are the operands of JOB_RAISE, or NULL. Gives what later nodes may rest on, as build_guard() does. */
+ * and second are the operands of JOB_NEW_EXCEPTION, or NULL. Gives what later nodes may rest on, as build_guard() does.
+ */
 struct node *build_check(struct builder *builder, struct test test, enum exit_reason reason, struct node *first,
                          struct node *second);
 /* The null check of the current bytecode's own operand. */

@@ -22,6 +22,7 @@ static bool has_effect(const struct node *node)
     case JOB_PARAMETER:
     case JOB_EXCEPTION:
     case IR_ANCHOR:
+    case JOB_NEW_EXCEPTION:
     case IR_BOX: return false;
     case JOB_LOAD: return node->flags & JOB_VOLATILE;
     default: return !node_is_pure(node);

@@ -69,6 +69,17 @@ public final class FailedCheckTest {
         return sum;
     }
 
+    private static int ignored(Object cell) {
+        Progress progress = new Progress();
+        try {
+            return rate(cell, progress);
+        } catch (NullPointerException | ClassCastException e) {
+            return -progress.steps;
+        } catch (RuntimeException e) {
+            return -10 * progress.steps;
+        }
+    }
+
     public static void main(String[] args) {
         String[] interpreted = new String[3 * CELLS.length];
         for (int i = 0; i < ROUNDS; i++) {
@@ -76,6 +87,7 @@ public final class FailedCheckTest {
             String outcome = caughtByCaller(cell) + uncaught(cell, i % 3 - 1);
             if (i < interpreted.length) interpreted[i] = outcome;
             Check.equal(interpreted[i % interpreted.length], outcome);
+            Check.equal(new int[] {20, -1, 0, -30, -20, -20, 50}[i % CELLS.length], ignored(cell));
             Check.equal(7 + 400 + 1000 + 2 + 5, caughtInLoop(5));
         }
         Check.contains(interpreted[1], "because \"");
