@@ -1,7 +1,10 @@
 // Draws the HTML report from its data. Text from the run goes into the page only as text nodes.
 "use strict";
 const byId = id => document.getElementById(id);
-const run = JSON.parse(byId("run").textContent);
+// Characters that change the direction of text are shown as escapes, so that no name can pass for another.
+const parse = json => JSON.parse(json.replace(/[\u202a-\u202e\u2066-\u2069]/g,
+                                              character => `\\\\u${character.charCodeAt(0).toString(16)}`));
+const run = parse(byId("run").textContent);
 
 const TIERS = [["interpreted", "#d98e32"], ["warm", "#7fb3e3"], ["hot", "#2a76c0"], ["native", "#8a8a8a"]];
 const AREAS = [["Eden", "#7cc47f"], ["survivors", "#e6c34a"], ["old", "#2a76c0"], ["metaspace", "#9a6fc4"],
@@ -105,7 +108,7 @@ function showMemory() {
 
 async function inflate(base64) {
     const bytes = Uint8Array.from(atob(base64), character => character.charCodeAt(0));
-    return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+    return parse(await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).text());
 }
 
 // A place is [scope, bci, line], and either of the last two may be missing. Its keys name it in any inlined copy.
@@ -140,7 +143,8 @@ function choose(chosen, lines) {
         if (first.offsetTop < view.scrollTop || first.offsetTop + first.offsetHeight > view.scrollTop + view.clientHeight)
             view.scrollTop = first.offsetTop - view.clientHeight / 3;
     }
-    byId("chosen").textContent = chosen.node.title;
+    const hasCode = lines.some(line => !line.isListing && isMarked(line));
+    byId("chosen").textContent = chosen.node.title + (hasCode ? "" : ". No code is known to come from it.");
 }
 
 function showViews({views, scopes}) {
@@ -157,7 +161,7 @@ function showViews({views, scopes}) {
         return node;
     };
     byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key].length).map(([key, title]) => {
-        const view = element("pre", {});
+        const view = element("pre", {className: key});
         views[key].forEach(line => view.append(showLine(key === "source" || key === "bytecode", line)));
         return element("div", {}, element("h3", {}, title), view);
     }));

@@ -14,6 +14,7 @@
 enum {
     MIN_ORDER = 10,
     PAGE_ORDER = 12,
+    RELEASE_ORDER = 15, /* a smaller free chunk keeps its pages, since giving them back costs more than it saves */
     ARENA_MAX_ORDER = 17,
     MAX_ORDER = 29,
     SMALL_BLOCK_BYTES = 1 << MIN_ORDER,
@@ -96,8 +97,7 @@ static void free_list_remove(low_t chunk)
 static void chunk_clear(low_t chunk, unsigned order)
 {
     int options = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED;
-    if (order < PAGE_ORDER ||
-        mmap(low_address(chunk), order_bytes(order), PROT_READ | PROT_WRITE, options, -1, 0) == MAP_FAILED)
+    if (mmap(low_address(chunk), order_bytes(order), PROT_READ | PROT_WRITE, options, -1, 0) == MAP_FAILED)
         memset(low_address(chunk), 0, order_bytes(order));
 }
 
@@ -131,7 +131,9 @@ static low_t chunk_take(unsigned order)
 
 static void chunk_free(low_t chunk, unsigned order)
 {
-    space.committed_bytes -= order_bytes(order);
+    void *freed = low_address(chunk);
+    size_t freed_bytes = order_bytes(order);
+    space.committed_bytes -= freed_bytes;
     for (; order < MAX_ORDER; order++) {
         low_t buddy = chunk ^ (low_t)order_bytes(order);
         if (!(*free_byte(buddy) & free_bit(buddy)) || links(buddy)->order != order)
@@ -139,7 +141,10 @@ static void chunk_free(low_t chunk, unsigned order)
         free_list_remove(buddy);
         chunk &= buddy;
     }
-    chunk_clear(chunk, order);
+    if (order >= RELEASE_ORDER)
+        chunk_clear(chunk, order);
+    else
+        memset(freed, 0, freed_bytes);
     free_list_add(chunk, order);
 }
 
