@@ -4,7 +4,6 @@
 #include "runtime/base/text.h"
 
 enum { PLACE_COLUMN = 64 };
-enum { LINE_TEXT, LINE_SCOPE, LINE_BCI, LINE_NUMBER };
 
 static void print_whereabouts(FILE *out, const json_t *place)
 {

@@ -9,6 +9,9 @@
 
 #include <stdio.h>
 
+/* The elements of a line of a view. */
+enum { LINE_TEXT, LINE_SCOPE, LINE_BCI, LINE_NUMBER };
+
 struct specimen {
     struct image *image;      /* whole, with its relocations and its notes */
     uint32_t address;         /* that its code has been relocated to, or 0 */

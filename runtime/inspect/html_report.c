@@ -2,7 +2,7 @@
 
 #include "gc/statistics.h"
 #include "jit/code/dump.h"
-#include "runtime/base/json_text.h"
+#include "jit/show/show.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
@@ -30,17 +30,38 @@ static json_t *deflate_to_base64(const json_t *value)
     return json_string(encoded);
 }
 
-static void add_body(json_t *body, void *bodies)
+/* Gives the body the time of each of its methods, and its details that of each line of assembly. times may be NULL. */
+static void add_times(json_t *body, json_t *details, const json_t *times)
+{
+    json_t *by_method = json_object(), *by_line = json_array(), *line;
+    size_t index;
+    json_array_foreach(times ? json_object_get(json_object_get(body, "views"), "assembly") : NULL, index, line) {
+        const char *text = json_string_value(json_array_get(line, LINE_TEXT));
+        double ms = json_real_value(json_object_getn(times, text, strcspn(text, " ")));
+        if (ms <= 0)
+            continue;
+        size_t scope = json_integer_value(json_array_get(line, LINE_SCOPE));
+        const char *method = json_text_at(json_array_get(json_object_get(body, "scopes"), scope), "method");
+        json_object_set_new(by_method, method, json_real(json_real_value(json_object_get(by_method, method)) + ms));
+        json_array_append_new(by_line, json_pack("[I, f]", index, ms));
+    }
+    json_object_set_new(body, "method_ms", by_method);
+    json_object_set_new(details, "assembly_ms", by_line);
+}
+
+static void add_body(json_t *body, void *run)
 {
     static const char *const bulky[] = {"views", "scopes", "facts"};
     json_t *details = json_object();
+    AUTO_FREE char *id = checked_format("%lld", json_integer_at(body, "id"));
+    add_times(body, details, json_object_get(json_object_get(run, "instructions"), id));
     for (size_t i = 0; i < COUNT_OF(bulky); i++) {
         json_object_set(details, bulky[i], json_object_get(body, bulky[i]));
         json_object_del(body, bulky[i]);
     }
     json_object_set_new(body, "details", deflate_to_base64(details));
     json_decref(details);
-    json_array_append(bodies, body);
+    json_array_append(json_object_get(run, "code"), body);
 }
 
 static json_t *describe_collector(enum heap_collector collector)
@@ -58,9 +79,9 @@ static json_t *describe_run(struct thread *self)
                        json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments), "vm",
                        VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / 1e6, "classes", class_counts.loaded,
                        "young", describe_collector(COLLECTOR_YOUNG), "full", describe_collector(COLLECTOR_FULL)));
-    json_t *bodies = json_array();
-    jit_describe(self, NULL, add_body, bodies);
-    json_object_set_new(run, "code", bodies);
+    json_object_set_new(run, "code", json_array());
+    jit_describe(self, NULL, add_body, run);
+    json_object_del(run, "instructions");
     return run;
 }
 

@@ -147,10 +147,27 @@ function choose(chosen, lines) {
     byId("chosen").textContent = chosen.node.title + (hasCode ? "" : ". No code is known to come from it.");
 }
 
-function showViews({views, scopes}) {
-    const lines = [];
-    const showLine = (isListing, [text, ...place]) => {
-        const node = element("span", {}, text);
+// The time that was sampled at each key, with what was inlined there.
+function timesByKey({views, scopes, assembly_ms}) {
+    const times = new Map();
+    for (const [index, ms] of assembly_ms) {
+        const place = views.assembly[index].slice(1);
+        for (const key of new Set(place.length ? placeChain(place, scopes).flatMap(place => keysOf(place, scopes)) : []))
+            times.set(key, (times.get(key) ?? 0) + ms);
+    }
+    return times;
+}
+
+function showViews(details, bodyMs) {
+    const {views, scopes} = details, lines = [], keyTimes = timesByKey(details), lineTimes = new Map(details.assembly_ms);
+    const timeOf = (key, index, place) => key === "assembly" ? lineTimes.get(index)
+        : place.length && (key === "source" || Number.isInteger(place[1])) ? keyTimes.get(keysOf(place, scopes)[0]) : 0;
+    const showLine = (key, [text, ...place], index) => {
+        const node = element("span", {}, text), isListing = key === "source" || key === "bytecode";
+        if (bodyMs && (isListing || key === "assembly")) {
+            const ms = timeOf(key, index, place);
+            node.dataset.share = ms ? `${Math.round(100 * ms / bodyMs)}%` : "";
+        }
         if (place.length) {
             const chain = isListing ? [place] : placeChain(place, scopes);
             const line = {node, isListing, keys: chain.flatMap(place => keysOf(place, scopes))};
@@ -162,10 +179,11 @@ function showViews({views, scopes}) {
     };
     byId("views").replaceChildren(...VIEWS.filter(([key]) => views[key].length).map(([key, title]) => {
         const view = element("pre", {className: key});
-        views[key].forEach(line => view.append(showLine(key === "source" || key === "bytecode", line)));
+        views[key].forEach((line, index) => view.append(showLine(key, line, index)));
         return element("div", {}, element("h3", {}, title), view);
     }));
     byId("chosen").textContent = "Click a line to mark what belongs to it in the other views."
+        + (bodyMs ? " The red figures are shares of this body's time." : "")
         + (views.ir.length ? "" : " A body has the IR and libgccjit's view only if it was compiled for a report or a dump.");
 }
 
@@ -182,7 +200,7 @@ async function openBody(body) {
         ...fold("Inlined methods", body.inlined), ...fold("Facts that it rests on", details.facts),
         ...fold("Vectorised loops", body.vectorized.map(loop => `${loop.vector_bytes} bytes at a time${where(loop)}`)),
         ...fold("Exits to the interpreter", body.exits.map(exit => `${exit.count} times for ${exit.reason}${where(exit)}`)));
-    showViews(details);
+    showViews(details, body.ms);
     byId("method").hidden = false;
 }
 
@@ -205,11 +223,11 @@ function searchFor(name) {
     byId("search").value = name;
     byId("callers").checked = true;
     showCode();
-    const newest = run.code.findLast(body => body.name === name)
-        ?? run.code.findLast(body => body.inlined.includes(name));
+    const busiest = run.code.filter(body => body.name === name || body.inlined.includes(name))
+        .sort((a, b) => (a.method_ms[name] ?? 0) - (b.method_ms[name] ?? 0) || (a.name === name) - (b.name === name)).at(-1);
     byId("method").hidden = true;
-    if (newest)
-        openBody(newest);
+    if (busiest)
+        openBody(busiest);
     byId("search").scrollIntoView({behavior: "smooth"});
 }
 
@@ -229,10 +247,18 @@ function showThreads() {
     showStack(run.threads.reduce((busiest, thread) => thread.cpu_ms > busiest.cpu_ms ? thread : busiest));
 }
 
-const ownTimes = new Map(run.profile.map(method => [method.name, method.own_ms]));
+// The sampler's profile has whole stacks, and each body the time of its own instructions.
+const profiled = new Map(run.profile.map(method => [method.name, method]));
 for (const body of run.code) {
     body.searched = [body.name, ...body.inlined].map(name => name.toLowerCase());
-    body.ms = ownTimes.get(body.name)?.[TIERS.findIndex(([name]) => name === body.tier)] ?? 0;
+    body.ms = sum(Object.values(body.method_ms));
+    for (const [name, ms] of Object.entries(body.method_ms)) {
+        if (!profiled.has(name))
+            run.profile.push(profiled.set(name, {name, own_ms: TIERS.map(() => 0), total_ms: 0}).get(name));
+        const method = profiled.get(name);
+        method.own_ms[TIERS.findIndex(([tier]) => tier === body.tier)] += ms;
+        method.total_ms = Math.max(method.total_ms, sum(method.own_ms));
+    }
 }
 byId("search").oninput = byId("callers").onchange = showCode;
 showTotals();

@@ -8,6 +8,7 @@
 #include "runtime/base/json_text.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
+#include "runtime/inspect/pc_sample.h"
 #include "runtime/inspect/stack_text.h"
 #include "runtime/inspect/thread_dump.h"
 #include "runtime/link/load.h"
@@ -37,6 +38,15 @@ static struct method_time {
     int64_t total_nanos; /* with its callees */
     uint64_t last_stack; /* so that recursion counts once */
 } * methods;
+
+/* Time in compiled code is kept by instruction, since only a description says which inlined method that is of. */
+static struct instruction_time {
+    struct instruction {
+        uint32_t body_id;
+        low_t address;
+    } key;
+    int64_t value;
+} * instructions;
 
 static struct thread_record {
     uint32_t key; /* its id */
@@ -84,10 +94,17 @@ static void charge_stack(const struct thread *thread, int64_t nanos)
 {
     static uint64_t stack_number;
     stack_number++;
+    const void *pc = pc_sampled(thread);
+    const struct body *body = pc ? body_at(pc) : NULL;
+    if (body) {
+        struct instruction instruction = {body->id, low_from(pc)};
+        int64_t sum_nanos = hmget(instructions, instruction) + nanos;
+        hmput(instructions, instruction, sum_nanos);
+    }
     struct stack_walk walk = stack_walk_start(thread);
     for (int depth = 0; depth < MOST_FRAMES && stack_walk_next(&walk); depth++) {
         struct method_time *time = time_of(walk.at);
-        if (depth == 0)
+        if (depth == 0 && !body)
             time->own_nanos[tier_of(walk.frame)] += nanos;
         if (time->last_stack != stack_number)
             time->total_nanos += nanos;
@@ -217,7 +234,7 @@ static void sample_for_ever(struct thread *self, UNUSED void *argument)
         thread_enter_safe(self);
         usleep(PERIOD_MICROS);
         thread_leave_safe(self);
-        world_stop(self);
+        pc_sample_and_stop_world(self);
         sample_stacks(program_nanos() - previous_nanos);
         if (point_is_due(os_uptime_nanos()))
             sample_memory();
@@ -234,6 +251,19 @@ void sampler_start(void)
     heap_add_listener(&listener);
     if (!thread_start_internal("Report Sampler", sample_for_ever, NULL))
         warning("the report will have no profile: %m");
+}
+
+static json_t *describe_instructions(void)
+{
+    json_t *bodies = json_object();
+    for (const struct instruction_time *time = instructions; time < instructions + hmlen(instructions); time++) {
+        AUTO_FREE char *id = checked_format("%u", time->key.body_id);
+        AUTO_FREE char *address = checked_format("%#x", time->key.address);
+        if (!json_object_get(bodies, id))
+            json_object_set_new(bodies, id, json_object());
+        json_object_set_new(json_object_get(bodies, id), address, json_real(to_millis(time->value)));
+    }
+    return bodies;
 }
 
 json_t *sampler_describe(struct thread *self)
@@ -261,7 +291,8 @@ json_t *sampler_describe(struct thread *self)
                               json_pack("{s:f, s:f, s:b, s:s}", "start_ms", to_millis(pause->start_nanos), "ms",
                                         to_millis(pause->nanos), "full", pause->collector == COLLECTOR_FULL, "cause",
                                         gc_cause_name(pause->cause)));
+    json_t *by_instruction = describe_instructions();
     world_resume(self);
-    return json_pack("{s:o, s:o, s:o, s:o}", "profile", profile, "threads", thread_list, "memory", memory, "pauses",
-                     pause_list);
+    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "instructions", by_instruction, "profile", profile, "threads",
+                     thread_list, "memory", memory, "pauses", pause_list);
 }

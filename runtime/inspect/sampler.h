@@ -9,5 +9,6 @@
 
 void sampler_start(void);
 
-/* An object with the members profile, threads, memory and pauses, which the caller releases. Stops the world. */
+/* An object with the members profile, threads, memory and pauses, which the caller releases. The profile lacks the
+ * time that the member instructions has, as {body's id: {address: milliseconds}}. Stops the world. */
 json_t *sampler_describe(struct thread *self);

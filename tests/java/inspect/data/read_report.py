@@ -35,6 +35,7 @@ with webdriver.Chrome(service=Service(shutil.which("chromedriver")), options=opt
         find("#code td button")[0].click()
         WebDriverWait(browser, 60).until(lambda _: find("#method")[0].is_displayed())
         print("opened:", find("#method-name")[0].text)
+        print("timed lines:", len(find(".assembly [data-share$='%']")))
         browser.find_element("xpath", f"//div[h3='Bytecode']//span[contains(., ': {bytecode}')]").click()
         print(*browser.execute_script("""return [...document.querySelectorAll('.chosen')].map(
             line => `${line.parentNode.previousSibling.textContent} marks: ${line.textContent}`)"""), sep="\n")
