@@ -24,17 +24,51 @@ static bool is_generated(const struct klass *klass)
            (klass->super && strcmp(klass->super->name->text, "java/lang/reflect/Proxy") == 0);
 }
 
+/* What a generator puts in a name to make it unique: a time, a hash or a random number. */
+struct stamp {
+    const char *text;
+    size_t length; /* 0 if there is none */
+};
+
+static struct stamp stamp_of(const struct klass *klass)
+{
+    enum { SHORTEST_STAMP = 6 };
+    if (is_generated(klass))
+        return (struct stamp){0};
+    for (const char *at = klass->name->text; (at = strpbrk(at, "0123456789"));) {
+        while (at > klass->name->text && at[-1] >= 'a' && at[-1] <= 'f')
+            at--;
+        size_t length = strspn(at, "0123456789abcdef");
+        if (length >= SHORTEST_STAMP)
+            return (struct stamp){at, length};
+        at += length;
+    }
+    return (struct stamp){0};
+}
+
+/* Whatever the stamp's text, facts are asked again. But they point into descriptors, so its length still counts. */
+static uint64_t digest_add_unstamped(uint64_t digest, const struct symbol *symbol, struct stamp stamp)
+{
+    const char *at = symbol->text, *end = at + symbol->length;
+    for (const char *found; stamp.length && (found = memmem(at, (size_t)(end - at), stamp.text, stamp.length));) {
+        digest = digest_add(XXH3_64bits_withSeed(at, (size_t)(found - at), digest), stamp.length);
+        at = found + stamp.length;
+    }
+    return XXH3_64bits_withSeed(at, (size_t)(end - at), digest);
+}
+
 static uint64_t digest_of_pool(const struct constant_pool *pool)
 {
     const struct klass *holder = pool->holder;
     uint32_t own_name =
         is_generated(holder) && holder->this_index < pool->count ? pool->entries[holder->this_index] : 0;
+    struct stamp stamp = stamp_of(holder);
     uint64_t digest = XXH3_64bits(pool->tags, pool->count);
     for (uint32_t index = 1; index < pool->count; index++) {
         if (pool->tags[index] != CONSTANT_UTF8)
             digest = digest_add(digest, pool->entries[index]);
         else if (index != own_name)
-            digest = digest_add_symbol(digest, pool_utf8(pool, index));
+            digest = digest_add_unstamped(digest, pool_utf8(pool, index), stamp);
     }
     return digest;
 }
@@ -45,7 +79,7 @@ static struct class_digest compute_digest(struct klass *klass)
         return (struct class_digest){.identity = digest_add(class_identity(klass->element), '[')};
     if (class_is_primitive(klass))
         return (struct class_digest){.identity = digest_add_symbol(0, klass->name)};
-    uint64_t content = is_generated(klass)
+    uint64_t content = is_generated(klass) || stamp_of(klass).length
                            ? XXH3_64bits_withSeed(klass->body, klass->body_bytes, digest_of_pool(klass->pool))
                            : klass->content_hash[0];
     /* Agents redefine Object, and cannot give it fields. */

@@ -14,7 +14,8 @@ int main(int count, char **arguments)
     if (JNI_CreateJavaVM(&vm, (void **)&env, &(JavaVMInitArgs){JNI_VERSION_10, count - 1, options, JNI_FALSE}))
         return 1;
     jclass work = (*env)->FindClass(env, "cache/Work");
-    (*env)->CallStaticVoidMethod(env, work, (*env)->GetStaticMethodID(env, work, "main", "([Ljava/lang/String;)V"), NULL);
+    (*env)->CallStaticVoidMethod(env, work, (*env)->GetStaticMethodID(env, work, "main", "([Ljava/lang/String;)V"),
+                                 NULL);
     if ((*vm)->DestroyJavaVM(vm))
         return 1;
     puts(waitpid(-1, NULL, WNOHANG | __WALL) < 0 && errno == ECHILD ? "no children" : "a child");

@@ -67,13 +67,13 @@ mkdir -p temporary/dewar-worker.killed/libgccjit-000000 temporary/dewar-worker.m
 touch temporary/dewar-worker.killed/libgccjit-000000/fake.s temporary/dewar-worker.mine/notes
 exec 9<temporary/dewar-worker.in-use
 flock 9
-fill 9<&-
+fill -Dturns=60000 9<&-
 [[ $(echo temporary/*) == 'temporary/dewar-worker.in-use temporary/dewar-worker.mine' ]] ||
     fail "the sweep left: $(echo temporary/*)"
 
 # The compiler does not depend on the program's TMPDIR being there.
 rm -r "$root"
-TMPDIR=$PWD/missing fill
+TMPDIR=$PWD/missing fill -Dturns=60000
 expect_line log 'cache\.Work\.mix.* fresh'
 
 # A program that embeds the VM is left with no child.

@@ -20,6 +20,17 @@ expect_line log 'exits for a path that had not run'
 work -Dlimit=30000
 expect_no_line log 'exits for a path that had not run, in cache\.Work\.rare'
 
+# A class that is generated under a new name in each run keeps its code, and gets its own constants.
+script() {
+    expect_status 0 java -XX:-UseShippedCode -XX:LingerSeconds=0 -Xlog:jit+compilation "${@:2}" \
+        --add-exports=java.base/jdk.internal.org.objectweb.asm=ALL-UNNAMED cache.Script "$1"
+    expect_line stdout "^from script$1\$"
+}
+script 1700000001 -Xbatch -XX:+FinishCompilation -XX:CacheDirectory=scripts
+flock scripts true
+script 1700000b2f -XX:CacheDirectory=scripts
+expect_line stdout 'script1700000b2f\.name.* cached'
+
 # It converges.
 for _ in 1 2 3; do fill; done
 before=$(cat "$root"/cache.Work.*/*.pack | cksum)

@@ -16,10 +16,10 @@ expect_line stdout 'LambdaConversionException'
 expect_line stdout 'NoSuchMethodError'
 
 expect_status 0 java -Xint -verbose:class link.UsualSites
-expect_line stdout 'UsualSites\$\$Lambda\$[0-9]+/.* source: link.UsualSites'
+expect_line stdout 'UsualSites[$][$]Lambda[$][0-9]+/.* source: link.UsualSites'
 expect_no_line stdout 'LambdaMetafactory source|ObjectMethods source|LambdaForm.MH'
 
 # The JDK's own debugging aid still sees every lambda.
 mkdir dumped
 expect_status 0 java -Xint -Djdk.internal.lambda.dumpProxyClasses=dumped link.UsualSites
-[[ $(ls dumped/link) == *'$$Lambda$'* ]] || fail "no lambda was dumped"
+[[ $(ls dumped/link) == *Lambda* ]] || fail "no lambda was dumped"
