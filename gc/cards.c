@@ -6,10 +6,12 @@
 #include "gc/spaces.h"
 
 #include <smmintrin.h>
+#include <sys/mman.h>
 
-enum { PART_CARDS = 1024, CARDS_AHEAD = 4, CARDS_PER_TEST = 64, SLOTS_PER_MASK = 64 };
+enum { STRETCH_CARDS = 1024, MOST_PARTS = 256, CARDS_AHEAD = 4, CARDS_PER_TEST = 64, SLOTS_PER_MASK = 64 };
 
 static uintptr_t scanned_end;
+static size_t part_bytes;
 
 void card_mark_range(const ref_t *slots, size_t count)
 {
@@ -20,7 +22,9 @@ void card_mark_range(const ref_t *slots, size_t count)
 size_t cards_split(void)
 {
     scanned_end = spaces.old.top;
-    return howmany(scanned_end - HEAP_START, (size_t)PART_CARDS * CARD_BYTES);
+    /* Claiming a part takes longer than finding a stretch clean. */
+    part_bytes = align_up((scanned_end - HEAP_START) / MOST_PARTS + 1, (size_t)STRETCH_CARDS * CARD_BYTES);
+    return howmany(scanned_end - HEAP_START, part_bytes);
 }
 
 static inline __m128i looks_young(const ref_t *slots, __m128i first, __m128i last_offset)
@@ -121,11 +125,10 @@ static inline void prefetch_card(const char *card)
         __builtin_prefetch(card + offset);
 }
 
-void cards_scan_part(struct worker *worker, size_t part)
+static void scan_stretch(struct worker *worker, char *start)
 {
-    char *start = (char *)HEAP_START + part * PART_CARDS * CARD_BYTES;
-    uint16_t dirty[PART_CARDS];
-    size_t count = MIN(howmany(scanned_end - (uintptr_t)start, CARD_BYTES), PART_CARDS);
+    uint16_t dirty[STRETCH_CARDS];
+    size_t count = MIN(howmany(scanned_end - (uintptr_t)start, CARD_BYTES), STRETCH_CARDS);
     count = find_dirty(card_for(start), count, dirty);
     for (size_t at = 0; at < count; at++) {
         if (at + CARDS_AHEAD < count)
@@ -138,11 +141,21 @@ void cards_scan_part(struct worker *worker, size_t part)
     }
 }
 
+void cards_scan_part(struct worker *worker, size_t part)
+{
+    uintptr_t start = HEAP_START + part * part_bytes, end = MIN(start + part_bytes, scanned_end);
+    for (; start < end; start += (size_t)STRETCH_CARDS * CARD_BYTES) {
+        scan_stretch(worker, (char *)start);
+        /* While what was prefetched is still in the cache. */
+        gang_drain(worker);
+    }
+}
+
 void cards_clean_below(uintptr_t old_end)
 {
-    /* Reading first leaves alone the pages of the table that were never written. */
-    for (uint64_t *cards = (uint64_t *)card_for((void *)HEAP_START); (uint8_t *)cards <= card_for((void *)old_end);
-         cards++)
-        if (*cards)
-            *cards = CARD_CLEAN;
+    /* The pages that stay clean then all map the kernel's page of zeros, which is read from the cache. */
+    uint8_t *first = card_for((void *)HEAP_START);
+    size_t count = (size_t)(card_for((void *)old_end) - first) + 1;
+    if (madvise(first, count, MADV_DONTNEED))
+        memset(first, CARD_CLEAN, count);
 }

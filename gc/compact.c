@@ -18,7 +18,7 @@
 #include <pthread.h>
 #include <sys/mman.h>
 
-enum { DENSE_GARBAGE_FRACTION = 32, AHEAD_BYTES = 2048, HUGE_TABLES_FROM_BYTES = 96 << 20 };
+enum { DENSE_GARBAGE_FRACTION = 32, WAITING_SLOTS = 128, AHEAD_BYTES = 2048, HUGE_TABLES_FROM_BYTES = 96 << 20 };
 
 struct part {
     ref_t start; /* of a chunk that is in use */
@@ -63,16 +63,12 @@ static void side_table_unmap(void *table, unsigned shift, size_t entry_bytes)
     munmap(table, ((spaces.young_end >> shift) + 1) * entry_bytes);
 }
 
-/* Of an object after the dense prefix. */
-static inline ref_t slide(struct plan with, ref_t object)
-{
-    uint64_t before = with.blocks[object >> BLOCK_SHIFT] & (((uint64_t)1 << (object % BLOCK_WORDS)) - 1);
-    return with.destinations[object >> BLOCK_SHIFT] + (ref_t)__builtin_popcountll(before);
-}
-
 static inline ref_t forward(struct plan with, ref_t object)
 {
-    return object < with.dense_end ? object : slide(with, object);
+    if (object < with.dense_end)
+        return object;
+    uint64_t before = with.blocks[object >> BLOCK_SHIFT] & (((uint64_t)1 << (object % BLOCK_WORDS)) - 1);
+    return with.destinations[object >> BLOCK_SHIFT] + (ref_t)__builtin_popcountll(before);
 }
 
 /* The first word in [from, limit) that is marked, or that is not; limit if there is none. */
@@ -157,46 +153,65 @@ static void update_roots(UNUSED struct worker *worker, size_t part)
     roots_visit_part(part, &(struct ref_visitor){update_root}, false);
 }
 
-/* With no branch on what a slot holds, the processor fetches the plan's entries for many slots at once. */
-static ALWAYS_INLINE void update_moving_run(void *context, ref_t *slots, size_t count)
+/* Slots wait here while their entries in the plan are fetched. */
+struct updater {
+    struct plan plan;
+    ref_t **next, **end;
+};
+
+static NOINLINE void update_slots(ref_t **first, ref_t **end)
 {
-    const struct plan *with = context;
+    struct plan with = plan;
+    for (ref_t **slot = first; slot < end; slot++)
+        update_slot(with, *slot);
+}
+
+static ALWAYS_INLINE void update_run(void *context, ref_t *slots, size_t count)
+{
+    struct updater *updater = context;
     for (ref_t *slot = slots; slot < slots + count; slot++) {
-        ref_t object = *slot, moved = slide(*with, MAX(object, with->dense_end));
-        *slot = object ^ ((object ^ moved) & -(ref_t)(object >= with->dense_end));
+        ref_t object = MAX(*slot, updater->plan.dense_end - 1);
+        __builtin_prefetch(&updater->plan.blocks[object >> BLOCK_SHIFT]);
+        __builtin_prefetch(&updater->plan.destinations[object >> BLOCK_SHIFT]);
+        *updater->next = slot;
+        updater->next += object >= updater->plan.dense_end;
+        if (unlikely(updater->next == updater->end)) {
+            updater->next -= WAITING_SLOTS;
+            update_slots(updater->next, updater->end);
+        }
     }
 }
 
-static ALWAYS_INLINE void update_dense_run(void *context, ref_t *slots, size_t count)
+static inline void prefetch_beyond(ref_t object, size_t size_bytes)
 {
-    for (ref_t *slot = slots; slot < slots + count; slot++)
-        update_slot(*(const struct plan *)context, slot);
+    size_t offset = 0;
+    do
+        __builtin_prefetch(ref_address(object) + AHEAD_BYTES + offset, 1);
+    while (unlikely((offset += CACHE_LINE_BYTES) < size_bytes) && offset < AHEAD_BYTES);
 }
 
 /* Updates the live objects that start in [first, limit), and returns the end of the last. */
-static ALWAYS_INLINE ref_t update_objects(ref_t first, ref_t limit, bool moving)
+static ref_t update_objects(ref_t first, ref_t limit)
 {
-    struct plan with = plan;
-    void (*update_run)(void *context, ref_t *slots, size_t count) = moving ? update_moving_run : update_dense_run;
-    ref_t object = first, destination = forward(with, first);
+    ref_t *waiting[WAITING_SLOTS];
+    struct updater updater = {plan, waiting, waiting + WAITING_SLOTS};
+    ref_t object = first, destination = forward(plan, first);
     for (ref_t run = first; run < limit; run = find_word(object, limit, true)) {
         ref_t run_end = find_word(run, limit, false);
         for (object = run; object < run_end;) {
             const struct klass *klass = object_class(object);
             uint32_t words = object_words(object, klass);
-            size_t size_bytes = (size_t)words * OBJECT_ALIGNMENT, fetched_bytes = 0;
-            do
-                __builtin_prefetch(ref_address(object) + AHEAD_BYTES + fetched_bytes, 1);
-            while (unlikely((fetched_bytes += CACHE_LINE_BYTES) < size_bytes) && fetched_bytes < AHEAD_BYTES);
+            prefetch_beyond(object, (size_t)words * OBJECT_ALIGNMENT);
             if (unlikely(klass->kind == KIND_REFERENCE))
-                update_run(&with, referent_slot(object), 1);
-            object_each_run(object, klass, update_run, &with);
-            if (moving)
-                old_record(ref_address(destination), size_bytes);
+                update_run(&updater, referent_slot(object), 1);
+            object_each_run(object, klass, update_run, &updater);
+            if (first >= updater.plan.dense_end)
+                old_record(ref_address(destination), (size_t)words * OBJECT_ALIGNMENT);
             destination += words;
             object += words;
         }
     }
+    update_slots(waiting, updater.next);
     return object;
 }
 
@@ -269,9 +284,9 @@ static void compact_part(UNUSED struct worker *worker, size_t part)
     if (start < plan.dense_end) {
         fill_gaps(start, limit);
         if (chunk->highest_target >= plan.dense_end)
-            update_objects(first, limit, false);
+            update_objects(first, limit);
     } else if (first < limit) {
-        ref_t end = update_objects(first, limit, true);
+        ref_t end = update_objects(first, limit);
         await_vacancy(part, forward(plan, end - 1) + 1);
         move_objects(first, end);
     }

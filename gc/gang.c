@@ -196,12 +196,17 @@ static bool run_next_part(struct worker *worker)
     return true;
 }
 
+void gang_drain(struct worker *worker)
+{
+    if (worker->top != worker->bottom)
+        gang.job->drain(worker);
+    worker->top = worker->bottom = worker->base;
+}
+
 static void work(struct worker *worker)
 {
     for (;;) {
-        if (worker->top != worker->bottom)
-            gang.job->drain(worker);
-        worker->top = worker->bottom = worker->base;
+        gang_drain(worker);
         task_t task = 0;
         if (!deque_pop(&worker->deque, &task)) {
             if (run_next_part(worker))

@@ -42,6 +42,9 @@ extern bool gang_is_shared;
 
 void gang_share(struct worker *worker);
 
+/* Runs the tasks on the worker's private stack. A long part may do that as it goes. */
+void gang_drain(struct worker *worker);
+
 /* A thread that never ends, takes no signals and is not in the list of threads. False if the system refuses. */
 bool gc_thread_start(const char *name, void *(*body)(void *argument), void *argument);
 

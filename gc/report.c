@@ -10,6 +10,7 @@
 
 #include <inttypes.h>
 #include <sys/resource.h>
+#include <sys/sysinfo.h>
 #include <time.h>
 
 struct collector_statistics collector_statistics[COLLECTOR_COUNT];
@@ -100,11 +101,12 @@ void report_heap_created(void)
     for (enum heap_pool pool = 0; pool < POOL_COUNT; pool++)
         initial_bytes[pool] = space_capacity_bytes(pool_spaces[pool]);
     log_info(LOG_GC, "Using Parallel");
-    log_info(LOG_GC_INIT, "CPUs: %u available", os_processor_count());
+    log_info(LOG_GC_INIT, "CPUs: %d total, %u available", get_nprocs_conf(), os_processor_count());
     log_info(LOG_GC_INIT, "Memory: %" PRIu64 "M", os_memory_bytes() / MB);
     log_info(LOG_GC_INIT, "Compressed Oops: Enabled (Zero based)");
     log_info(LOG_GC_INIT, "Heap Initial Capacity: %" PRIu64 "M", flags.InitialHeapSize / MB);
     log_info(LOG_GC_INIT, "Heap Max Capacity: %" PRIu64 "M", flags.MaxHeapSize / MB);
+    log_info(LOG_GC_INIT, "Pre-touch: %s", flags.AlwaysPreTouch ? "Enabled" : "Disabled");
     log_info(LOG_GC_INIT, "Parallel Workers: %" PRId64, flags.ParallelGCThreads);
 }
 

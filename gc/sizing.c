@@ -29,9 +29,9 @@
 #define FULL_OVERHEAD 0.04
 #define HOPELESS_OVERHEAD 0.98
 
-/* Shares of the survivor space. Promoting the rest saves time, and costs memory until the next full collection. */
-#define LIVING_ON_SHARE 0.75
-#define GRANTED_LIVING_ON_SHARE 0.4
+/* Of the survivor space. Promoting the rest saves time, and costs memory until the next full collection. */
+#define LIVING_ON_PERCENT 75
+#define GRANTED_LIVING_ON_PERCENT 40
 
 /* The weight that an average keeps at each collection. */
 #define DECAY 0.6
@@ -287,12 +287,12 @@ static void adapt_young(const struct collection *collection)
 static void adapt_survivors(const struct collection *collection, const struct survival *survival)
 {
     struct pool_usage before = collection->before[POOL_SURVIVOR];
-    if (!before.used_bytes || !limits.survivors_adapt)
-        return;
-    double share = (double)survival->again_bytes / (double)before.used_bytes;
-    state.survivors_live_on = before.used_bytes > before.committed_bytes / 4 &&
-                              share > (limits.granted_bytes ? GRANTED_LIVING_ON_SHARE : LIVING_ON_SHARE);
-    log_debug(LOG_GC_AGE, "GC(%" PRIu64 ") %.0f%% of the survivor space survived again", collection->id, 100 * share);
+    double least_percent = limits.granted_bytes ? GRANTED_LIVING_ON_PERCENT : LIVING_ON_PERCENT;
+    if (!limits.survivors_adapt || state.wanted_young_bytes <= FIRST_YOUNG_BYTES)
+        state.survivors_live_on = false;
+    else if (before.used_bytes)
+        state.survivors_live_on = before.used_bytes > before.committed_bytes / 4 &&
+                                  survival->again_bytes > percent_of(before.used_bytes, least_percent);
 }
 
 /* The least age at which the survivors so far fill their share of the space. */

@@ -10,6 +10,8 @@
 
 #include <sys/param.h>
 
+enum { LEAST_UNLOADABLE_SHARE = 16 };
+
 static void (**listeners)(void);
 static struct meta_arena **dead_arenas;
 
@@ -140,13 +142,16 @@ static void sweep(bool young)
         sweep_classes();
         sweep_loaders();
     }
+    size_t before_bytes = metaspace_used_bytes();
     for (ptrdiff_t i = 0; i < arrlen(dead_arenas); i++)
         meta_arena_free(dead_arenas[i]);
     arrfree(dead_arenas);
-    /* Doubling keeps the cost of these collections linear in the classes that a program loads. */
     unloadable_bytes = 0;
-    size_t doubled = 2 * metaspace_used_bytes();
-    threshold_bytes = doubled > least_threshold_bytes ? doubled : least_threshold_bytes;
+    /* Doubling keeps the cost of these collections linear in the classes that a program loads. One that passed the
+     * threshold and had next to nothing to unload is still starting, and gets longer. */
+    size_t used_bytes = metaspace_used_bytes();
+    bool in_vain = before_bytes > threshold_bytes && before_bytes - used_bytes < used_bytes / LEAST_UNLOADABLE_SHARE;
+    threshold_bytes = MAX((in_vain ? 3 : 2) * used_bytes, least_threshold_bytes);
 }
 
 void unloading_init(void)
@@ -160,7 +165,6 @@ void unloading_init(void)
 bool metaspace_make_room(struct thread *self, size_t wanted_bytes, bool unloadable)
 {
     /* Classes that can never be unloaded are no reason to collect. A class takes a few times its file's size. */
-    enum { LEAST_UNLOADABLE_SHARE = 16 };
     size_t candidate_bytes = __atomic_add_fetch(&unloadable_bytes, unloadable ? wanted_bytes : 0, __ATOMIC_RELAXED);
     /* What is not a class definition allocates without asking, so the range keeps a reserve for it. */
     size_t range_bytes = (METASPACE_END - METASPACE_START) / 4 * 3;

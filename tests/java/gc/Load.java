@@ -1,6 +1,7 @@
 package gc;
 
 import java.lang.ref.Reference;
+import java.util.Arrays;
 
 /** Programs for the scripts that read the collector's log. */
 public class Load {
@@ -68,6 +69,14 @@ public class Load {
                 byte[] classFile = Pressure.classFile(Node.class);
                 for (int count = 0; count < 5000; count++) {
                     Pressure.isolate(classFile);
+                }
+            }
+            case "keep" -> {
+                byte[][] kept = new byte[14_000][];
+                Arrays.setAll(kept, i -> new byte[10_000]);
+                Arrays.fill(kept, null);
+                for (int count = 0; count < 3; count++) {
+                    Pressure.collectYoung();
                 }
             }
             case "blocks" -> {

@@ -15,6 +15,7 @@ expect_line gc.log 'gc,heap,exit.*eden space 16384K'
 expect_no_line gc.log 'Pause Full'
 
 expect_status 0 java -XX:+PrintGCDetails -XX:ActiveProcessorCount=24 -Xmn20m -XX:PretenureSizeThreshold=64k gc.Load blocks
+expect_line stdout 'CPUs: [0-9]+ total, 24 available$'
 expect_line stdout 'Parallel Workers: 18$'
 expect_line stdout 'GC\(0\) ParOldGen: (9[0-9]{3}|1[0-9]{4})K'
 expect_status 0 java -Xloggc:old-style.log -Xmn20m gc.Load blocks
@@ -24,6 +25,14 @@ expect_status 0 java -verbose:gc -XX:MetaspaceSize=4m gc.Load classes
 expect_line stdout 'Pause Full \(Metadata GC Threshold\)'
 expect_status 0 java -verbose:gc -XX:MetaspaceSize=100m gc.Load classes
 expect_no_line stdout Metadata
+
+# What keeps surviving is promoted at once, and Eden takes the survivor spaces' memory, unless their ratio was given.
+expect_status 0 java -Xms400m -Xmn40m -Xlog:gc+heap gc.Load keep
+expect_line stdout 'GC\(0\) .* From: 0K\(4096K\)'
+expect_line stdout 'Eden: [0-9]+K\(38912K\)->.* From: [0-9]+K\(512K\)->'
+expect_line <(grep Eden stdout | tail -n 1) '>0K\(32768K\) From: .*\(4096K\)$'
+expect_status 0 java -Xms400m -Xmn40m -XX:SurvivorRatio=8 -Xlog:gc+heap gc.Load keep
+expect_no_line stdout '\(512K\)'
 
 # Eden holds more live objects than the old generation has room for.
 expect_status 0 java -Xmx22m -Xmn18m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
