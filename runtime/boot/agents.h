@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-/* Runs Agent_OnLoad for those on the command line, before any class is loaded. Exits if one fails. */
+/* Runs Agent_OnLoad for those on the command line, before any Java code runs. Exits if one fails. */
 void agents_load(struct thread *self);
 
 /* Once Java code can run. False means that an exception is pending, here and below. */

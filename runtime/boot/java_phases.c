@@ -70,8 +70,8 @@ bool java_phases_run(struct thread *self, enum snapshot_stage mapped)
         threads_defer_starts();
     if (!(mapped ? snapshot_resume(self, mapped) : boot_core(self)))
         return false;
-    if (to_save != SNAPSHOT_CORE && !((mapped == SNAPSHOT_MODULES || run_phase(self, "initPhase2", "(ZZ)I")) &&
-                                      run_phase(self, "initPhase3", "()V")))
+    if (to_save != SNAPSHOT_CORE &&
+        !((mapped > SNAPSHOT_CORE || run_phase(self, "initPhase2", "(ZZ)I")) && run_phase(self, "initPhase3", "()V")))
         return false;
     if (to_save)
         snapshot_save(self, to_save);

@@ -10,13 +10,14 @@
 enum snapshot_stage {
     SNAPSHOT_NONE,
     SNAPSHOT_CORE,    /* after System.initPhase1, with the common classes loaded */
-    SNAPSHOT_MODULES, /* also the default boot layer, and java.lang.invoke warmed up */
+    SNAPSHOT_BARE,    /* with the default boot layer, and no class that booting does not need */
+    SNAPSHOT_MODULES, /* both, and java.lang.invoke warmed up */
 };
 
 /* Straight after metaspace_init() and heap_init(): maps the latest stage that fits this launch. */
 enum snapshot_stage snapshot_map(void);
 
-/* Makes the mapped state this launch's own. Afterwards System.initPhase1 has run, and for SNAPSHOT_MODULES
+/* Makes the mapped state this launch's own. Afterwards System.initPhase1 has run, and past SNAPSHOT_CORE
  * initPhase2 too. False means that an exception is pending. */
 MUST_CHECK bool snapshot_resume(struct thread *self, enum snapshot_stage stage);
 

@@ -19,7 +19,8 @@ enum { PAGE_BYTES = 4096 };
 /* The linker defines these round the section. */
 extern char saved_start[] __asm__("__start_dewar_saved"), saved_end[] __asm__("__stop_dewar_saved");
 
-static const char *const stage_names[] = {[SNAPSHOT_CORE] = "core", [SNAPSHOT_MODULES] = "modules"};
+static const char *const stage_names[] = {
+    [SNAPSHOT_CORE] = "core", [SNAPSHOT_BARE] = "bare", [SNAPSHOT_MODULES] = "modules"};
 
 enum snapshot_stage snapshot_stage_to_save(void)
 {
@@ -28,7 +29,7 @@ enum snapshot_stage snapshot_stage_to_save(void)
     for (enum snapshot_stage stage = SNAPSHOT_CORE; stage <= SNAPSHOT_MODULES; stage++)
         if (text_equals(flags.SaveSnapshot, stage_names[stage]))
             return stage;
-    vm_fail_to_start("SaveSnapshot must be core or modules");
+    vm_fail_to_start("SaveSnapshot must be core, bare or modules");
 }
 
 /* The interpreter's code counts only when there is a compiler, so each mode has its own files. */
@@ -117,7 +118,9 @@ static bool map_if_it_fits(int file, enum snapshot_stage stage)
 
 enum snapshot_stage snapshot_map(void)
 {
-    for (enum snapshot_stage stage = snapshot_is_wanted() ? SNAPSHOT_MODULES : SNAPSHOT_NONE; stage; stage--) {
+    for (enum snapshot_stage stage = SNAPSHOT_MODULES; stage; stage--) {
+        if (!snapshot_is_wanted(stage))
+            continue;
         AUTO_FREE char *path = snapshot_path(stage);
         int file = open(path, O_RDONLY | O_CLOEXEC);
         if (file < 0)

@@ -29,7 +29,7 @@ uint32_t snapshot_fact_hash(enum snapshot_fact kind, const char *text, size_t le
 int snapshot_fact_compare(const void *one, const void *other);
 
 /* What the options rule out, whatever the file holds. */
-bool snapshot_is_wanted(void);
+bool snapshot_is_wanted(enum snapshot_stage stage);
 bool snapshot_fits(enum snapshot_stage stage, const struct snapshot_header *header, struct snapshot_facts facts);
 
 /* While the world is stopped and every object is old. False, with errno set, on failure. */

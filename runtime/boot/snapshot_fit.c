@@ -35,11 +35,21 @@ static bool holds(struct snapshot_facts facts, enum snapshot_fact kind, const ch
     return bsearch(&hash, facts.hashes, facts.count, sizeof hash, snapshot_fact_compare) != NULL;
 }
 
-bool snapshot_is_wanted(void)
+/* A Java agent starts after the VM has booted, and must see each class that loads from then on. Any other must see all.
+ */
+static bool suits_agents(enum snapshot_stage stage)
 {
-    /* Agents and the class log must see every class load; the rest change which classes load, or how. */
+    for (ptrdiff_t i = 0; i < arrlen(options.agents); i++)
+        if (!text_equals(options.agents[i].library, "instrument"))
+            return false;
+    return (stage == SNAPSHOT_BARE) == (arrlen(options.agents) > 0);
+}
+
+bool snapshot_is_wanted(enum snapshot_stage stage)
+{
+    /* The class log must see every class load; the rest change which classes load, or how. */
     return flags.UseSnapshot && !flags.SaveSnapshot && !flags.StressGC && !flags.BytecodeVerificationLocal &&
-           flags.CompactStrings && !arrlen(options.agents) && !arrlen(options.module_patches) &&
+           flags.CompactStrings && suits_agents(stage) && !arrlen(options.module_patches) &&
            !assertions_default(true) && !log_enabled(LOG_CLASS_LOAD, LEVEL_INFO) &&
            !log_enabled(LOG_CLASS_INIT, LEVEL_INFO);
 }

@@ -143,7 +143,8 @@ void snapshot_save(struct thread *self, enum snapshot_stage stage)
     thread_save_main(self);
     settle_references(self);
     /* Last, so that what every launch touches lies together. */
-    preload(self, "classlist");
+    if (stage != SNAPSHOT_BARE)
+        preload(self, "classlist");
     heap_inspect(self, write_and_exit, &stage);
     fatal("the heap could not be inspected");
 }

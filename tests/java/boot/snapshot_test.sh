@@ -22,6 +22,8 @@ same modules -Djava.security.manager -Djava.security.policy=reads.policy
 mkdir elsewhere
 cd elsewhere || fail "no folder"
 same modules
+same bare "-javaagent:$JARS/Renamer.jar"
+same none "-javaagent:$JARS/Renamer.jar" --limit-modules java.management
 same core --limit-modules java.management
 same core -Djdk.internal.lambda.disableEagerInitialization=true
 same core -Xbootclasspath/a:.

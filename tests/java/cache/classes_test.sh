@@ -91,6 +91,7 @@ for _ in {1..600}; do
 done
 generate 3
 expect_line stdout ' [1-9][0-9]{2,} classes found'
+head -c 100 sound.pack >"$(echo "$root"/cache.Generator.*/unsaved-classes)"
 for run in 4 5; do
     generate $run
     expect_no_line stdout 'Leaving the rest'
