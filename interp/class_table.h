@@ -29,7 +29,8 @@ static inline struct class_table *class_table_from(low_t tagged)
 /* The class's row. If it has none: NULL or, with or_free, the row where it belongs. */
 static ALWAYS_INLINE struct class_row *class_table_find(struct class_table *table, low_t klass, bool or_free)
 {
-    for (uint32_t probe = klass * 0x9E3779B1U >> 16;; probe++) {
+    /* The product's high bytes are the well mixed ones, and a table of many classes needs more than two of them. */
+    for (uint32_t probe = __builtin_bswap32(klass * 0x9E3779B1U);; probe++) {
         struct class_row *row = &table->rows[probe & table->mask];
         low_t found = load_acquire(&row->klass);
         if (likely(found == klass))
