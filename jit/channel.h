@@ -15,6 +15,7 @@ enum message_kind {
     MESSAGE_HURRY,     /* the VM is only waiting, so use every processor */
     MESSAGE_EXITED,    /* what follows is from the heir, for the next run */
     MESSAGE_BODY,      /* to the VM: a struct image */
+    MESSAGE_BUSY,      /* nothing has ended for a while, but the worker has not hung */
     MESSAGE_FAILED,    /* why, as text */
 };
 

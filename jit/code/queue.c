@@ -22,7 +22,9 @@
 #include <unistd.h>
 
 enum {
-    MAX_WORKER_STARTS = 3,
+    MAX_WORKER_STARTS = 3, /* in a row, with no body from any */
+    /* A worker that has jobs speaks every second. After this long without a word it is taken to have hung. */
+    SILENCE_MILLIS = 8000,
     /* A worker is started only once the interpreter has spent about this share of the run in hot methods. A unit of
      * heat is taken to be 20 nanoseconds a turn. So a program that is compiled stops starting one. */
     START_SHARE = 32,
@@ -63,6 +65,7 @@ static uint32_t endings;
 static pthread_mutex_t channel_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct channel channel = {.descriptor = -1};
 static unsigned worker_starts;
+static int64_t silent_since_nanos; /* or 0 */
 
 static void end_request(struct request *request)
 {
@@ -170,6 +173,10 @@ static bool translate_next(void)
 
 static void receive(const struct message *message)
 {
+    silent_since_nanos = 0;
+    if (message->kind == MESSAGE_BUSY)
+        return;
+    worker_starts = 0;
     jit_lock();
     struct request *request = hmgetp_null(requests, message->id);
     if (request && message->kind == MESSAGE_BODY) {
@@ -199,14 +206,24 @@ static void abandon_requests(bool for_good)
 
 static void lose_worker(void)
 {
-    if (channel.descriptor >= 0)
+    if (channel.descriptor >= 0) {
+        log_info(LOG_JIT, "The worker has gone");
         close(channel.descriptor);
+    }
     arrfree(channel.input);
     arrfree(channel.output);
     channel = (struct channel){.descriptor = -1};
+    silent_since_nanos = 0;
     if (worker_starts == MAX_WORKER_STARTS)
-        log_at(LOG_JIT, LEVEL_INFO, "The compiler's worker cannot run: no more methods will be compiled");
+        warning("lib/" WORKER_NAME " keeps failing, so no more methods will be compiled; -Xlog:jit says more");
     abandon_requests(worker_starts == MAX_WORKER_STARTS);
+}
+
+static bool worker_has_hung(bool has_jobs)
+{
+    if (!has_jobs || !silent_since_nanos)
+        silent_since_nanos = has_jobs ? monotonic_nanos() : 0;
+    return has_jobs && monotonic_nanos() - silent_since_nanos > (int64_t)SILENCE_MILLIS * NANOS_PER_MILLI;
 }
 
 static void exchange_messages(struct thread *self, bool may_sleep)
@@ -214,7 +231,7 @@ static void exchange_messages(struct thread *self, bool may_sleep)
     jit_lock();
     bytes_append(&channel.output, outbox, arrlenu(outbox));
     arrfree(outbox);
-    bool needs_worker = channel.descriptor < 0 && hmlen(requests);
+    bool needs_worker = channel.descriptor < 0 && hmlen(requests), has_jobs = backlog;
     jit_unlock();
 
     thread_enter_safe(self);
@@ -229,7 +246,7 @@ static void exchange_messages(struct thread *self, bool may_sleep)
         channel_send(&channel);
     struct pollfd sources[] = {{channel.descriptor, channel_events(&channel), 0}, {doorbell, POLLIN, 0}};
     pthread_mutex_unlock(&channel_lock);
-    if (alive && poll(sources, COUNT_OF(sources), may_sleep ? -1 : 0) > 0) {
+    if (alive && poll(sources, COUNT_OF(sources), !may_sleep ? 0 : has_jobs ? SILENCE_MILLIS / 4 : -1) > 0) {
         pthread_mutex_lock(&channel_lock);
         if (sources[1].revents)
             eventfd_read(doorbell, &(eventfd_t){0});
@@ -241,6 +258,11 @@ static void exchange_messages(struct thread *self, bool may_sleep)
 
     for (const struct message *message; (message = channel_next(&channel));)
         receive(message);
+    if (alive && channel.descriptor >= 0 && worker_has_hung(has_jobs)) {
+        log_info(LOG_JIT, "The worker has hung");
+        worker_kill();
+        alive = false;
+    }
     if (!alive)
         lose_worker();
 }

@@ -9,6 +9,7 @@
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
@@ -22,6 +23,9 @@
 #include <unistd.h>
 
 enum { HEIR_SECONDS = 20, LEAST_SCRATCH_BYTES = 8 * MB };
+
+/* The process group of the last worker. */
+static pid_t group;
 
 bool worker_is_installed(void) { return !access(GCCJIT_PATH, R_OK) && !access(ASSEMBLER_PATH, X_OK); }
 
@@ -94,8 +98,7 @@ int worker_start(void)
     AUTO_FREE char *uptime = checked_format("--uptime=%ld", os_uptime_nanos());
     char *arguments[] = {
         path, processors, folder, bound, linger, uptime, flags.BackgroundCompilation ? "--hurry=0" : "--hurry=1", NULL};
-    pid_t child;
-    int error = spawn(arguments, channel, root, &child);
+    int error = spawn(arguments, channel, root, &group);
     close(channel);
     if (root >= 0)
         close(root);
@@ -104,7 +107,7 @@ int worker_start(void)
         close(ends[0]);
         return -1;
     }
-    waitpid(child, NULL, 0);
+    TEMP_FAILURE_RETRY(waitpid(group, NULL, 0));
     return ends[0];
 }
 
@@ -114,6 +117,8 @@ bool heir_is_affordable(void)
     const char *resident_pages = sizes ? strchr(sizes, ' ') : NULL;
     return resident_pages && strtoull(resident_pages, NULL, 10) * (size_t)getpagesize() < 2 * GB;
 }
+
+void worker_kill(void) { kill(-group, SIGKILL); }
 
 /* A process that embeds the VM outlives it, and would never reap a child that it did not start. So the copy is the
  * child of a go-between, which shares our memory and so costs no second copy. Every signal is blocked in the copy. */

@@ -13,6 +13,9 @@ int worker_start(void);
 /* Forking a process that has touched much memory would hold up its exit. */
 bool heir_is_affordable(void);
 
+/* Kills the last worker, with its children. Only while its end of the channel is open, so that its id is its own. */
+void worker_kill(void);
+
 /* Forks the exiting VM, whose world is stopped. True in the copy, which can go on making jobs from the final profiles
  * without holding up the exit. It is silent and short-lived, and has no descriptor but the one to keep, or -1. */
 bool become_heir(int kept_descriptor);

@@ -23,6 +23,7 @@
 enum {
     MAX_CHILDREN = 8,
     CHILD_CPU_SECONDS = 60,
+    CHILD_WALL_SECONDS = 600,
     BACKGROUND_NICENESS = 4,
     /* In instructions of jobs. A job waits for its whole batch, so batches are small while the program runs. */
     BATCH_SIZE = 1500,
@@ -98,6 +99,7 @@ static _Noreturn void run_child(const struct child *child, int results)
     dup2(child->errors, STDERR_FILENO);
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){CHILD_CPU_SECONDS, CHILD_CPU_SECONDS});
+    alarm(CHILD_WALL_SECONDS);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
     if (!hurried)
         setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + BACKGROUND_NICENESS);
@@ -212,11 +214,22 @@ static unsigned child_limit(void)
     return wanted < 1 ? 1 : wanted > MAX_CHILDREN ? MAX_CHILDREN : wanted;
 }
 
+/* The VM replaces a worker that has jobs and says nothing. */
+static void show_life(void)
+{
+    static int64_t next_nanos;
+    if (vm.descriptor < 0 || !arrlen(children) || vm.output || monotonic_nanos() < next_nanos)
+        return;
+    next_nanos = monotonic_nanos() + NANOS_PER_SECOND;
+    message_append(&vm.output, MESSAGE_BUSY, 0, NULL, 0);
+}
+
 /* One round of starting children and waiting for news. */
 static void serve(void)
 {
     while (arrlen(tasks) && !awaits_turn && arrlenu(children) < child_limit())
         start_child();
+    show_life();
     channel_send(&vm);
     struct pollfd sources[MAX_CHILDREN + 1] = {{vm.descriptor, channel_events(&vm), 0}};
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
