@@ -96,7 +96,8 @@ static struct pack *open_packs(int folder, const char *name)
 
 void cache_init(const char *command)
 {
-    jdk_layout = XXH3_64bits(&offsets, sizeof offsets);
+    /* Code that exits at random must not serve other runs, nor theirs this one. */
+    jdk_layout = XXH3_64bits_withSeed(&offsets, sizeof offsets, flags.StressExits);
     AUTO_FREE char *name = program_name(command && *command ? command : program_invocation_short_name);
     /* Code that was compiled without a directive may have inlined what it excludes. */
     AUTO_FREE char *directed =

@@ -331,8 +331,19 @@ static void break_if_bereft(struct body *body)
             body_break(body, "a constant was collected");
 }
 
+static void break_some_that_run(void)
+{
+    static int64_t found_running;
+    for (struct body *body = bodies; body; body = body->next)
+        if (body->state == BODY_OPEN && body->root_epoch >= swept_epoch &&
+            ++found_running % flags.StressInvalidation == 0)
+            body_break(body, "StressInvalidation chose it");
+}
+
 static void sweep(bool young)
 {
+    if (flags.StressInvalidation > 0)
+        break_some_that_run();
     for (struct body *body = bodies; !young && body; body = body->next)
         break_if_bereft(body);
     for (ptrdiff_t i = arrlen(young_holders); i--;) {

@@ -75,6 +75,8 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         graph_convert_branches(graph);
     graph_simplify_finally(graph);
     remove_scaffolding(graph);
+    if (flags.StressExits > 0)
+        graph_add_random_exits(graph, flags.StressExits);
     graph_trim_initialization(graph);
 
     result->has_hot_loop = graph->has_hot_loop;

@@ -50,6 +50,9 @@ void graph_mine_strips(struct graph *graph);
 /* Turns short branches that the data decide into selections. No load may move afterwards. */
 void graph_convert_branches(struct graph *graph);
 
+/* For testing: makes each guard also fail at random, one time in so many. */
+void graph_add_random_exits(struct graph *graph, int64_t one_in);
+
 /* Drops the zeroing and the card marks that new objects do not need. */
 void graph_trim_initialization(struct graph *graph);
 

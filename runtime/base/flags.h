@@ -82,6 +82,8 @@ typedef const char *flag_string;
     X(string, CacheDirectory, NULL, "Where they are kept, if not in $XDG_CACHE_HOME/dewar") \
     X(size,   MaxCacheSize, GB, "Largest cache; the programs that ran longest ago go first") \
     X(int,    LingerSeconds, 120, "Longest that the compiler runs on after exit; 0 ends it with the VM") \
+    X(int,    StressExits, 0, "Leave compiled code at one in N of the checks that pass") \
+    X(int,    StressInvalidation, 0, "Invalidate every Nth compiled body that a collection finds running") \
     X(bool,   PrintCompilation, false, "Log each compiled method") \
     X(bool,   DumpPerfMapAtExit, false, "Name compiled methods for perf, in /tmp/perf-PID.map") \
     X(string, CompileCommand, NULL, "exclude, compileonly or dontinline, then a comma and a method; may be repeated") \

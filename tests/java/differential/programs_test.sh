@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # Random programs give HotSpot's results interpreted, stitched, compiled as the mode says, and from the cache.
 # FIRST_SEED and SEEDS choose the programs; a failure shows the seed.
-# modes: jit hot
-seeds=(programs "${FIRST_SEED:-$(cksum <<<"$JAVA_FLAGS" | cut -c 1-3)}" "${SEEDS:-4}")
+# modes: jit hot exits invalidate
+seeds=(programs "${FIRST_SEED:-$(cksum <<<"$JAVA_FLAGS" | cut -c 1-3)}" "${SEEDS:-3}")
 
 # HotSpot's interpreter fuses pairs of instructions, and then blames the first for what the second throws.
 hotspot() {
@@ -22,11 +22,8 @@ agrees() {
 agrees interpreted -Xint
 agrees stitched '-XX:CompileCommand=exclude,*::*' -XX:StitchThreshold=20
 
-# Only the programs are compiled, since that is where the time goes. A small Eden puts collections under their frames.
-compiled=('-XX:CompileCommand=compileonly,Main::*' '-XX:CompileCommand=compileonly,Node*::apply'
-    '-XX:CompileCommand=exclude,differential.Driver::*' -XX:LingerSeconds=0 -Xmn1m)
-agrees compiled "${compiled[@]}" '-Xlog:jit*:file=compiled'
+agrees compiled "@$HERE/compiled.args" '-Xlog:jit*:file=compiled'
 expect_line compiled 'Main\.run'
 if grep -A 5 'A compilation ended' compiled; then fail "the worker failed on one of these seeds: ${seeds[*]:1}"; fi
-agrees cached "${compiled[@]}" '-Xlog:jit*:file=cached' -XX:+VerifyHeap
+agrees cached "@$HERE/compiled.args" '-Xlog:jit*:file=cached' -XX:+VerifyHeap
 expect_line cached 'Main\.run.* cached'
