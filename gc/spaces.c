@@ -56,7 +56,7 @@ void *table_map(size_t size_bytes)
 {
     void *table = mmap(NULL, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (table == MAP_FAILED)
-        fatal("cannot map %zu bytes for the garbage collector: %m", size_bytes);
+        cannot_continue("Could not reserve %zu bytes for the garbage collector: %m", size_bytes);
     return table;
 }
 

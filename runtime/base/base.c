@@ -24,6 +24,15 @@ void fatal(const char *format, ...)
     abort();
 }
 
+void cannot_continue(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    report("error", format, arguments);
+    va_end(arguments);
+    _Exit(1);
+}
+
 void warning(const char *format, ...)
 {
     va_list arguments;
@@ -35,7 +44,7 @@ void warning(const char *format, ...)
 static void *checked(void *memory)
 {
     if (!memory)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     return memory;
 }
 

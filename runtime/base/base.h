@@ -41,6 +41,10 @@ static inline uint32_t read_u32(const uint8_t *bytes) { return (uint32_t)read_u1
 /* A broken invariant: reports on standard error and aborts. */
 _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 
+/* The machine lacks something that the VM cannot do without. That is no fault of the VM's, so there is no crash report:
+ * one line on standard error, and status 1. */
+_Noreturn void cannot_continue(const char *format, ...) PRINTF_LIKE(1);
+
 /* One line on standard error. */
 void warning(const char *format, ...) PRINTF_LIKE(1);
 

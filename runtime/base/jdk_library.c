@@ -9,7 +9,7 @@ void *jdk_library_open(const char *name)
     AUTO_FREE char *path = checked_format("%s/lib/lib%s.so", os_java_home(), name);
     void *library = dlopen(path, RTLD_LAZY);
     if (!library)
-        fatal("unable to load native library: %s", dlerror());
+        cannot_continue("unable to load native library: %s", dlerror());
     return library;
 }
 

@@ -70,13 +70,13 @@ FILE *text_stream_open(struct text_stream *stream)
 {
     stream->file = open_memstream(&stream->text, &stream->length);
     if (!stream->file)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     return stream->file;
 }
 
 char *text_stream_close(struct text_stream *stream)
 {
     if (fclose(stream->file) != 0)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     return stream->text;
 }

@@ -43,7 +43,7 @@ static void open_once(void)
     int32_t error;
     image.file = open_file(path, &error);
     if (!image.file)
-        fatal("cannot open the JDK's classes in %s", path);
+        cannot_continue("cannot open the JDK's classes in %s: %m", path);
 }
 
 void jdk_image_open(void)

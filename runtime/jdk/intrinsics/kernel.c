@@ -7,6 +7,6 @@ void *library_function(const char *library, const char *name)
     void *handle = dlopen(library, RTLD_LAZY);
     void *function = handle ? dlsym(handle, name) : NULL;
     if (!function)
-        fatal("%s", dlerror());
+        cannot_continue("%s", dlerror());
     return function;
 }
