@@ -50,7 +50,7 @@ void native_bindings_init(void)
     native_bindings = mmap(NULL, MOST_BINDINGS * sizeof *native_bindings, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (native_bindings == MAP_FAILED)
-        fatal("no address space for the table of native methods");
+        cannot_continue("Could not reserve the table of native methods: %m");
 }
 
 static ffi_type *ffi_type_for(char type)
