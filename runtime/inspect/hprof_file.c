@@ -5,6 +5,7 @@
 #include <endian.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -13,12 +14,30 @@
 enum { BUFFER_BYTES = MB, RECORD_HEADER_BYTES = 9 };
 
 struct hprof {
-    gzFile stream;
+    FILE *stream;
+    int gzip_level;
     int error;
     size_t used_bytes;
     bool in_segment; /* the buffer starts with a segment whose length is not filled in yet */
     uint8_t buffer[BUFFER_BYTES + sizeof(uint64_t)];
 };
+
+/* Each buffer is a gzip member of its own, and names the largest size: readers of HotSpot's dumps seek by those. */
+static bool write_compressed(struct hprof *file)
+{
+    enum { GZIP_WINDOW_BITS = MAX_WBITS + 16, MEMORY_LEVEL = 8 };
+    AUTO_FREE char *comment = checked_format("HPROF BLOCKSIZE=%d", BUFFER_BYTES);
+    gz_header header = {.comment = (Bytef *)comment};
+    z_stream zip = {.next_in = file->buffer, .avail_in = (uInt)file->used_bytes};
+    if (deflateInit2(&zip, file->gzip_level, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        fatal("out of native memory");
+    deflateSetHeader(&zip, &header);
+    zip.avail_out = (uInt)deflateBound(&zip, file->used_bytes);
+    AUTO_FREE Bytef *member = zip.next_out = checked_realloc(NULL, zip.avail_out);
+    bool written = deflate(&zip, Z_FINISH) == Z_STREAM_END && fwrite(member, zip.total_out, 1, file->stream) == 1;
+    deflateEnd(&zip);
+    return written;
+}
 
 static void flush(struct hprof *file)
 {
@@ -26,7 +45,8 @@ static void flush(struct hprof *file)
         uint32_t length = htobe32((uint32_t)(file->used_bytes - RECORD_HEADER_BYTES));
         memcpy(file->buffer + RECORD_HEADER_BYTES - sizeof length, &length, sizeof length);
     }
-    if (file->used_bytes && !file->error && !gzwrite(file->stream, file->buffer, (unsigned)file->used_bytes))
+    if (file->used_bytes && !file->error &&
+        !(file->gzip_level ? write_compressed(file) : fwrite(file->buffer, file->used_bytes, 1, file->stream) == 1))
         file->error = errno ?: EIO;
     file->used_bytes = 0;
     file->in_segment = false;
@@ -78,7 +98,8 @@ struct hprof *hprof_open(const char *path, int gzip_level)
     if (descriptor < 0)
         return NULL;
     struct hprof *file = checked_calloc(1, sizeof *file);
-    file->stream = gzdopen(descriptor, (char[]){'w', (char)(gzip_level ? '0' + gzip_level : 'T'), 0});
+    file->stream = fdopen(descriptor, "w");
+    file->gzip_level = gzip_level;
     if (!file->stream)
         fatal("out of native memory");
     static const char format[] = "JAVA PROFILE 1.0.2";
@@ -91,7 +112,7 @@ struct hprof *hprof_open(const char *path, int gzip_level)
 bool hprof_close(struct hprof *file)
 {
     flush(file);
-    int error = gzclose(file->stream) == Z_OK ? file->error : file->error ?: errno;
+    int error = fclose(file->stream) == 0 ? file->error : file->error ?: errno;
     free(file);
     errno = error;
     return !error;

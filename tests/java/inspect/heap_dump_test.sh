@@ -8,6 +8,7 @@ tool jmap -dump:file=plain.hprof "$subject"
 expect_line stdout 'File exists'
 stop_subject
 
+head -c 40 packed.hprof.gz | grep -qa 'HPROF BLOCKSIZE=1048576' || fail 'readers cannot seek in the packed dump'
 gunzip packed.hprof.gz
 library=$(dpkg -L visualvm | grep 'lib-jfluid-heap.jar$')
 for dump in plain.hprof packed.hprof; do
