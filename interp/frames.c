@@ -22,9 +22,9 @@ struct boundary {
 
 /* What the rest of the VM sees. */
 
-static bool interpreted_activation(const struct frame *frame, unsigned depth, struct activation *activation)
+static bool interpreted_activation(const struct frame *frame, uint32_t *place, struct activation *activation)
 {
-    if (depth)
+    if ((*place)++)
         return false;
     const struct code *code = translation_code(frame_translation(frame));
     *activation = (struct activation){code->method, code, frame_op(frame)->bci};

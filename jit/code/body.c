@@ -247,33 +247,32 @@ struct code_cache_usage code_cache_usage(void)
                                      code_region.end - code_region.start, body_count};
 }
 
-static bool activation_at(const struct body *body, uint32_t point, unsigned depth, struct activation *activation)
+/* A point is a scope and a bci. A scope is its code, and then the point that called it; *distance leads there. */
+static ALWAYS_INLINE bool next_activation(const struct body *body, uint32_t point, uint32_t *distance,
+                                          struct activation *activation)
 {
-    const uint8_t *maps = image_maps(body->image), *cursor = maps + point;
-    uint32_t scope = map_read32(&cursor), bci = map_read32(&cursor);
-    for (; scope; depth--) {
-        cursor = maps + scope;
-        const struct code *code = low_address((low_t)body->bindings[map_read32(&cursor)].value.bits);
-        if (!depth) {
-            *activation = (struct activation){code ? code->method : NULL, code, bci};
-            return true;
-        }
-        scope = map_read32(&cursor);
-        bci = map_read32(&cursor);
-    }
-    return false;
+    const uint8_t *maps = image_maps(body->image), *cursor = maps + (uint32_t)(point + *distance);
+    uint32_t scope = map_read32(&cursor);
+    if (!scope)
+        return false;
+    uint32_t bci = map_read32(&cursor);
+    cursor = maps + scope;
+    const struct code *code = low_address((low_t)body->bindings[map_read32(&cursor)].value.bits);
+    *activation = (struct activation){code ? code->method : NULL, code, bci};
+    *distance = (uint32_t)(cursor - maps) - point;
+    return true;
 }
 
 struct activation body_activation(const struct body *body, uint32_t point)
 {
     struct activation activation = {0};
-    activation_at(body, point, 0, &activation);
+    next_activation(body, point, &(uint32_t){0}, &activation);
     return activation;
 }
 
-static bool frame_activation(const struct frame *frame, unsigned depth, struct activation *activation)
+static bool frame_activation(const struct frame *frame, uint32_t *place, struct activation *activation)
 {
-    return activation_at(frame_body(frame), frame->data, depth, activation);
+    return next_activation(frame_body(frame), frame->data, place, activation);
 }
 
 /* The visitor sees copies: the bindings themselves are updated once, as weak roots. */

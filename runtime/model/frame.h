@@ -28,8 +28,8 @@ struct activation {
 };
 
 struct frame_operations {
-    /* The activation at this depth, 0 being the innermost; false past the last. */
-    bool (*activation)(const struct frame *frame, unsigned depth, struct activation *activation);
+    /* The next activation, innermost first; false past the last. *place starts at 0 and is this function's own. */
+    bool (*activation)(const struct frame *frame, uint32_t *place, struct activation *activation);
     /* Every live reference in the frame. GC threads call this in parallel, for different threads' frames. */
     void (*visit_roots)(struct frame *frame, struct ref_visitor *visitor);
 };
@@ -41,7 +41,8 @@ extern struct frame_operations frame_operations[FRAME_KIND_MASK + 1];
 struct stack_walk {
     struct activation at;
     const struct frame *frame;
-    unsigned depth;
+    unsigned depth; /* activations of that frame so far */
+    uint32_t place;
 };
 
 static inline struct stack_walk stack_walk_start(const struct thread *thread)
