@@ -13,3 +13,6 @@ expect_line stdout 'boot.Crash.main'
 
 expect_status 1 java -XX:-CreateCoredumpOnCrash boot.Crash
 expect_line stderr 'no core file dumped'
+
+expect_status 134 java -Xbatch -XX:StitchThreshold=0 -XX:ErrorFile=/dev/stdout boot.CompiledCrash
+expect_line stdout '^J  [0-9]+ boot.CompiledCrash.store\(.*\+0x[0-9a-f]+$'
