@@ -123,10 +123,11 @@ enum job_flag {
     JOB_UNZEROED = 1 << 5, /* a new object whose every field or element is stored before anything collects or exits */
     JOB_NO_OVERFLOW = 1 << 6, /* an ADD, SUB or MUL that is known not to wrap, such as a counted loop's step */
     /* The code cache sets these on a binding, from the facts. */
-    JOB_IMMEDIATE = 1 << 7,  /* a class or a method */
-    JOB_LATE = 1 << 8,       /* it may be bound after the body is installed */
-    JOB_BRANCHLESS = 1 << 9, /* a SELECT, MIN or MAX that is not to be vectorised, and is best without a branch */
-    JOB_STEPPED = 1 << 10,   /* an access whose index advances evenly in its loop, which GCC can use */
+    JOB_IMMEDIATE = 1 << 7,    /* a class or a method */
+    JOB_LATE = 1 << 8,         /* it may be bound after the body is installed */
+    JOB_BRANCHLESS = 1 << 9,   /* a SELECT, MIN or MAX that is not to be vectorised, and is best without a branch */
+    JOB_STEPPED = 1 << 10,     /* an access whose index advances evenly in its loop, which GCC can use */
+    JOB_PREDICTABLE = 1 << 11, /* a BRANCH that is not to become a conditional move */
 };
 
 struct job_instruction {

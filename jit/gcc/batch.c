@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* What Java's rules, the traps and the loader depend on. */
+/* What Java's rules, the traps and the loader depend on; and integers stay out of vector registers. */
 static const char required_options[] =
     "-fno-pic -fno-pie -mno-red-zone -ffixed-r15 -ffunction-sections -fdata-sections -fasynchronous-unwind-tables "
     "-maccumulate-outgoing-args -fcf-protection=none -fno-stack-protector -fomit-frame-pointer -ffp-contract=off "
@@ -34,7 +34,9 @@ static const char hot_options[] =
     "-fno-tree-tail-merge -fno-rerun-cse-after-loop -fno-code-hoisting -fno-expensive-optimizations "
     "-falign-functions=32 -fno-schedule-insns2";
 
-static const char loop_options[] = "-O3 -falign-functions=32 -fno-schedule-insns2";
+/* Packing neighbouring accesses makes a wide load wait for the narrow stores before it. */
+static const char loop_options[] =
+    "-O3 -fno-tree-slp-vectorize -funroll-loops --param=max-unroll-times=4 -falign-functions=32 -fno-schedule-insns2";
 
 static void add_options(gcc_jit_context *context, const char *options)
 {

@@ -66,7 +66,7 @@ struct emitter {
     gcc_jit_block *block; /* that statements are added to */
     enum scalar result;
     lvalue *locals; /* for each value */
-    lvalue *wide;   /* for some, the U64 that addresses are made of: a reference's address, or an int zero-extended */
+    lvalue *wide;   /* for some, the U64 that addresses are made of: an array's elements, or an int zero-extended */
     unsigned name_count;
     uint32_t position; /* the instruction that is being emitted */
     struct {
@@ -208,5 +208,6 @@ rvalue from_bits(struct emitter *e, enum job_type type, rvalue bits);
 enum scalar bits_scalar(enum job_type type);
 /* A reference's address. */
 rvalue object_pointer(struct emitter *e, rvalue reference);
+rvalue elements_pointer(struct emitter *e, rvalue array);
 void choose_alias_memories(struct emitter *e);
 void choose_wide_values(struct emitter *e);

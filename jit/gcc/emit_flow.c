@@ -41,7 +41,7 @@ static void set_local(struct emitter *e, uint32_t value, rvalue result)
 {
     assign(e, e->locals[value], result);
     if (e->wide[value] && e->job->instructions[value].type == JOB_REF)
-        assign(e, e->wide[value], object_pointer(e, read_of(e->locals[value])));
+        assign(e, e->wide[value], elements_pointer(e, read_of(e->locals[value])));
 }
 
 static void load_member(struct emitter *e, uint32_t member)
@@ -368,6 +368,10 @@ static void emit_transfer(struct flow *flow, const struct job_instruction *instr
         emit_switch(e, instruction, from, edges);
     else
         branch(e, emit_condition(e, instruction), branch_probability(e, instruction, from), edges[0], edges[1]);
+    if (instruction->flags & JOB_PREDICTABLE) {
+        e->block = edges[instruction->number >= 500];
+        asm_emit(e, &(struct asm_statement){.is_volatile = true}, "%s", "");
+    }
     for (ptrdiff_t i = 0; i < arrlen(successors); i++)
         add_edge(flow, from, edges[i], successors[i]);
 }

@@ -68,6 +68,11 @@ rvalue object_pointer(struct emitter *e, rvalue reference)
     return HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_PLUS, pointer, HEAP_BIAS) : pointer;
 }
 
+rvalue elements_pointer(struct emitter *e, rvalue array)
+{
+    return binary_constant(e, GCC_JIT_BINARY_OP_PLUS, object_pointer(e, array), ARRAY_DATA_OFFSET);
+}
+
 static rvalue base_pointer(struct emitter *e, const struct job_instruction *access)
 {
     const struct job_instruction *base = operand_of(e, access, 0);
@@ -76,9 +81,7 @@ static rvalue base_pointer(struct emitter *e, const struct job_instruction *acce
     if (base->type == JOB_INT)
         return use_unsigned(e, access, 0);
     rvalue value = use_operand(e, access, 0);
-    if (base->type != JOB_REF)
-        return cast(e, U64, value);
-    return access->shift && e->wide[value_of(e, base)] ? read_of(e->wide[value_of(e, base)]) : object_pointer(e, value);
+    return base->type == JOB_REF ? object_pointer(e, value) : cast(e, U64, value);
 }
 
 /* Extending with zeros is most often free, but GCC follows only a signed index round a loop. */
@@ -89,15 +92,19 @@ static rvalue wide_index(struct emitter *e, const struct job_instruction *access
     return e->wide[index_of(e, access)] ? read_of(e->wide[index_of(e, access)]) : use_unsigned(e, access, 1);
 }
 
+/* GCC would add an array's header to the index before scaling it, which takes an instruction or two. */
 static struct address address_of(struct emitter *e, const struct job_instruction *access)
 {
-    struct address address = {base_pointer(e, access), constant(e, I64, access->number)};
-    if (index_of(e, access) != JOB_NONE) {
-        rvalue index = cast(e, I64, wide_index(e, access));
-        rvalue scaled = binary_constant(e, GCC_JIT_BINARY_OP_MULT, index, 1 << access->shift);
-        address.offset = binary(e, GCC_JIT_BINARY_OP_PLUS, scaled, address.offset);
-    }
-    return address;
+    if (index_of(e, access) == JOB_NONE)
+        return (struct address){base_pointer(e, access), constant(e, I64, access->number)};
+    const struct job_instruction *base = operand_of(e, access, 0);
+    bool is_element = base->type == JOB_REF && access->number;
+    rvalue pointer = is_element ? elements_pointer(e, use_operand(e, access, 0)) : base_pointer(e, access);
+    if (is_element && access->shift && e->wide[value_of(e, base)])
+        pointer = read_of(e->wide[value_of(e, base)]);
+    rvalue scaled = binary_constant(e, GCC_JIT_BINARY_OP_MULT, cast(e, I64, wide_index(e, access)), 1 << access->shift);
+    int64_t rest_bytes = access->number - (is_element ? ARRAY_DATA_OFFSET : 0);
+    return (struct address){pointer, binary_constant(e, GCC_JIT_BINARY_OP_PLUS, scaled, rest_bytes)};
 }
 
 static lvalue place_of(struct emitter *e, const struct job_instruction *access, struct address address)

@@ -6,7 +6,8 @@
 
 /* The least average number of iterations that pays for checking in advance. */
 static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 2, MIN_TRIPS_TO_VECTORIZE = 8;
-enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300 };
+static const double MIN_ENTRIES_TO_UNROLL = 0.5; /* for each call */
+enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300, MAX_TRIPS_TO_UNROLL = 16 };
 
 struct hoisting {
     const struct loop_plan *plan;
@@ -147,10 +148,10 @@ static void remove_from_latch(const struct loop *loop, enum job_operation operat
     }
 }
 
-static bool has_few_trips(const struct counted_loop *counted)
+static uint64_t most_trips(const struct counted_loop *counted)
 {
     struct range span = range_join(counted->start->range, counted->limit->range);
-    return (uint64_t)(span.high - span.low) / (uint32_t)abs(counted->step) <= MAX_TRIPS_WITHOUT_POLL;
+    return (uint64_t)(span.high - span.low) / (uint32_t)abs(counted->step);
 }
 
 /* Whether every iteration is at another element of one array, so that its length bounds them. */
@@ -186,7 +187,7 @@ static bool optimize_counted(const struct loop_plan *plan, const struct counted_
     bool bounded = predicates && loop_predicate(plan, counted);
     if (!bounded && !counter_cannot_wrap(counted))
         return false;
-    bounded |= has_few_trips(counted);
+    bounded |= most_trips(counted) <= MAX_TRIPS_WITHOUT_POLL;
     if (bounded || counted->counter->type == JOB_INT)
         remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
     if (counted->tests_next || block_dominates(counted->past, counted->next->block))
@@ -235,10 +236,13 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
     bool is_bounded = walks_array(loop);
     if (is_bounded)
         remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
-    is_bounded |= loop_find_counter(loop, false, &counted) && optimize_counted(&plan, &counted);
-    graph->has_hot_loop |= !loop->has_inner && !plan.writes.anything &&
-                           loop_average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE &&
-                           loop->header->frequency >= MIN_TRIPS_TO_VECTORIZE;
+    bool is_counted = loop_find_counter(loop, false, &counted);
+    is_bounded |= is_counted && optimize_counted(&plan, &counted);
+    graph->has_hot_loop |=
+        !loop->has_inner && !plan.writes.anything &&
+        (is_counted && most_trips(&counted) <= MAX_TRIPS_TO_UNROLL
+             ? loop_preheader(loop)->frequency >= MIN_ENTRIES_TO_UNROLL
+             : loop_average_trips(loop) >= MIN_TRIPS_TO_VECTORIZE && loop->header->frequency >= MIN_TRIPS_TO_VECTORIZE);
     if (always_calls(loop) || (is_bounded && !loop->has_inner && is_light(loop)))
         remove_from_latch(loop, JOB_POLL, 0);
 }

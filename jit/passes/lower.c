@@ -173,14 +173,20 @@ static bool may_be_relaxed(const struct lowering *lowering, const struct node *l
            (alias_is_array(load->index) && load->visit != lowering->steering_round);
 }
 
+static bool has_stepped_index(const struct node *access)
+{
+    struct node *index = access->inputs[1];
+    return index && access->block->loop && (index->operation <= JOB_MUL || index->operation == JOB_SHL) &&
+           loop_variation(access->block->loop, index) == VARIES_BY_STEPS;
+}
+
 /* The flags that give GCC more freedom. */
 static uint16_t hints_for(const struct lowering *lowering, const struct node *node)
 {
     uint16_t hints = 0;
     if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
         hints |= JOB_RELAXED;
-    if ((node->operation == JOB_LOAD || node->operation == JOB_STORE) && node->inputs[1] && node->block->loop &&
-        loop_variation(node->block->loop, node->inputs[1]) != VARIES_WITH_DATA)
+    if ((node->operation == JOB_LOAD || node->operation == JOB_STORE) && has_stepped_index(node))
         hints |= JOB_STEPPED;
     if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
         !range_within(range_of_type(node->type), range_compute(node)))

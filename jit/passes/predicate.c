@@ -19,7 +19,7 @@ struct predication {
     const struct counted_loop *counted;
     struct node *first, *last; /* values of the counter, as longs */
     struct node *failed;       /* an int that is not 0 if any check would fail */
-    struct node *anchor;       /* from where on the moved checks are known to hold */
+    struct node *anchor;       /* from where on the moved checks hold; NULL if that is only where they were */
     bool bounds_counter;
 };
 
@@ -40,7 +40,7 @@ static bool follows_counter(const struct predication *predication, struct node *
         return false;
     form->scale = graph_long(graph, (int64_t)loop_step(phi) * step);
     form->offset = graph_binary(graph, JOB_SUB, widen(graph, node_current(phi->inputs[0])),
-                                graph_binary(graph, JOB_MUL, predication->first, form->scale));
+                                graph_binary(graph, JOB_MUL, widen(graph, predication->counted->start), form->scale));
     return true;
 }
 
@@ -157,7 +157,10 @@ static bool predicate_guard(struct predication *predication, struct node *guard)
     if (is_bound && graph->tier == TIER_HOT)
         widen_accesses(predication, guard, test.left, form);
     predication->bounds_counter |= guard->number == EXIT_RANGE_CHECK && node_is_constant(form.scale);
-    node_replace(guard, predication->anchor);
+    if (predication->anchor)
+        node_replace(guard, predication->anchor);
+    else
+        node_turn_into_anchor(guard);
     return true;
 }
 
@@ -191,11 +194,81 @@ static struct node *add_anchor(struct graph *graph, const struct block *block)
     return graph_place(graph, &(struct node){.operation = IR_ANCHOR});
 }
 
-/* An arm that a test of the counter leads to is most likely there to keep some index in bounds. */
-static bool may_guess_for_arm(const struct loop_plan *plan, const struct block *block)
+static bool predicate_block(struct predication *predication, struct block *block)
 {
-    return plan->graph->tier == TIER_HOT && loop_often_runs(plan->loop, block) &&
-           loop_control(plan->loop, block) == VARIES_WITH_DATA && !loop_guess_failed(plan, EXIT_PREDICATE_ARM);
+    bool any = false;
+    FOR_EACH_NODE(node, block)
+        any |= node->operation == JOB_GUARD && predicate_guard(predication, node);
+    return any;
+}
+
+/* Leaves out the iterations in which the test fails, if it compares the counter, give or take, with an invariant. */
+static bool narrow_iterations(struct predication *whole, struct predication *arm, struct test test)
+{
+    struct graph *graph = arm->graph;
+    struct linear form;
+    test = loop_defines(arm->loop, test.right) ? test_swap(test) : test;
+    if (test.left->type != JOB_INT || test.condition < JOB_NE || test.condition > JOB_LE ||
+        loop_defines(arm->loop, test.right) || !find_form(arm, test.left, 0, &form) || !node_is(form.scale, 1))
+        return false;
+    require_int(whole, value_at(graph, form, whole->first, 0));
+    require_int(whole, value_at(graph, form, whole->last, 0));
+    struct node **low = arm->counted->step > 0 ? &arm->first : &arm->last;
+    struct node **high = arm->counted->step > 0 ? &arm->last : &arm->first;
+    struct node *bound = graph_binary(graph, JOB_SUB, widen(graph, test.right), form.offset);
+    struct node *above = graph_binary(graph, JOB_ADD, bound, graph_long(graph, test.condition != JOB_GE));
+    struct node *below = graph_binary(graph, JOB_SUB, bound, graph_long(graph, test.condition != JOB_LE));
+    if (test.condition == JOB_NE) {
+        *low = graph_select(graph, (struct test){JOB_EQ, *low, bound, false}, above, *low);
+        *high = graph_select(graph, (struct test){JOB_EQ, *high, bound, false}, below, *high);
+    } else if (test.condition == JOB_GT || test.condition == JOB_GE) {
+        *low = graph_binary(graph, JOB_MAX, *low, above);
+    } else {
+        *high = graph_binary(graph, JOB_MIN, *high, below);
+    }
+    arm->anchor = NULL;
+    return true;
+}
+
+/* False if a test on the way to the block may be there to keep an index in bounds, and is not understood. */
+static bool find_iterations(struct predication *whole, struct predication *arm, const struct block *block)
+{
+    for (; !block_dominates(block, loop_latch(arm->loop)); block = block->dominator) {
+        struct node *branch = block->dominator->last;
+        if (branch->operation != JOB_BRANCH || loop_variation(arm->loop, branch) == VARIES_WITH_DATA)
+            continue;
+        node_refresh(branch);
+        bool if_true = block->dominator->successors[0] == block;
+        if (block->predecessor_count != 1 ||
+            !narrow_iterations(whole, arm, if_true ? test_of(branch) : test_negate(test_of(branch))))
+            return false;
+    }
+    return true;
+}
+
+static bool has_guard(const struct block *block)
+{
+    const struct node *node = block->first;
+    while (node && node->operation != JOB_GUARD)
+        node = node->next;
+    return node != NULL;
+}
+
+/* For a block that not every iteration reaches. */
+static bool predicate_arm(struct predication *whole, struct block *block)
+{
+    struct graph *graph = whole->graph;
+    struct predication arm = *whole;
+    arm.failed = graph_int(graph, 0);
+    if (!has_guard(block) || !find_iterations(whole, &arm, block) || !predicate_block(&arm, block))
+        return false;
+    struct test runs = {whole->counted->step > 0 ? JOB_LE : JOB_GE, arm.first, arm.last, false};
+    if (arm.anchor)
+        whole->bounds_counter = arm.bounds_counter;
+    else
+        arm.failed = graph_binary(graph, JOB_AND, arm.failed, graph_compare(graph, runs));
+    whole->failed = graph_binary(graph, JOB_OR, whole->failed, arm.failed);
+    return true;
 }
 
 bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted)
@@ -208,20 +281,18 @@ bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *cou
     predication.first = widen(graph, counted->start);
     predication.last = last_value(graph, counted, predication.first);
     predication.failed = graph_int(graph, 0);
+    bool guesses_for_arms = graph->tier == TIER_HOT && !loop_guess_failed(plan, EXIT_PREDICATE_ARM);
     bool any = false, any_arm = false;
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
-        bool is_arm = !block_dominates(block, loop_latch(loop));
         if (block->loop != loop || block->group != preheader->group ||
-            !block_dominates(tested_part(loop, counted), block) || (is_arm && !may_guess_for_arm(plan, block)))
+            !block_dominates(tested_part(loop, counted), block))
             continue;
-        FOR_EACH_NODE(node, block) {
-            if (node->operation == JOB_GUARD && predicate_guard(&predication, node)) {
-                any = true;
-                any_arm |= is_arm;
-            }
-        }
+        if (block_dominates(block, loop_latch(loop)))
+            any |= predicate_block(&predication, block);
+        else if (guesses_for_arms && loop_often_runs(loop, block))
+            any_arm |= predicate_arm(&predication, block);
     }
-    if (!any)
+    if (!any && !any_arm)
         return false;
     if (counted->counter->type == JOB_LONG) {
         require_int(&predication, counted->start);

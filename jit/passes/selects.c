@@ -1,13 +1,13 @@
 /* A branch that the data decide is mispredicted about as often as its rarer arm runs. Where both arms are short, both
- * are computed and selections choose the results. The arms may make the same checks, and may store alike; a store that
- * only one arm makes would be a write that Java never made, so such a branch stays. */
+ * are computed and selections choose the results. The arms may check indexes, or make the same checks, and may store
+ * alike; a store that only one arm makes would be a write that Java never made, so such a branch stays. */
 #include "jit/passes/counted.h"
 #include "jit/passes/passes.h"
 
-enum { MAX_EFFECTS = 4, MAX_ROUNDS = 4, MAX_DEPTH = 5, MAX_OPERATIONS = 14 };
+enum { MAX_EFFECTS = 4, MAX_ROUNDS = 4, MAX_DEPTH = 5, MAX_OPERATIONS = 14, OPERATIONS_TO_MASK = 4 };
 /* Operations that can run in the time that a misprediction takes, allowing for branches that follow a pattern. */
 static const double OPERATIONS_PER_MISS = 40;
-static const double MIN_FREQUENCY = 0.1;
+static const double MIN_FREQUENCY = 0.1, MAX_PREDICTABLE_SHARE = 0.02;
 
 struct arm {
     struct block *block;
@@ -76,8 +76,7 @@ static bool scan_arm(struct arm *arm, uint32_t round)
             return false;
         switch (node->operation) {
         case JOB_GUARD:
-            if (!is_safe || arm->store_count || arm->guard_count == MAX_EFFECTS ||
-                exit_reason_info[node->number].action != EXIT_ACTION_NOTHING)
+            if (!is_safe || arm->store_count || arm->guard_count == MAX_EFFECTS)
                 return false;
             arm->guards[arm->guard_count++] = node;
             continue;
@@ -101,16 +100,38 @@ static bool scan_arm(struct arm *arm, uint32_t round)
     return true;
 }
 
-static bool effects_match(const struct arm *one, const struct arm *other)
+/* Then they can be made before the branch, and exit to an earlier place. */
+static bool guards_match(const struct arm *one, const struct arm *other)
 {
-    if (one->guard_count != other->guard_count || one->store_count != other->store_count)
-        return false;
-    for (unsigned index = 0; index < one->guard_count; index++) {
+    for (unsigned index = 0; index < one->guard_count && index < other->guard_count; index++) {
         struct node *guard = one->guards[index], *twin = other->guards[index];
-        if (!node_same_operation(guard, twin) || !equivalent(guard->inputs[0], twin->inputs[0], 0) ||
-            !equivalent(guard->inputs[1], twin->inputs[1], 0))
+        if (exit_reason_info[guard->number].action != EXIT_ACTION_NOTHING || !node_same_operation(guard, twin) ||
+            !equivalent(guard->inputs[0], twin->inputs[0], 0) || !equivalent(guard->inputs[1], twin->inputs[1], 0))
             return false;
     }
+    return one->guard_count == other->guard_count;
+}
+
+/* Whether each guard checks an index, and only stores, and loads of numbers at that very index, need it. */
+static bool may_mask_guards(const struct arm *arm)
+{
+    for (unsigned index = 0; index < arm->guard_count; index++)
+        if (arm->guards[index]->detail != JOB_BELOW || arm->guards[index]->inputs[0]->type != JOB_INT ||
+            arm->guards[index]->inputs[1]->range.low < 0)
+            return false;
+    FOR_EACH_NODE(node, arm->block) {
+        const struct node *guard = node->guard;
+        if (guard && guard->block == arm->block && guard->operation == JOB_GUARD && node->operation != JOB_STORE &&
+            (node->operation != JOB_LOAD || node->type == JOB_REF || node->inputs[1] != guard->inputs[0]))
+            return false;
+    }
+    return true;
+}
+
+static bool stores_match(const struct arm *one, const struct arm *other)
+{
+    if (one->store_count != other->store_count)
+        return false;
     for (unsigned index = 0; index < one->store_count; index++) {
         struct node *store = one->stores[index], *twin = other->stores[index];
         if (!node_same_operation(store, twin) || (store->flags ^ twin->flags) & ~(uint32_t)JOB_CARD_MARK ||
@@ -137,16 +158,37 @@ static struct node **input_from(struct node *phi, const struct arm *arm)
 
 static unsigned selection_cost(const struct node *value) { return node_is_floating(value) ? 4 : 1; }
 
-static bool pays(const struct node *branch, const struct arm arms[2])
+static double rarer_share(const struct node *branch)
+{
+    return (double)(branch->number < 500 ? branch->number : 1000 - branch->number) / 1000;
+}
+
+/* Whether the arms only choose one of the integers that are compared, as for a running minimum. */
+static bool picks_extreme(const struct node *branch, const struct arm arms[2])
+{
+    if (arms[0].block->first != arms[0].block->last || arms[1].block->first != arms[1].block->last)
+        return false;
+    FOR_EACH_PHI(phi, arms[0].block->successors[0]) {
+        struct node *one = node_current(*input_from(phi, &arms[0])), *other = node_current(*input_from(phi, &arms[1]));
+        if (one != other && !(one == branch->inputs[0] && other == branch->inputs[1]) &&
+            !(one == branch->inputs[1] && other == branch->inputs[0]))
+            return false;
+    }
+    return node_is_integer(branch->inputs[0]);
+}
+
+static bool pays(const struct node *branch, const struct arm arms[2], bool masks)
 {
     unsigned operations = arms[0].operations + arms[1].operations;
+    if (masks)
+        operations += (arms[0].guard_count + arms[1].guard_count) * OPERATIONS_TO_MASK;
     FOR_EACH_PHI(phi, arms[0].block->successors[0])
         if (node_current(*input_from(phi, &arms[0])) != node_current(*input_from(phi, &arms[1])))
             operations += selection_cost(phi);
     for (unsigned index = 0; index < arms[0].store_count; index++)
         operations += selection_cost(arms[0].stores[index]->inputs[2]);
-    double rarer_share = (double)(branch->number < 500 ? branch->number : 1000 - branch->number) / 1000;
-    return operations <= MAX_OPERATIONS && operations <= rarer_share * OPERATIONS_PER_MISS;
+    return picks_extreme(branch, arms) ||
+           (operations <= MAX_OPERATIONS && operations <= rarer_share(branch) * OPERATIONS_PER_MISS);
 }
 
 static struct node *select_between(struct graph *graph, const struct node *branch, struct node *if_true,
@@ -157,14 +199,30 @@ static struct node *select_between(struct graph *graph, const struct node *branc
                     .detail = branch->detail, .flags = (branch->flags & JOB_UNORDERED) | JOB_BRANCHLESS);
 }
 
-static void move_up(const struct arm *arm, struct node *branch, const struct node *earlier_guard)
+/* When its arm is not taken the index is -1, which passes the check, and at which the array's header can be read. */
+static void mask_guard(struct graph *graph, struct node *branch, struct node *guard)
+{
+    graph_move_before(graph, branch);
+    struct node *index = ADD_NODE(graph, JOB_BITS, JOB_LONG, INPUTS(guard->inputs[0])), *none = graph_long(graph, -1);
+    index = guard->block == branch->block->successors[0] ? select_between(graph, branch, index, none)
+                                                         : select_between(graph, branch, none, index);
+    test_store(guard, (struct test){JOB_LT, index, graph_convert(graph, JOB_LONG, guard->inputs[1]), false});
+    FOR_EACH_NODE(load, guard->block)
+        if (load->operation == JOB_LOAD && load->guard == guard)
+            load->inputs[1] = index;
+}
+
+/* With no earlier guard, the arm's guards are masked. */
+static void move_up(struct graph *graph, const struct arm *arm, struct node *branch, const struct node *earlier_guard)
 {
     FOR_EACH_NODE(node, arm->block) {
         if (node->operation == JOB_STORE || node->operation == JOB_JUMP)
             continue;
-        if (node->operation == JOB_GUARD) {
+        if (node->operation == JOB_GUARD && earlier_guard) {
             node->state = earlier_guard->state;
             node->snapshots = earlier_guard->snapshots;
+        } else if (node->operation == JOB_GUARD) {
+            mask_guard(graph, branch, node);
         }
         node_remove(node);
         node_insert(branch->block, branch, node);
@@ -172,11 +230,11 @@ static void move_up(const struct arm *arm, struct node *branch, const struct nod
 }
 
 /* The first arm remains, with the stores, as the only way on. */
-static void convert(struct graph *graph, struct node *branch, const struct arm arms[2])
+static void convert(struct graph *graph, struct node *branch, const struct arm arms[2],
+                    const struct node *earlier_guard)
 {
-    const struct node *earlier_guard = guard_before(branch);
-    move_up(&arms[0], branch, earlier_guard);
-    move_up(&arms[1], branch, earlier_guard);
+    move_up(graph, &arms[0], branch, earlier_guard);
+    move_up(graph, &arms[1], branch, earlier_guard);
     graph_move_before(graph, branch);
     for (unsigned index = 0; index < arms[0].store_count; index++) {
         struct node *store = arms[0].stores[index], *twin = arms[1].stores[index];
@@ -195,6 +253,7 @@ static void convert(struct graph *graph, struct node *branch, const struct arm a
     arms[0].block->frequency = branch->block->frequency;
     branch->block->successor_count = 1;
     branch->operation = JOB_JUMP;
+    branch->flags = 0;
     branch->input_count = 0;
 }
 
@@ -213,12 +272,18 @@ static bool try_convert(struct graph *graph, struct block *block)
         arms[0].block->successors[0] != arms[1].block->successors[0])
         return false;
     node_refresh(branch);
+    /* GCC would make a conditional move of it whatever the odds, and so lengthen a chain through the loop. */
+    if (block->loop && rarer_share(branch) <= MAX_PREDICTABLE_SHARE)
+        branch->flags |= JOB_PREDICTABLE;
     uint32_t round = ++graph->visit;
     if ((block->loop && loop_variation(block->loop, branch) != VARIES_WITH_DATA) || !scan_arm(&arms[0], round) ||
-        !scan_arm(&arms[1], round) || !effects_match(&arms[0], &arms[1]) ||
-        (arms[0].guard_count && !guard_before(branch)) || !pays(branch, arms))
+        !scan_arm(&arms[1], round) || !stores_match(&arms[0], &arms[1]))
         return false;
-    convert(graph, branch, arms);
+    const struct node *earlier_guard = guards_match(&arms[0], &arms[1]) ? guard_before(branch) : NULL;
+    if ((!earlier_guard && !(may_mask_guards(&arms[0]) && may_mask_guards(&arms[1]))) ||
+        !pays(branch, arms, !earlier_guard))
+        return false;
+    convert(graph, branch, arms, earlier_guard);
     return true;
 }
 
@@ -263,7 +328,7 @@ static void spare_vector_loop(struct graph *graph, const struct loop *loop)
     }
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
         FOR_EACH_NODE(node, block)
-            node->flags &= ~(uint32_t)JOB_BRANCHLESS;
+            node->flags &= ~(uint32_t)(JOB_BRANCHLESS | JOB_PREDICTABLE);
 }
 
 void graph_convert_branches(struct graph *graph)

@@ -109,6 +109,26 @@ public final class Elements {
             }
             return -1;
         },
+        (a, b, rows, n) -> {
+            int weight = rows[1][1] % 8;
+            for (int j = 0; j < n; j++) a[j] = j >= weight ? b[j - weight] + 1 : 0;
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int j = n - 1; j >= 0; j--) {
+                if (j != 0) a[j] += b[j - 1];
+                if (j + 2 < n) rows[0][j + 2] += 5;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            int sum = 0;
+            for (int i = 0; i < n; i++) {
+                int index = SIZE - n + a[i] % SIZE;
+                if ((a[i] & 1) == 0) sum += b[index];
+            }
+            return sum;
+        },
     };
 
     private static int[] numbers(Random random, int count) {
