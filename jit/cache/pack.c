@@ -36,6 +36,18 @@ static void *read_at(int descriptor, size_t offset, size_t size_bytes)
     return NULL;
 }
 
+/* Keys are spread evenly, so this is about where the key's entry would be. */
+static size_t expected_index(const struct pack *pack, uint64_t key) { return (key >> 32) * pack->entry_count >> 32; }
+
+static uint16_t filter_bit(uint64_t key) { return (uint16_t)(1 << (key >> 8 & 15)); }
+
+static void build_filter(struct pack *pack)
+{
+    pack->filter = checked_calloc(pack->entry_count + 1, sizeof *pack->filter);
+    for (const struct pack_entry *entry = pack->entries; entry < pack->entries + pack->entry_count; entry++)
+        pack->filter[expected_index(pack, entry->key)] |= filter_bit(entry->key);
+}
+
 static bool pack_open(struct pack *pack, int folder, const char *name, uint64_t seed)
 {
     *pack = (struct pack){.descriptor = cache_file_open(folder, name), .seed = seed};
@@ -49,8 +61,10 @@ static bool pack_open(struct pack *pack, int folder, const char *name, uint64_t 
         pack->entry_count = header.entry_count;
         pack->entries = read_at(pack->descriptor, sizeof header, index_bytes);
         if (pack->entries &&
-            record_checksum(seed, header.size_bytes, pack->entries, index_bytes) == header.index_checksum)
+            record_checksum(seed, header.size_bytes, pack->entries, index_bytes) == header.index_checksum) {
+            build_filter(pack);
             return true;
+        }
     }
     free(pack->entries);
     close(pack->descriptor);
@@ -63,6 +77,7 @@ void packs_close(struct pack *packs)
     for (ptrdiff_t i = 0; i < arrlen(packs); i++) {
         close(packs[i].descriptor);
         free(packs[i].entries);
+        free(packs[i].filter);
     }
     arrfree(packs);
 }
@@ -91,13 +106,15 @@ struct pack *packs_open(int folder, uint64_t seed, uint32_t *damaged)
     }
 }
 
-/* Keys are spread evenly, so the gap between two keys says about how many entries lie between them. */
+/* The end, if the key is known to be absent. The gap between two keys says about how many entries lie between them. */
 static const struct pack_entry *first_entry_from(const struct pack *pack, uint64_t key)
 {
     enum { GUESSES = 2 };
     const struct pack_entry *entries = pack->entries;
-    int64_t count = pack->entry_count, at = (int64_t)((key >> 32) * (uint64_t)count >> 32);
-    for (int guess = 0; guess < GUESSES && count; guess++) {
+    int64_t count = pack->entry_count, at = (int64_t)expected_index(pack, key);
+    if (!(pack->filter[at] & filter_bit(key)))
+        return entries + count;
+    for (int guess = 0; guess < GUESSES; guess++) {
         at += ((int64_t)(key >> 33) - (int64_t)(entries[at].key >> 33)) * count / ((int64_t)1 << 31);
         at = MIN(MAX(at, 0), count - 1);
     }

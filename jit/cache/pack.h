@@ -36,6 +36,7 @@ struct pack {
     uint32_t entry_count;
     uint64_t seed;
     struct pack_entry *entries;
+    uint16_t *filter; /* a word for each entry, with a bit set for each key; most searches are for what is absent */
 };
 
 uint64_t pack_seed(const char *folder_name);

@@ -105,6 +105,26 @@ static void packs_stay_few_and_bounded(UNUSED void **state)
     assert_string_equal(found(0, SEED), "");
 }
 
+static void every_key_is_found_and_no_other(UNUSED void **state)
+{
+    enum { COUNT = 3000 };
+    static struct record records[COUNT];
+    uint8_t *bytes = NULL;
+    arrput(bytes, 0);
+    for (unsigned i = 0; i < COUNT; i++) {
+        uint64_t key = i < 2 ? -(uint64_t)i : record_checksum(SEED, i, "", 0) & ~(uint64_t)1;
+        records[i] = (struct record){key, record_checksum(SEED, key, bytes, 1), bytes};
+    }
+    assert_true(packs_add(folder, SEED, records, COUNT, true, GB));
+    struct pack *packs = packs_open(folder, SEED, &(uint32_t){0});
+    for (unsigned i = 0; i < COUNT; i++) {
+        assert_true(pack_search_next(&(struct pack_search){.packs = packs, .key = records[i].key}));
+        assert_false(pack_search_next(&(struct pack_search){.packs = packs, .key = records[i].key ^ 1}));
+    }
+    packs_close(packs);
+    arrfree(bytes);
+}
+
 static void any_damage_is_a_miss(UNUSED void **state)
 {
     add(BODY_KEY, "the body");
@@ -146,7 +166,7 @@ int main(void)
 {
 #define TEST(function) cmocka_unit_test_setup_teardown(function, make_cache, remove_cache)
     const struct CMUnitTest tests[] = {TEST(keeps_the_newest_variants), TEST(superseding_reaches_older_packs),
-                                       TEST(packs_stay_few_and_bounded), TEST(any_damage_is_a_miss),
+                                       TEST(packs_stay_few_and_bounded), TEST(every_key_is_found_and_no_other), TEST(any_damage_is_a_miss),
                                        TEST(what_others_can_write_is_not_opened)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
