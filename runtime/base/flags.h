@@ -106,7 +106,7 @@ typedef const char *flag_string;
     \
     X(bool,   PrintCommandLineFlags, false, "Print the flags that differ from their defaults at start-up") \
     X(bool,   UseSnapshot, true, "Start from the booted VM that the build saved") \
-    X(string, SaveSnapshot, NULL, "For the build: save this stage of start-up (core or modules) and exit") \
+    X(string, SaveSnapshot, NULL, "For the build: save this stage of start-up (core, bare or modules) and exit") \
     X(bool,   IgnoreUnrecognizedVMOptions, false, "Accept unknown options") \
     X(bool,   PrintFlagsFinal, false, "Print every flag at start-up")
 /* clang-format on */
