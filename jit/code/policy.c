@@ -142,6 +142,8 @@ static void open_body(struct target *target, struct body *body)
     }
     if (body->origin != ORIGIN_FRESH)
         cache_count(body->origin == ORIGIN_CACHED ? CACHE_HIT : CACHE_SHIPPED, 1);
+    if (body->origin == ORIGIN_CACHED)
+        queue_forgive_heat(target);
     dump_note_arrival(body);
     if (old)
         body_retire(old);

@@ -348,6 +348,8 @@ void queue_heat(struct target *target, uint32_t amount)
         attend_to(hmgetp(requests, target->request));
 }
 
+void queue_forgive_heat(const struct target *target) { total_heat -= MIN(total_heat, target->heat); }
+
 /* A request of 0 stands for all of them. */
 void queue_await(struct thread *self, uint64_t request)
 {

@@ -165,8 +165,8 @@ static void what_others_can_write_is_not_opened(UNUSED void **state)
 int main(void)
 {
 #define TEST(function) cmocka_unit_test_setup_teardown(function, make_cache, remove_cache)
-    const struct CMUnitTest tests[] = {TEST(keeps_the_newest_variants), TEST(superseding_reaches_older_packs),
-                                       TEST(packs_stay_few_and_bounded), TEST(every_key_is_found_and_no_other), TEST(any_damage_is_a_miss),
-                                       TEST(what_others_can_write_is_not_opened)};
+    const struct CMUnitTest tests[] = {TEST(keeps_the_newest_variants),  TEST(superseding_reaches_older_packs),
+                                       TEST(packs_stay_few_and_bounded), TEST(every_key_is_found_and_no_other),
+                                       TEST(any_damage_is_a_miss),       TEST(what_others_can_write_is_not_opened)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
