@@ -34,9 +34,27 @@ static const char hot_options[] =
     "-fno-tree-tail-merge -fno-rerun-cse-after-loop -fno-code-hoisting -fno-expensive-optimizations "
     "-falign-functions=32 -fno-schedule-insns2";
 
-/* Packing neighbouring accesses makes a wide load wait for the narrow stores before it. */
-static const char loop_options[] =
-    "-O3 -fno-tree-slp-vectorize -funroll-loops --param=max-unroll-times=4 -falign-functions=32 -fno-schedule-insns2";
+#define LOOP_OPTIONS                                                                                    \
+    "-O3 -funroll-loops --param=max-unroll-times=4 --param=min-vect-loop-bound=2 -falign-functions=32 " \
+    "-fno-schedule-insns2"
+static const char field_loop_options[] = LOOP_OPTIONS;
+/* Packed with its neighbours, an element that a loop has just stored by itself is slow to load. */
+static const char element_loop_options[] = LOOP_OPTIONS " -fno-tree-slp-vectorize";
+
+static bool stores_elements(const struct job *job)
+{
+    for (const struct job_instruction *at = job->instructions; at < job->instructions + arrlen(job->instructions); at++)
+        if (at->operation == JOB_STORE && job->operands[at->first_operand + 1] != JOB_NONE)
+            return true;
+    return false;
+}
+
+const char *batch_options(const struct order *order)
+{
+    if (order->terms.vectorizes)
+        return stores_elements(&order->job) ? element_loop_options : field_loop_options;
+    return order->job.tier == TIER_HOT ? hot_options : warm_options;
+}
 
 static void add_options(gcc_jit_context *context, const char *options)
 {
@@ -177,9 +195,7 @@ uint8_t *batch_compile(const struct order *orders, size_t count)
     gcc_jit_context *context = gcc_jit_context_acquire();
     gcc_jit_context_set_str_option(context, GCC_JIT_STR_OPTION_PROGNAME, "libgccjit");
     bool v3 = cpu_is_v3();
-    add_options(context, orders[0].terms.vectorizes       ? loop_options
-                         : orders[0].job.tier == TIER_HOT ? hot_options
-                                                          : warm_options);
+    add_options(context, batch_options(orders));
     add_options(context, v3 ? "-march=x86-64-v3" : "-march=x86-64-v2");
     add_options(context, required_options);
 

@@ -4,6 +4,9 @@
 
 #include "jit/channel.h"
 
-/* All are of one tier, and vectorise or not alike. Returns a stream with a MESSAGE_BODY for each, whose id is its
+/* What GCC is told for this order. Orders can share a batch if they get the same pointer. */
+const char *batch_options(const struct order *order);
+
+/* All have the same options. Returns a stream with a MESSAGE_BODY for each, whose id is its
  * index; an stb_ds array. */
 uint8_t *batch_compile(const struct order *orders, size_t count);

@@ -72,8 +72,8 @@ static int by_rising_gain(const void *one, const void *other)
 
 static bool may_join(const struct task *task, const struct task *first, size_t limit)
 {
-    return !first->alone && !task->alone && task->order.job.tier == first->order.job.tier &&
-           task->order.terms.vectorizes == first->order.terms.vectorizes && cost_of(task) <= limit;
+    return !first->alone && !task->alone && cost_of(task) <= limit &&
+           batch_options(&task->order) == batch_options(&first->order);
 }
 
 static struct task *take_batch(void)
