@@ -17,8 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
- * Runs once, in the build, before the start-up snapshot is saved. It uses the parts of the JDK that most programs do, so
- * that they are initialised and translated in the snapshot; it is itself unloaded. It must not touch files, clocks,
+ * Runs once, in the build, before the start-up snapshot is saved. It uses the parts of the JDK that most programs do,
+ * so that they are initialised and translated in the snapshot; it is itself unloaded. It must not touch files, clocks,
  * random numbers or locale data.
  */
 public final class WarmUp {
@@ -60,7 +60,8 @@ public final class WarmUp {
         lookup.findSetter(WarmUp.class, "field", Object.class).invoke(made, "text");
         sink = lookup.findGetter(WarmUp.class, "field", Object.class).invoke(made);
         sink = lookup.findVarHandle(WarmUp.class, "field", Object.class).compareAndSet((WarmUp) made, sink, null);
-        CallSite site = LambdaMetafactory.metafactory(lookup, "apply", MethodType.methodType(Function.class, Object.class),
+        CallSite site = LambdaMetafactory.metafactory(lookup, "apply", MethodType.methodType(Function.class,
+                Object.class),
                 MethodType.genericMethodType(1), pick, MethodType.genericMethodType(1));
         sink = site.dynamicInvoker().invoke("captured");
     }

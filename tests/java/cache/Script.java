@@ -13,7 +13,8 @@ public class Script extends ClassLoader {
         String name = "script" + arguments[0];
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(V17, ACC_PUBLIC, name, null, "java/lang/Object", null);
-        MethodVisitor code = writer.visitMethod(ACC_PUBLIC | ACC_STATIC, "name", "(L" + name + ";)Ljava/lang/String;", null, null);
+        MethodVisitor code = writer.visitMethod(ACC_PUBLIC | ACC_STATIC, "name", "(L" + name + ";)Ljava/lang/String;",
+                null, null);
         code.visitLdcInsn("from " + name);
         code.visitInsn(ARETURN);
         code.visitMaxs(0, 0);

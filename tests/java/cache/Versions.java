@@ -9,8 +9,8 @@ import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /**
- * Writes folders for cache.Classes, with class files of the given version. User, which is the same in all, verifies only
- * if Derived and Other extend Base, and its superclass Parent has no protected field that it reads of another object.
+ * Writes folders for cache.Classes, with class files of the given version. User, which is the same in all, verifies
+ * only if Derived and Other extend Base, and if it may read its superclass Parent's protected field of another object.
  */
 public class Versions {
     static int version;

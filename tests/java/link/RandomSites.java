@@ -59,8 +59,9 @@ public class RandomSites {
         for (Object value : VALUES)
             if (boxed(type).isInstance(value))
                 fitting.add(value);
-        return fitting.isEmpty() || !type.isPrimitive() && random.nextInt(8) == 0 ? null
-                                                                                  : fitting.get(random.nextInt(fitting.size()));
+        return fitting.isEmpty() || !type.isPrimitive() && random.nextInt(8) == 0
+                ? null
+                : fitting.get(random.nextInt(fitting.size()));
     }
 
     static Class<?> define(ClassWriter writer) throws Exception {
@@ -69,7 +70,8 @@ public class RandomSites {
 
     /** Notes its argument, and returns the field "result". */
     static void addTarget(ClassWriter writer, MethodType type) {
-        MethodVisitor code = writer.visitMethod(ACC_PRIVATE | ACC_STATIC, "target", type.descriptorString(), null, null);
+        MethodVisitor code = writer.visitMethod(ACC_PRIVATE | ACC_STATIC, "target", type.descriptorString(), null,
+                null);
         for (int i = 0, slot = 0; i < type.parameterCount(); slot += Type.getType(type.parameterType(i++)).getSize()) {
             Class<?> parameter = type.parameterType(i);
             code.visitVarInsn(Type.getType(parameter).getOpcode(ILOAD), slot);
@@ -103,7 +105,8 @@ public class RandomSites {
                 new Handle(H_INVOKESTATIC, "java/lang/invoke/LambdaMetafactory", "metafactory",
                         bootstrap.descriptorString(), false),
                 Type.getType(erased.descriptorString()),
-                new Handle(H_INVOKESTATIC, name, random.nextInt(40) == 0 ? "missing" : "target", target.descriptorString(),
+                new Handle(H_INVOKESTATIC, name, random.nextInt(40) == 0 ? "missing" : "target",
+                target.descriptorString(),
                         false),
                 Type.getType(enforced.descriptorString()));
         code.visitInsn(ARETURN);
@@ -131,7 +134,8 @@ public class RandomSites {
             if (serializable)
                 UsualSites.describe(lambda);
             result = valueOf(target.returnType());
-            note(face.getMethods()[0].invoke(lambda, valueOf(random.nextInt(4) == 0 ? erased.parameterType(0) : argument)));
+            note(face.getMethods()[0].invoke(lambda,
+                    valueOf(random.nextInt(4) == 0 ? erased.parameterType(0) : argument)));
         } catch (InvocationTargetException e) {
             System.out.print(" " + e.getCause() + " from " + e.getCause().getCause());
         }

@@ -87,7 +87,8 @@ public class UsualSites {
                 + type.getModifiers() + type.isHidden() + type.getNestHost()
                 + (type.getProtectionDomain() == UsualSites.class.getProtectionDomain()));
         TreeSet<String> members = new TreeSet<>();
-        for (Member[] kind : List.of(type.getDeclaredFields(), type.getDeclaredMethods(), type.getDeclaredConstructors()))
+        for (Member[] kind : List.of(type.getDeclaredFields(), type.getDeclaredMethods(),
+                type.getDeclaredConstructors()))
             for (Member member : kind)
                 members.add(member.getModifiers() + member.toString().replace(type.getName(), ""));
         System.out.println(members);
@@ -118,11 +119,13 @@ public class UsualSites {
         BiFunction<Integer, Integer, Long> boxed = Long::sum;
         Both bridged = text::trim;
         Runnable marked = (Runnable & RandomAccess) System.out::println;
-        for (Object lambda : List.of(capturing, constructor, array, widened, unboxed, boxed, bridged, marked, constant()))
+        for (Object lambda : List.of(capturing, constructor, array, widened, unboxed, boxed, bridged, marked,
+                constant()))
             describe(lambda);
         marked.run();
         System.out.println(List.of(capturing.getAsLong(), constructor.apply(text), array.apply(3).length,
-                widened.applyAsDouble(letter), unboxed.applyAsInt(List.of(4, 9)), boxed.apply(1, 2), ((Wide) bridged).get(),
+                widened.applyAsDouble(letter), unboxed.applyAsInt(List.of(4, 9)), boxed.apply(1, 2),
+                ((Wide) bridged).get(),
                 ((Narrow) bridged).get(), new Greeter() {}.greeting().get(), constant() == constant()));
         try {
             ((Function) constructor).apply(1);
@@ -148,8 +151,10 @@ public class UsualSites {
         System.out.println(copy((Supplier<String> & Serializable) "bound"::toUpperCase).get());
     }
 
-    static void concatenation(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object o, String t) {
-        for (String text : List.of("" + z + b + c + s + i + j + f + d + o + t, "" + i, "" + t, t + t, "\u00e9" + i + "\u00ff",
+    static void concatenation(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object o,
+            String t) {
+        for (String text : List.of("" + z + b + c + s + i + j + f + d + o + t, "" + i, "" + t, t + t,
+                "\u00e9" + i + "\u00ff",
                  "\u0100" + i, i + "\ud83d\ude00", "\0" + c + "\0", "\1" + j + "\2" + d + ".", c + "" + c))
             System.out.println(text.chars().boxed().toList() + " " + text.equals(new String(text.toCharArray())));
         System.out.println((t + "") == t);
@@ -159,7 +164,8 @@ public class UsualSites {
     static void records() {
         List<Object> all = new ArrayList<>(List.of(new Empty(), new Empty(), "other"));
         for (int odd = 0; odd <= 11; odd++)
-            all.add(new Every(odd == 1, (byte) (odd == 2 ? -1 : 1), odd == 3 ? '\u20ac' : 'c', (short) (odd == 4 ? -9 : 9),
+            all.add(new Every(odd == 1, (byte) (odd == 2 ? -1 : 1), odd == 3 ? '\u20ac' : 'c',
+                    (short) (odd == 4 ? -9 : 9),
                     odd == 5 ? 5 : 0, odd == 6 ? 1L << 40 : 0, odd == 7 ? -0f : 0f, odd == 8 ? 1 : Double.NaN,
                     odd == 9 ? null : "text", odd == 10 ? List.of(1) : List.of()));
         for (Object one : all)
