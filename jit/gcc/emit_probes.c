@@ -27,7 +27,10 @@ struct callee find_by_routine(struct emitter *e, rvalue method, rvalue receiver)
 }
 
 /* Turns the class in operand 1 into its table of secondary supertypes, and leaves the slot's index in rax. */
-#define FIRST_PROBE "mov $hash%1$u, %%%%eax\nand %2$zu(%%1), %%%%eax\nmov %3$zu(%%1), %%1\n"
+#define FIRST_PROBE "mov $hash%1$u, %%%%eax\nand %2$zu(%%1), %%%%eax\nmov %3$zu(%%1), %%1\n3: "
+#define SLOT "(%%1,%%%%rax,8)"
+/* Tries the next slot, unless this one is empty. The class is in that operand. */
+#define NEXT_PROBE(operand) "cmpl $0, " SLOT "\nje 4f\ninc %%%%eax\nand %2$zu(" operand "), %%%%eax\njmp 3b\n4: "
 #define PROBE_ARGUMENTS(binding, routine) \
     binding, offsetof(struct klass, secondary_mask), offsetof(struct klass, secondary), routine_slot(routine)
 
@@ -37,12 +40,14 @@ struct callee find_in_itable(struct emitter *e, uint32_t method_binding, rvalue 
     struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
     asm_output(&statement, "=&a", entry);
     asm_output(&statement, "=&D", method);
+    asm_output(&statement, "=&r", new_local(e, U64));
     asm_input(&statement, "S", receiver);
     asm_input(&statement, "m", read_of(field_at(e, object_pointer(e, receiver), 0, U32, ALIAS_METASPACE)));
     asm_emit(e, &statement,
-             "mov %%3, %%k1\n" FIRST_PROBE "cmpl $holder%1$u, (%%1,%%%%rax,8)\njne 1f\nmov 4(%%1,%%%%rax,8), %%%%eax\n"
-             "mov itable%1$u(%%%%rax), %%k1\ntest %%k1, %%k1\njz 1f\nmov (%%1), %%%%eax" OUT_OF_LINE(
-                 "mov $binding%1$u, %%k1\ncall *%4$lu\nmov %%%%eax, %%k1\nshr $32, %%%%rax"),
+             "mov %%4, %%k1\n" FIRST_PROBE "cmpl $holder%1$u, " SLOT "\njne 1f\nmov 4" SLOT ", %%%%eax\n"
+             "mov itable%1$u(%%%%rax), %%k1\ntest %%k1, %%k1\njz 4f\nmov (%%1), %%%%eax" OUT_OF_LINE(
+                 "mov %%4, %%k2\n" NEXT_PROBE(
+                     "%%2") "mov $binding%1$u, %%k1\ncall *%4$lu\nmov %%%%eax, %%k1\nshr $32, %%%%rax"),
              PROBE_ARGUMENTS(method_binding, ROUTINE_DISPATCH));
     return (struct callee){read_of(method), read_of(entry)};
 }
@@ -74,11 +79,11 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
     asm_output(&statement, "=&S", new_local(e, U64));
     asm_output(&statement, "=&a", new_local(e, U64));
     asm_input(&statement, "D", klass);
-    asm_emit(e, &statement,
-             "mov %%3, %%1\n" FIRST_PROBE "mov (%%1,%%2,8), %%k2\ncmp $binding%1$u, %%k2\nje 2f\n"
-             "cmp $absent%1$u, %%k2\njne 1f\ncmp $binding%1$u, %%k3" OUT_OF_LINE(
-                 "mov $binding%1$u, %%k1\ncall *%4$lu\ncmp $1, %%k2"),
-             PROBE_ARGUMENTS(super->index, ROUTINE_IS_SUBTYPE));
+    asm_emit(
+        e, &statement,
+        "mov %%3, %%1\n" FIRST_PROBE "cmpl $binding%1$u, " SLOT "\nje 2f\ncmpl $absent%1$u, " SLOT "\njne 1f\n"
+        "cmp $binding%1$u, %%k3" OUT_OF_LINE(NEXT_PROBE("%%3") "mov $binding%1$u, %%k1\ncall *%4$lu\ncmp $1, %%k2"),
+        PROBE_ARGUMENTS(super->index, ROUTINE_IS_SUBTYPE));
     return cast(e, I32, read_of(fits));
 }
 
@@ -89,7 +94,7 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
 #define STORE_TOP "mov %%1, %1$zu(%%%%r15)"
 #define SWAP_LOCK(from, to)                                                                                 \
     "mov %%5, %%k1\nand $-4, %%k1\nlea " from "(%%1), %%k2\nor $" to ", %%k1\nlock cmpxchg %%k1, %%5\njne " \
-                                                                     "4f\n" LOAD_TOP
+    "4f\n" LOAD_TOP
 #define OR_ROUTINE "jmp 3b\n4: call *%2$lu\ntest %%k2, %%k2"
 #define ENTER_RESERVED                                          \
     LOAD_TOP "cmp %4$zu(%%%%r15), %%1\nje 4f\nmov %%3, (%%1)\n" \

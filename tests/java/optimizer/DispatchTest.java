@@ -3,6 +3,8 @@
 package optimizer;
 
 import harness.Check;
+import java.io.Serializable;
+import java.util.*;
 
 /** Calls with many classes of receiver reach the right method, also for classes that the profile never saw. */
 public final class DispatchTest {
@@ -34,6 +36,22 @@ public final class DispatchTest {
         return sum;
     }
 
+    /** The JDK's collections have so many interfaces that some share a slot of their tables. */
+    private static int interfacesOf(Object object) {
+        return (object instanceof Iterable ? 1 : 0) + (object instanceof Collection<?> c ? 2 + c.size() : 0)
+            + (object instanceof Queue<?> q && q.peek() == null ? 4 : 0) + (object instanceof Cloneable ? 8 : 0)
+            + (object instanceof Set<?> s && s.isEmpty() ? 16 : 0) + (object instanceof Serializable ? 32 : 0)
+            + (object instanceof RandomAccess ? 64 : 0) + (object instanceof Comparable[] ? 128 : 0);
+    }
+
+    private static void checkInterfaces() {
+        Object[] objects = {new ArrayList<>(), new LinkedList<>(), new ArrayDeque<>(), new TreeSet<>(), new HashSet<>(),
+            new PriorityQueue<>(), new Vector<>(), new LinkedHashSet<>(), new Stack<>(), List.of(), Set.of(), "",
+            new String[0], new Object()};
+        int[] expected = {107, 47, 47, 59, 59, 39, 107, 59, 107, 99, 51, 32, 168, 0};
+        for (int i = 0; i < ROUNDS; i++) Check.equal(expected[i % objects.length], interfacesOf(objects[i % objects.length]));
+    }
+
     private static void checkAll(Shape[] shapes, int[] descriptions) {
         for (int i = 0; i < ROUNDS; i++) {
             Shape shape = shapes[i % shapes.length];
@@ -43,6 +61,7 @@ public final class DispatchTest {
     }
 
     public static void main(String[] args) {
+        checkInterfaces();
         checkAll(new Shape[] {
             new Shape() { public int size() { return 1; } },
             new Shape() { public int size() { return 2; } },
