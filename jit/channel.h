@@ -13,7 +13,7 @@ enum message_kind {
     MESSAGE_HEAT,      /* the job's method went on running in the interpreter: its new heat, a uint32_t */
     MESSAGE_RECORD,    /* something to keep in the cache: id is its key */
     MESSAGE_HURRY,     /* the VM is only waiting, so use every processor */
-    MESSAGE_EXITED,    /* what follows is from the heir, for the next run */
+    MESSAGE_EXITED,    /* id is how many nanoseconds the VM ran; what follows is from its heir */
     MESSAGE_BODY,      /* to the VM: a struct image */
     MESSAGE_BUSY,      /* nothing has ended for a while, but the worker has not hung */
     MESSAGE_FAILED,    /* why, as text */

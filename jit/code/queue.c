@@ -394,9 +394,6 @@ static void finish(struct thread *self)
 
 static _Noreturn void run_heir(bool has_jobs)
 {
-    message_append(&channel.output, MESSAGE_EXITED, 0, NULL, 0);
-    if (channel.descriptor >= 0)
-        channel_send(&channel);
     saved_classes_write();
     if (!has_jobs)
         _exit(0);
@@ -404,8 +401,6 @@ static _Noreturn void run_heir(bool has_jobs)
     take_last_requests();
     if (channel.descriptor < 0 && hmlen(requests))
         channel.descriptor = worker_start();
-    if (chdir("/"))
-        _exit(0);
     while (channel.descriptor >= 0 && (translate_next() || channel.output)) {
         channel_send(&channel);
         if (channel.output)
@@ -420,6 +415,9 @@ static void bequeath(struct thread *self, bool has_jobs)
     log_info(LOG_JIT, "Leaving the rest to the worker");
     world_stop(self);
     pthread_mutex_lock(&channel_lock);
+    message_append(&channel.output, MESSAGE_EXITED, (uint64_t)os_uptime_nanos(), NULL, 0);
+    if (channel.descriptor >= 0)
+        channel_send(&channel);
     if (become_heir(channel.descriptor))
         run_heir(has_jobs);
     if (channel.descriptor >= 0) {

@@ -1,6 +1,7 @@
 #include "jit/code/worker.h"
 
 #include "jit/cache/cache.h"
+#include "jit/cache/folder.h"
 #include "jit/channel.h"
 #include "jit/idle.h"
 #include "runtime/base/containers.h"
@@ -154,6 +155,11 @@ bool become_heir(int kept_descriptor)
     prctl(PR_SET_DUMPABLE, 0);
     prctl(PR_SET_NAME, "dewar-heir");
     alarm((unsigned)MIN(flags.LingerSeconds, HEIR_SECONDS));
+    /* It may be slow from here on, and must not keep the program's folder busy meanwhile. */
+    AUTO_FREE char *root = cache_root_path(flags.CacheDirectory);
+    flags.CacheDirectory = realpath(root, NULL);
+    if (!flags.CacheDirectory || chdir("/"))
+        _exit(0);
     idle_enter();
     memset(log_levels, LEVEL_OFF, sizeof log_levels);
     flags.PrintCompilation = false;

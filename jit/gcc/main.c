@@ -55,6 +55,7 @@ static struct task *tasks;
 static struct child *children;
 static unsigned processors = 1;
 static bool hurried, has_exited, awaits_turn;
+static int64_t run_nanos; /* of the VM, once it has exited */
 
 static size_t cost_of(const struct task *task)
 {
@@ -205,7 +206,10 @@ static void obey(const struct message *message)
         store_add(message->id, message->payload, message->size_bytes);
     else if (message->kind == MESSAGE_HURRY)
         hurry();
-    has_exited |= message->kind == MESSAGE_EXITED;
+    if (message->kind == MESSAGE_EXITED) {
+        has_exited = true;
+        run_nanos = (int64_t)message->id;
+    }
 }
 
 static unsigned child_limit(void)
@@ -253,7 +257,7 @@ static void serve(void)
 
 static bool has_work(void) { return arrlen(tasks) || arrlen(children) || vm.descriptor >= 0; }
 
-static void linger(int64_t run_nanos, int64_t limit_seconds)
+static void linger(int64_t limit_seconds)
 {
     if (!limit_seconds || !has_work() || !store_claim_lingering())
         return;
@@ -297,7 +301,9 @@ int main(UNUSED int count, char **arguments)
     int64_t start_nanos = monotonic_nanos() - strtol(option(arguments, "--uptime="), NULL, 10);
     while (!has_exited)
         serve();
-    linger(monotonic_nanos() - start_nanos, strtol(option(arguments, "--linger="), NULL, 10));
+    if (!run_nanos)
+        run_nanos = monotonic_nanos() - start_nanos;
+    linger(strtol(option(arguments, "--linger="), NULL, 10));
     for (ptrdiff_t i = 0; i < arrlen(children); i++) {
         kill(children[i].id, SIGKILL);
         waitpid(children[i].id, NULL, 0);

@@ -13,10 +13,25 @@ work() {
     [[ $(<stdout) == "$expected" && ! -s stderr ]] || fail "the cache changed what the program does, with: $*"
 }
 
-# Returns once the last worker has made its last change: it holds the root open until then.
+# What runs on after exit is idle, so on a busy machine a test lifts it again if it may. The argument is /proc/PID.
+hasten() { ! grep -qs 'nice 19$' "$1/autogroup" || echo 0 2>/dev/null >"$1/autogroup" || true; }
+
+hasten_heirs() {
+    local name
+    while read -r name; do
+        ! grep -qszFx "XDG_CACHE_HOME=$XDG_CACHE_HOME" "${name%/comm}/environ" || hasten "${name%/comm}"
+    done < <(grep -lsx dewar-heir /proc/[0-9]*/comm)
+}
+
+# /proc/PID of each process of this cache's workers, which hold the root open until their last change.
+workers() { find /proc/[0-9]*/fd/4 -maxdepth 0 -lname "$root" 2>/dev/null | sed 's|/fd/4$||' || true; }
+
 await_worker() {
+    local running process
     for _ in {1..600}; do
-        [[ $(find /proc/[0-9]*/fd/4 -maxdepth 0 -lname "$root" 2>/dev/null || true) ]] || return 0
+        running=$(workers)
+        [[ $running ]] || return 0
+        for process in $running; do hasten "$process"; done
         sleep 0.05
     done
     fail "the worker did not end"

@@ -86,6 +86,7 @@ expect_no_line stdout 'Leaving the rest'
 generate 2
 expect_line stdout 'Leaving the rest'
 for _ in {1..600}; do
+    hasten_heirs
     [[ ! $(find "$root" -name '*.pack') ]] || break
     sleep 0.05
 done

@@ -5,6 +5,7 @@ source "$HERE/cache.sh"
 # that whatever runs on holds none of the program's files.
 java -XX:StitchThreshold=0 -XX:-UseShippedCode -Dturns=1500000 cache.Work | timeout 20 cat >stdout
 for _ in {1..60}; do
+    hasten_heirs
     await_worker
     work
     ! grep -q 'cache\.Work\.seldom.* cached' log || break
@@ -18,9 +19,9 @@ expect_no_line stdout 'Leaving the rest'
 
 # What runs on is in a session of its own, since the kernel may share time among sessions before it looks at priorities.
 worker_of() {
-    local link
-    for link in $(find /proc/[0-9]*/fd/4 -maxdepth 0 -lname "$root" 2>/dev/null || true); do
-        ! grep -qsx dewar-worker "${link%/fd/4}/comm" || echo "${link%/fd/4}"
+    local process
+    for process in $(workers); do
+        ! grep -qsx dewar-worker "$process/comm" || echo "$process"
     done
 }
 idle_worker() {
@@ -36,8 +37,10 @@ mkdir -m 700 "$root"
 # While another holds the cache's one turn, it waits and compiles nothing.
 exec 8<"$root"
 flock 8
-java -XX:StitchThreshold=0 -XX:-UseShippedCode -Dturns=1500000 cache.Work >stdout 8<&-
+java -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:CacheDirectory="$(realpath --relative-to=. "$root")" \
+    -Dturns=1500000 cache.Work >stdout 8<&-
 for _ in {1..600}; do
+    hasten_heirs
     idle=$(idle_worker)
     [[ ! $idle ]] || break
     sleep 0.05
@@ -47,6 +50,7 @@ done
 work
 expect_no_line log 'cache\.Work\.seldom.* cached'
 exec 8<&-
+hasten_heirs
 await_worker
 work
 expect_line log 'cache\.Work\.seldom.* cached'
