@@ -24,6 +24,7 @@ struct survey {
     bool shipped;
     void (*take)(struct survey *survey, const json_t *body);
     const char *explained;
+    struct text_stream callers;
     unsigned body_count, own_count, caller_count;
 };
 
@@ -135,17 +136,21 @@ static void explain_body(struct survey *survey, const json_t *body)
     }
     json_array_foreach(json_object_get(body, "inlined"), index, item)
         if (strstr(json_string_value(item), survey->explained) && survey->caller_count++ < SHOWN_CALLERS)
-            printf("%s\n  It is inlined in %s.\n", json_string_value(item), json_text_at(body, "name"));
+            fprintf(survey->callers.file, "%s is inlined in %s.\n", json_string_value(item),
+                    json_text_at(body, "name"));
 }
 
 int explain_command(const char *method)
 {
     struct survey survey = {.source_path = "", .take = explain_body, .explained = method};
-    if (!survey_cache(&survey, NULL))
-        return 1;
+    text_stream_open(&survey.callers);
+    bool surveyed = survey_cache(&survey, NULL);
     survey.shipped = true;
-    if (!survey_cache(&survey, NULL))
+    surveyed &= survey_cache(&survey, NULL);
+    AUTO_FREE char *callers = text_stream_close(&survey.callers);
+    if (!surveyed)
         return 1;
+    fputs(callers, stdout);
     if (survey.caller_count > SHOWN_CALLERS)
         printf("It is inlined in %u more places.\n", survey.caller_count - SHOWN_CALLERS);
     if (!survey.own_count && !survey.caller_count)

@@ -60,7 +60,7 @@ expect_status 1 "$dewar" dump --program=other
 expect_line stderr 'no such body'
 expect_status 2 "$dewar" dump --colour
 expect_status 0 "$dewar" explain Loops.twice
-expect_line stdout 'It is inlined in worker\.Loops\.step'
+expect_line stdout '^worker\.Loops\.twice\(I\)I is inlined in worker\.Loops\.step'
 expect_status 0 "$dewar" explain Loops.nothing
 expect_line stdout '^No method with "Loops.nothing"'
 
