@@ -88,8 +88,10 @@ enum job_effect {
     X(INITIALIZE, JOB_COLLECTS | JOB_THROWS)      /* class: initialises it, unless it already is */ \
     X(NEW_EXCEPTION, JOB_COLLECTS | JOB_THROWS)   /* nothing, index and length, or class and wanted class: what the check \
                                                      throws whose enum exit_reason is .number. It is not pending */ \
+    /* As a JOB_REF, an entry skips a monitor that this thread has reserved, and then gives the object, otherwise null. \
+     * Nothing may collect before its exit, and the states between them list its value as an elided lock. */ \
     X(MONITOR_ENTER, JOB_COLLECTS)        /* object (not null). A synchronized root method has its own */ \
-    X(MONITOR_EXIT, 0)                    /* object, which this thread holds */ \
+    X(MONITOR_EXIT, 0)                    /* object, which this thread holds; the entry's value, if it has one */ \
     X(POLL, JOB_COLLECTS | JOB_THROWS)    /* on a back edge */ \
     X(EXCEPTION, 0)                       /* the pending exception, or null */ \
     X(SET_EXCEPTION, 0)                   /* exception, or null to clear it */ \

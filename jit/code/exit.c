@@ -138,10 +138,23 @@ static void fill_field(const struct exit *exit, const struct transfer *transfer)
         memcpy(ref_address(object) + transfer->place, &value, sizes[transfer->memory]);
 }
 
+/* Of the objects that exist so far, each once. */
+static void take_elided_locks(const struct exit *exit, void (*take)(struct thread *self, ref_t object))
+{
+    for (struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++) {
+        if (at->owner || at->place != JOB_NONE || !current_value(&at->source).ref)
+            continue;
+        take(exit->trap->self, current_value(&at->source).ref);
+        at->source = (struct captured){0};
+    }
+}
+
 /* If the heap is full, the objects that are missing stay null and the error is thrown where the frames resume. */
 static void make_real(struct exit *exit)
 {
     struct thread *self = exit->trap->self;
+    /* A reserved monitor that was skipped must be on the lock stack before the reservation can be revoked. */
+    take_elided_locks(exit, monitor_enter_reserved);
     handle_t pending = handle_new(self, exception_take(self));
     for (ptrdiff_t i = 0; i < arrlen(exit->needed) && !self->exception; i++) {
         ref_t object = allocate(self, &exit->virtuals[exit->needed[i]]);
@@ -149,12 +162,10 @@ static void make_real(struct exit *exit)
     }
     if (!self->exception)
         self->exception = *pending;
-    for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++) {
+    for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
         if (at->owner)
             fill_field(exit, at);
-        else if (at->place == JOB_NONE && current_value(&at->source).ref)
-            monitor_enter(self, current_value(&at->source).ref);
-    }
+    take_elided_locks(exit, monitor_enter);
 }
 
 static void push_frames(struct exit *exit)

@@ -196,6 +196,8 @@ struct callee {
 struct callee find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
 struct callee find_by_routine(struct emitter *e, rvalue method, rvalue receiver);
 rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruction);
+/* A condition: whether the monitor is anything but reserved by this thread. */
+rvalue is_unreserved(struct emitter *e, rvalue object);
 rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
 
 /* Compares the first two operands. */

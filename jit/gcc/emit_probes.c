@@ -105,6 +105,23 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
 #define EXIT_KEEPING LOAD_TOP "cmp %%3, -8(%%1)\njne 1f\n3: sub $8, %%1\n" STORE_TOP
 #define EXIT_FREEING "cmp %%k3, -8(%%1)\njne 4f\n" SWAP_LOCK("1", "0") OR_ROUTINE
 
+static rvalue state_of(struct emitter *e, rvalue object)
+{
+    return read_of(field_at(e, object_pointer(e, object), offsetof(union object_header, state), U32, ALIAS_METASPACE));
+}
+
+rvalue is_unreserved(struct emitter *e, rvalue object)
+{
+    lvalue differs = new_local(e, BOOLEAN);
+    struct asm_statement statement = {.is_volatile = true};
+    asm_output(&statement, "=@ccnz", differs);
+    asm_output(&statement, "=r", new_local(e, U32));
+    asm_input(&statement, "m", state_of(e, object));
+    asm_emit(e, &statement, "mov %%2, %%1\nor $%d, %%1\ncmp %zu(%%%%r15), %%1", AGE_MASK,
+             offsetof(struct thread, reservation));
+    return read_of(differs);
+}
+
 static rvalue try_monitor_in_line(struct emitter *e, enum routine routine, rvalue object)
 {
     static_assert(LOCK_FREE == 0 && LOCK_HELD == 1 && LOCK_MASK == 3 && AGE_MASK == 60 &&
@@ -117,9 +134,7 @@ static rvalue try_monitor_in_line(struct emitter *e, enum routine routine, rvalu
     asm_output(&statement, "=&a", new_local(e, U64));
     asm_input(&statement, "D", object);
     asm_input(&statement, "m", read_of(field_at(e, object_pointer(e, object), 0, U32, ALIAS_METASPACE)));
-    asm_input(
-        &statement, "m",
-        read_of(field_at(e, object_pointer(e, object), offsetof(union object_header, state), U32, ALIAS_METASPACE)));
+    asm_input(&statement, "m", state_of(e, object));
     if (routine == ROUTINE_TRY_ENTER)
         asm_emit(e, &statement, ENTER_RESERVED OUT_OF_LINE(ENTER_FREE), offsetof(struct thread, lock_top),
                  routine_slot(routine), offsetof(struct thread, reservation), offsetof(struct thread, lock_end),

@@ -10,6 +10,8 @@
 
 enum { VECTOR_BYTES = 16, UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
 
+static const double UNRESERVED_PROBABILITY = 0.2;
+
 /* A trap statement prints "#trap PLAN JUMP OPERAND...". JUMP is "-", or how assembly.c is to branch to it. */
 static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test,
                       const char *jump)
@@ -324,6 +326,34 @@ static void emit_monitor(struct emitter *e, const struct job_instruction *instru
     end_if(e, after);
 }
 
+static rvalue emit_monitor_enter(struct emitter *e, const struct job_instruction *instruction)
+{
+    if (instruction->type == JOB_VOID) {
+        emit_monitor(e, instruction);
+        return NULL;
+    }
+    lvalue skipped = new_local(e, U64);
+    assign(e, skipped, use_operand(e, instruction, 0));
+    gcc_jit_block *after = begin_if(e, is_unreserved(e, read_of(skipped)), UNRESERVED_PROBABILITY);
+    emit_monitor(e, instruction);
+    assign(e, skipped, constant(e, U64, 0));
+    end_if(e, after);
+    return read_of(skipped);
+}
+
+static void emit_monitor_exit(struct emitter *e, const struct job_instruction *instruction)
+{
+    if (instruction->operand_count == 1) {
+        emit_monitor(e, instruction);
+        return;
+    }
+    use_operand(e, instruction, 0); /* loaded on both ways */
+    rvalue was_taken = compare(e, GCC_JIT_COMPARISON_EQ, use_operand(e, instruction, 1), constant(e, U64, 0));
+    gcc_jit_block *after = begin_if(e, was_taken, UNRESERVED_PROBABILITY);
+    emit_monitor(e, instruction);
+    end_if(e, after);
+}
+
 /* The test is opaque, or GCC would move the load out of the loop. */
 static void emit_poll(struct emitter *e, const struct job_instruction *instruction)
 {
@@ -377,8 +407,8 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
     case JOB_INITIALIZE: emit_initialize(e, instruction); break;
     case JOB_NEW_EXCEPTION: return emit_new_exception(e, instruction);
-    case JOB_MONITOR_ENTER:
-    case JOB_MONITOR_EXIT: emit_monitor(e, instruction); break;
+    case JOB_MONITOR_ENTER: return emit_monitor_enter(e, instruction);
+    case JOB_MONITOR_EXIT: emit_monitor_exit(e, instruction); break;
     case JOB_POLL: emit_poll(e, instruction); break;
     case JOB_GUARD: emit_guard(e, instruction); break;
     case JOB_GUARD_WORD: emit_exit(e, instruction, &(struct asm_statement){0}, "", "word"); break;

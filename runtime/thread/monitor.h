@@ -60,6 +60,8 @@ static inline bool monitor_try_exit(struct thread *self, ref_t object)
 
 /* May block and collect; never throws. */
 void monitor_enter(struct thread *self, ref_t object);
+/* For one that this thread has seen to be reserved by it, and has not polled since. Never blocks or collects. */
+void monitor_enter_reserved(struct thread *self, ref_t object);
 /* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
 bool monitor_is_held(const struct thread *thread, ref_t object);

@@ -1,7 +1,8 @@
 /* runtime/thread/reservation.h: monitors that one thread enters and leaves without an atomic instruction.
  *
  * A thread that locks often is given a token. It then takes a free, unhashed object by leaving LOCK_RESERVED and the
- * token in its header for good, and from there on only its lock stack says whether it holds the monitor.
+ * token in its header for good, and from there on only its lock stack says whether it holds the monitor. That is
+ * read only at a safepoint or by the thread itself, so compiled code leaves out an entry that neither could see.
  *
  * 1. A reserved monitor is held, if at all, by the thread whose token it got.
  * 2. Another thread that wants it stops the world and revokes every token. The reserved monitors that are held become

@@ -97,6 +97,26 @@ public class ReservationTest {
         equal(2, counter.value);
     }
 
+    /** Compiled code skips so brief a lock, and the interpreter must hold it when it takes over inside. */
+    private static int briefly(Counter counter, int[] values, int index) {
+        int[] local = {index};
+        synchronized (counter) {
+            counter.value += values[index];
+            return index == 1 && Thread.holdsLock(counter) ? -local[0] : local[0];
+        }
+    }
+
+    static void leftInsideABriefLock() throws Throwable {
+        Counter counter = reserved(new Counter() {});
+        int[] values = {1, 10};
+        for (int i = 0; i < LOCKS; i++) briefly(counter, values, 0);
+        equal(-1, briefly(counter, values, 1));
+        thrown(ArrayIndexOutOfBoundsException.class, () -> briefly(counter, values, 2));
+        check(!Thread.holdsLock(counter), "released");
+        start(() -> equal(-1, briefly(counter, values, 1))).finish();
+        equal(LOCKS + 20, counter.value);
+    }
+
     static void revokedInMidRun(Counter counter, boolean hashes) throws Throwable {
         CountDownLatch isReserved = new CountDownLatch(1);
         parallel(3, id -> {
@@ -117,6 +137,7 @@ public class ReservationTest {
         hashesDoNotShowTheReservation();
         revokingOneKeepsOthersHeld();
         waitGivesItUp();
+        leftInsideABriefLock();
         revokedInMidRun(new Counter() {}, false);
         revokedInMidRun(new Counter() {}, true);
     }
