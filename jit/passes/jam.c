@@ -44,15 +44,22 @@ static void mark_dependent(const struct jam *jam, struct node *node)
     node->scratch = ARENA_NEW(&jam->graph->arena, struct node *, WAYS);
 }
 
+/* The copies assume that the iterations which follow are the next values up to the limit. */
+static bool counts_plainly(const struct counted_loop *counted)
+{
+    return !counted->tests_next && counted->counter->type == JOB_INT &&
+           (counted->next->flags & JOB_NO_OVERFLOW || counter_cannot_wrap(counted));
+}
+
 static bool find_shape(struct jam *jam)
 {
     const struct loop *outer = jam->outer, *inner = jam->inner;
     if (!outer || inner->block_count != 2 || !loop_find_counter(outer, false, &jam->counted) ||
-        !loop_find_counter(inner, false, &jam->inner_counted) || jam->counted.tests_next ||
-        jam->counted.counter->type != JOB_INT || jam->inner_counted.tests_next ||
-        jam->counted.test->block != outer->header || jam->counted.past != loop_preheader(inner) ||
-        jam->inner_counted.test->block != inner->header || loop_latch(inner)->last->operation != JOB_JUMP ||
-        loop_average_trips(inner) < MIN_INNER_TRIPS || loop_average_trips(outer) < MIN_OUTER_TRIPS)
+        !loop_find_counter(inner, false, &jam->inner_counted) || !counts_plainly(&jam->counted) ||
+        jam->inner_counted.tests_next || jam->counted.test->block != outer->header ||
+        jam->counted.past != loop_preheader(inner) || jam->inner_counted.test->block != inner->header ||
+        loop_latch(inner)->last->operation != JOB_JUMP || loop_average_trips(inner) < MIN_INNER_TRIPS ||
+        loop_average_trips(outer) < MIN_OUTER_TRIPS)
         return false;
     jam->parts[HEADER] = outer->header;
     jam->parts[BEFORE] = loop_preheader(inner);

@@ -110,6 +110,17 @@ public final class Elements {
             return -1;
         },
         (a, b, rows, n) -> {
+            long total = 0;
+            int first = n / 3 * (Integer.MAX_VALUE / 8) + 6, last = first + Math.min(30, Integer.MAX_VALUE - first);
+            for (int i = first, left = 40; i <= last; i++) {
+                double sum = 0;
+                for (int k = 0; k < SIZE; k++) sum += i * 0.5;
+                total += (long) sum;
+                if (--left == 0) break;
+            }
+            return total;
+        },
+        (a, b, rows, n) -> {
             int weight = rows[1][1] % 8;
             for (int j = 0; j < n; j++) a[j] = j >= weight ? b[j - weight] + 1 : 0;
             return 0;
