@@ -68,9 +68,11 @@ rvalue object_pointer(struct emitter *e, rvalue reference)
     return HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_PLUS, pointer, HEAP_BIAS) : pointer;
 }
 
+/* With a product for the shift, GCC would add first, and then base every access to the array on that sum. */
 rvalue elements_pointer(struct emitter *e, rvalue array)
 {
-    return binary_constant(e, GCC_JIT_BINARY_OP_PLUS, object_pointer(e, array), ARRAY_DATA_OFFSET);
+    rvalue unbiased = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, array, __builtin_ctz(OBJECT_ALIGNMENT));
+    return binary_constant(e, GCC_JIT_BINARY_OP_PLUS, unbiased, HEAP_BIAS + ARRAY_DATA_OFFSET);
 }
 
 static rvalue base_pointer(struct emitter *e, const struct job_instruction *access)

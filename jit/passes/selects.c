@@ -156,7 +156,21 @@ static struct node **input_from(struct node *phi, const struct arm *arm)
     return &phi->inputs[block_predecessor_index(phi->block, arm->block)];
 }
 
-static unsigned selection_cost(const struct node *value) { return node_is_floating(value) ? 4 : 1; }
+static bool are_compared(const struct node *branch, struct node *one, struct node *other)
+{
+    one = node_current(one);
+    other = node_current(other);
+    return (one == branch->inputs[0] && other == branch->inputs[1]) ||
+           (one == branch->inputs[1] && other == branch->inputs[0]);
+}
+
+/* Floating point has no conditional move, but has a minimum and a maximum. */
+static unsigned selection_cost(const struct node *branch, struct node *one, struct node *other)
+{
+    if (node_current(one) == node_current(other))
+        return 0;
+    return node_is_floating(one) && !are_compared(branch, one, other) ? 4 : 1;
+}
 
 static double rarer_share(const struct node *branch)
 {
@@ -170,8 +184,7 @@ static bool picks_extreme(const struct node *branch, const struct arm arms[2])
         return false;
     FOR_EACH_PHI(phi, arms[0].block->successors[0]) {
         struct node *one = node_current(*input_from(phi, &arms[0])), *other = node_current(*input_from(phi, &arms[1]));
-        if (one != other && !(one == branch->inputs[0] && other == branch->inputs[1]) &&
-            !(one == branch->inputs[1] && other == branch->inputs[0]))
+        if (one != other && !are_compared(branch, one, other))
             return false;
     }
     return node_is_integer(branch->inputs[0]);
@@ -183,10 +196,9 @@ static bool pays(const struct node *branch, const struct arm arms[2], bool masks
     if (masks)
         operations += (arms[0].guard_count + arms[1].guard_count) * OPERATIONS_TO_MASK;
     FOR_EACH_PHI(phi, arms[0].block->successors[0])
-        if (node_current(*input_from(phi, &arms[0])) != node_current(*input_from(phi, &arms[1])))
-            operations += selection_cost(phi);
+        operations += selection_cost(branch, *input_from(phi, &arms[0]), *input_from(phi, &arms[1]));
     for (unsigned index = 0; index < arms[0].store_count; index++)
-        operations += selection_cost(arms[0].stores[index]->inputs[2]);
+        operations += selection_cost(branch, arms[0].stores[index]->inputs[2], arms[1].stores[index]->inputs[2]);
     return picks_extreme(branch, arms) ||
            (operations <= MAX_OPERATIONS && operations <= rarer_share(branch) * OPERATIONS_PER_MISS);
 }
