@@ -320,6 +320,25 @@ static rvalue conditional_move(struct emitter *e, const struct job_instruction *
     return read_of(result);
 }
 
+/* For floating point that compares its own type. GCC would move both values to general registers and back. */
+static rvalue blend(struct emitter *e, const struct job_instruction *select, rvalue if_true, rvalue if_false)
+{
+    enum { OR_UNORDERED = 8 };
+    static const uint8_t predicates[] = {
+        [JOB_EQ] = 0x00, [JOB_NE] = 0x0C, [JOB_LT] = 0x11, [JOB_GE] = 0x1D, [JOB_GT] = 0x1E, [JOB_LE] = 0x12};
+    lvalue result = new_local(e, scalar_of(select->type));
+    struct asm_statement statement = {0};
+    asm_output(&statement, "=&x", result);
+    asm_input(&statement, "x", use_operand(e, select, 0));
+    asm_input(&statement, "x", use_operand(e, select, 1));
+    asm_input(&statement, "x", if_true);
+    asm_input(&statement, "x", if_false);
+    asm_emit(e, &statement, "vcmps%1$c $%2$d, %%2, %%1, %%0\nvblendvp%1$c %%0, %%3, %%4, %%0",
+             is_wide(select->type) ? 'd' : 's',
+             predicates[select->detail] ^ (select->flags & JOB_UNORDERED ? OR_UNORDERED : 0));
+    return read_of(result);
+}
+
 rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruction)
 {
     if (instruction->operation == JOB_COMPARE)
@@ -328,6 +347,9 @@ rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruct
         rvalue if_true = use_operand(e, instruction, 2), if_false = use_operand(e, instruction, 3);
         if (instruction->flags & JOB_BRANCHLESS && !is_floating(instruction->type))
             return conditional_move(e, instruction, if_true, if_false);
+        if (instruction->flags & JOB_BRANCHLESS && e->module->v3 &&
+            operand_of(e, instruction, 0)->type == instruction->type)
+            return blend(e, instruction, if_true, if_false);
         return choose(e, emit_condition(e, instruction), if_true, if_false);
     }
     rvalue left = use_operand(e, instruction, 0);

@@ -164,12 +164,12 @@ static bool are_compared(const struct node *branch, struct node *one, struct nod
            (one == branch->inputs[1] && other == branch->inputs[0]);
 }
 
-/* Floating point has no conditional move, but has a minimum and a maximum. */
+/* Floating point has no conditional move, but can blend by a comparison of its own type. */
 static unsigned selection_cost(const struct node *branch, struct node *one, struct node *other)
 {
     if (node_current(one) == node_current(other))
         return 0;
-    return node_is_floating(one) && !are_compared(branch, one, other) ? 4 : 1;
+    return !node_is_floating(one) ? 1 : one->type == branch->inputs[0]->type ? 2 : 4;
 }
 
 static double rarer_share(const struct node *branch)

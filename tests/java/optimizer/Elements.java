@@ -110,6 +110,16 @@ public final class Elements {
             return -1;
         },
         (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                double x = (a[i] & 3) / (double) (b[i] & 3), y = b[i] & 2;
+                float f = (float) x, g = (float) y;
+                sum = sum * 3 + (long) ((x < y ? 1.0 : 2.0) + (x >= y ? 4.0 : 8.0) + (x > y ? 16.0 : 32.0));
+                sum += (long) ((f <= g ? 64f : 128f) + (f == g ? 256f : 512f) + (f != g ? 1024f : 2048f));
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
             long total = 0;
             int first = n / 3 * (Integer.MAX_VALUE / 8) + 6, last = first + Math.min(30, Integer.MAX_VALUE - first);
             for (int i = first, left = 40; i <= last; i++) {
