@@ -1,8 +1,8 @@
 /* The young collection: a parallel, depth-first copy.
  *
- * A task is the address of a slot that holds an object in Eden or the survivor space. A worker claims that object by
- * swapping its header for a forwarding reference, copies it into a buffer of its own, and pushes the copy's slots. No
- * worker reads another's copy, so the swap may come before the copying.
+ * A task is the address of a slot that holds an object in Eden or the survivor space. A worker copies that object into
+ * a buffer of its own, claims it by swapping its header for a forwarding reference, and pushes the copy's slots. No
+ * worker reads another's copy, so the copy's header may come last.
  *
  * When promotion fails, the object is stranded: it is claimed and scanned where it is (stranded.h). */
 #include "gc/cards.h"
@@ -15,7 +15,7 @@
 
 #include <inttypes.h>
 
-enum { FIRST_BUFFER_BYTES = 2 << 10, MAX_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8 };
+enum { FIRST_BUFFER_BYTES = 2 << 10, LARGE_BUFFER_BYTES = 64 << 10, BUFFER_WASTE_FRACTION = 8 };
 enum { NEIGHBOUR_BYTES = 1024, SWEEP_WORDS = 16 << 10 };
 
 /* A worker's slice of the space that it copies into. */
@@ -48,10 +48,15 @@ static void retire(struct buffer *buffer, struct space *space)
     buffer->top = buffer->end = NULL;
 }
 
-/* Buffers grow with what the worker has copied, so a small collection wastes little. */
+/* Buffers grow with what the worker has copied, so the last wastes little, and few restart the prefetching. */
+static size_t next_buffer_bytes(size_t taken_bytes)
+{
+    return align_up(MIN(FIRST_BUFFER_BYTES + taken_bytes / 4, LARGE_BUFFER_BYTES + taken_bytes / 16), CARD_BYTES);
+}
+
 static char *refill(struct buffer *buffer, struct space *space, uintptr_t bound, size_t size_bytes)
 {
-    size_t buffer_bytes = align_up(MIN(FIRST_BUFFER_BYTES + buffer->taken_bytes / 4, MAX_BUFFER_BYTES), CARD_BYTES);
+    size_t buffer_bytes = next_buffer_bytes(buffer->taken_bytes);
     bool alone = size_bytes > buffer_bytes / BUFFER_WASTE_FRACTION;
     if (alone)
         buffer_bytes = size_bytes;
@@ -95,14 +100,14 @@ static COLD void give_back(struct copier *copier, char *memory, size_t size_byte
 {
     bool young = ref_is_young(ref_from(memory));
     struct buffer *buffer = young ? &copier->survivor : &copier->old;
+    /* The rest of a buffer may go back to being memory that was never used, which must be zero. */
     if (buffer->top == memory + size_bytes)
-        buffer->top = memory;
+        buffer->top = memset(memory, 0, size_bytes);
     else if (!young)
         old_fill(memory, size_bytes);
 }
 
-/* Reading the header with the rest would have to wait for the store that forwarded it. Each move ends inside the
- * object, since what follows it may be another worker's. */
+/* The header is left to the caller. Each move ends inside the object, since what follows it may be another worker's. */
 static ALWAYS_INLINE void copy_body(char *copy, const char *original, size_t object_bytes)
 {
     char *to = copy + OBJECT_FIELDS_OFFSET;
@@ -204,6 +209,7 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
         return place;
     }
 
+    copy_body(memory, (const char *)original, size_bytes);
     ref_t copy = ref_from(memory);
     union object_header forwarding = {.klass = copy, .state = LOCK_FORWARDED};
     if (!shared) {
@@ -215,7 +221,6 @@ static ALWAYS_INLINE ref_t evacuate(struct copier *copier, struct pusher *pusher
 
     __builtin_prefetch((const char *)original + pusher->ahead_bytes, 1);
     __builtin_prefetch(memory + NEIGHBOUR_BYTES, 1);
-    copy_body(memory, (const char *)original, size_bytes);
     if (age)
         copier->again_bytes += size_bytes;
     if (copy >= pusher->young_start) {

@@ -5,7 +5,7 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 
 /**
- * Usage: java Pauses wide | lists | young OLD_MB | full LIVE_MB | train.
+ * Usage: java Pauses wide | graph | lists | young OLD_MB | full LIVE_MB | train.
  * Prints the median pause in milliseconds; train only makes every method hot.
  */
 public final class Pauses {
@@ -39,6 +39,14 @@ public final class Pauses {
         return heads;
     }
 
+    /** Each node refers to two earlier ones at random, so GC threads race for them. */
+    private static Node[] graph(int count) {
+        SplittableRandom random = new SplittableRandom(1);
+        Node[] nodes = new Node[count];
+        Arrays.setAll(nodes, i -> new Node(nodes[random.nextInt(i + 1)], nodes[random.nextInt(i + 1)]));
+        return nodes;
+    }
+
     /** Trees of about a kilobyte. */
     private static Node[] forest(int megabytes) {
         Node[] trees = new Node[megabytes * NODES_PER_MB / 40];
@@ -58,7 +66,7 @@ public final class Pauses {
     }
 
     private static long[] youngPauses(Supplier<Object> survivors) {
-        long[] pauses = new long[15];
+        long[] pauses = new long[31];
         for (int i = 0; i < pauses.length; i++) {
             live = null;
             youngPause();
@@ -93,11 +101,13 @@ public final class Pauses {
     public static void main(String[] args) {
         if (args[0].equals("train")) {
             youngPauses(() -> lists(4, NODES_PER_MB));
+            live = graph(NODES_PER_MB);
             fullPauses(forest(20));
             return;
         }
         long[] pauses = switch (args[0]) {
             case "wide" -> youngPauses(() -> tree(YOUNG_NODES));
+            case "graph" -> youngPauses(() -> graph(YOUNG_NODES / 2));
             case "lists" -> youngPauses(() -> lists(4, YOUNG_NODES));
             case "young" -> youngPausesBeside(forest(Integer.parseInt(args[1])));
             case "full" -> fullPauses(forest(Integer.parseInt(args[1])));
