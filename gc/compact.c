@@ -228,6 +228,9 @@ static void fill_gaps(ref_t start, ref_t limit)
 static bool is_vacant_below(size_t part, ref_t destination_end)
 {
     size_t unmoved = load_acquire(&moved_parts);
+    /* Memory is released in order, so no worker may run far ahead of one that is held up. */
+    if (releases_young && part - unmoved > HUGE_PAGE_BYTES / OBJECT_ALIGNMENT / CHUNK_WORDS)
+        return false;
     return unmoved == part || parts[unmoved].start >= destination_end;
 }
 
