@@ -66,7 +66,7 @@ public final class Pauses {
     }
 
     private static long[] youngPauses(Supplier<Object> survivors) {
-        long[] pauses = new long[31];
+        long[] pauses = new long[21];
         for (int i = 0; i < pauses.length; i++) {
             live = null;
             youngPause();
@@ -107,7 +107,7 @@ public final class Pauses {
         }
         long[] pauses = switch (args[0]) {
             case "wide" -> youngPauses(() -> tree(YOUNG_NODES));
-            case "graph" -> youngPauses(() -> graph(YOUNG_NODES / 2));
+            case "graph" -> youngPauses(() -> graph(YOUNG_NODES));
             case "lists" -> youngPauses(() -> lists(4, YOUNG_NODES));
             case "young" -> youngPausesBeside(forest(Integer.parseInt(args[1])));
             case "full" -> fullPauses(forest(Integer.parseInt(args[1])));
