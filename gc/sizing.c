@@ -36,6 +36,8 @@
 /* The weight that an average keeps at each collection. */
 #define DECAY 0.6
 
+#define SURVIVAL_MARGIN 1.2
+
 #define SHRINK_AFTER_NANOS 2e9
 #define EARNING_NANOS_PER_MB 4e6
 
@@ -57,6 +59,7 @@ static struct {
     size_t live_bytes;    /* after the last full collection */
     size_t full_at_bytes; /* of the old generation */
     size_t promotion_bytes;
+    double survival_share; /* of the young generation, with a margin: what promotion must have room for */
     unsigned tenuring_threshold;
     bool survivors_live_on;
     unsigned hopeless_collections;
@@ -95,8 +98,8 @@ static size_t young_bytes_beside(size_t live_bytes)
 static void resize_spaces(size_t old_bytes)
 {
     size_t young_bytes = young_bytes_beside(state.live_bytes);
-    size_t due_bytes = MIN(old_bytes + state.promotion_bytes, state.full_at_bytes);
-    young_bytes = MIN(young_bytes, room_beside(MAX(old_bytes, due_bytes)));
+    size_t promotable_bytes = (size_t)((double)room_beside(old_bytes) / (1 + state.survival_share));
+    young_bytes = MIN(young_bytes, MAX(promotable_bytes, room_beside(MAX(old_bytes, state.full_at_bytes))));
     size_t survivor_bytes = survivor_share(young_bytes) / (state.survivors_live_on ? SAMPLE_FRACTION : 1);
     space_resize(&spaces.survivor, survivor_bytes);
     space_resize(&spaces.spare_survivor, survivor_bytes);
@@ -213,7 +216,9 @@ unsigned heap_tenuring_threshold(void) { return state.tenuring_threshold; }
 bool sizing_allows_young(void)
 {
     size_t young_bytes = space_used_bytes(&spaces.eden) + space_used_bytes(&spaces.survivor);
-    return space_used_bytes(&spaces.old) + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes;
+    size_t old_bytes = space_used_bytes(&spaces.old);
+    return old_bytes + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes &&
+           old_bytes + (size_t)((double)young_bytes * state.survival_share) <= room_beside(young_capacity_bytes());
 }
 
 struct young_request sizing_young_request(void)
@@ -319,6 +324,10 @@ static void prefault_for_next_cycle(void)
 void sizing_after_young(const struct collection *collection, const struct survival *survival)
 {
     state.promotion_bytes = MAX(survival->promoted_bytes, (size_t)((double)state.promotion_bytes * DECAY));
+    size_t young_bytes = collection->before[POOL_EDEN].used_bytes + collection->before[POOL_SURVIVOR].used_bytes;
+    double survived_bytes = (double)(survival->promoted_bytes + space_used_bytes(&spaces.survivor));
+    double share = MIN(SURVIVAL_MARGIN * survived_bytes / (double)MAX(young_bytes, 1), 1);
+    state.survival_share = MAX(share, state.survival_share * DECAY);
     if (collection->cause == GC_ALLOCATION_FAILURE)
         adapt_young(collection);
     adapt_survivors(collection, survival);
@@ -339,6 +348,7 @@ bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
                     room_beside(live_bytes) < flags.MaxHeapSize / HOPELESS_FREE_FRACTION;
     state.hopeless_collections = hopeless ? state.hopeless_collections + 1 : 0;
     state.promotion_bytes /= 2;
+    state.survival_share /= 2;
     if (for_space)
         adapt_young(collection);
     else if (collection->cause == GC_SYSTEM && !limits.granted_bytes)
