@@ -133,8 +133,8 @@ static size_t default_max_heap_bytes(uint64_t memory_bytes)
 {
     size_t small_heap_bytes = MIN(percent_of(memory_bytes, flags.MinRAMPercentage), 126 * MB);
     size_t heap_bytes = MAX(percent_of(memory_bytes, flags.MaxRAMPercentage), small_heap_bytes);
-    /* All below the heap is mapped in any case, and each thread takes nearly 100 MB. */
-    uint64_t address_bytes = MAX(os_address_space_bytes(), 2 * GB + 128 * MB) - 2 * GB;
+    /* The 2 GB below the heap are mapped in any case, and each thread takes up to 160 MB. */
+    uint64_t address_bytes = MAX(os_address_space_bytes(), 3 * GB + 128 * MB) - 3 * GB;
     return MIN(MIN(heap_bytes, address_bytes / 4), HEAP_LIMIT_BYTES);
 }
 

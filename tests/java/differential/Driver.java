@@ -13,7 +13,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Random;
 
 /**
@@ -88,9 +87,11 @@ public final class Driver extends ClassLoader {
         }
     }
 
-    /** A failed cast's message has the loader's identity hash in it. */
+    /** A failed cast's message has an identity hash in it, and HotSpot cannot always tell what was null. */
     private void mixDetails(Throwable thrown) {
-        mix(thrown instanceof ClassCastException ? 0 : Objects.hashCode(thrown.getMessage()));
+        String message = thrown instanceof ClassCastException ? "" : String.valueOf(thrown.getMessage());
+        int cause = message.indexOf(" because");
+        mix((cause < 0 ? message : message.substring(0, cause)).hashCode());
         for (StackTraceElement frame : thrown.getStackTrace()) {
             if (frame.getClassName().indexOf('.') < 0) {
                 mix(frame.getMethodName().hashCode() + frame.getLineNumber());
@@ -128,7 +129,8 @@ public final class Driver extends ClassLoader {
             }
         }
         for (int at = 0, length = Array.getLength(array); at < length; at += STOCK_LENGTH / 2) {
-            System.arraycopy(stock, random.nextInt(STOCK_LENGTH / 2), array, at, Math.min(length - at, STOCK_LENGTH / 2));
+            int count = Math.min(length - at, STOCK_LENGTH / 2);
+            System.arraycopy(stock, random.nextInt(STOCK_LENGTH / 2), array, at, count);
         }
         return array;
     }
@@ -157,7 +159,8 @@ public final class Driver extends ClassLoader {
     }
 
     private Library.Base node(String name) throws ReflectiveOperationException {
-        return name == null ? null : (Library.Base) loadClass(name).getConstructor(int.class).newInstance((int) whole());
+        return name == null ? null
+                : (Library.Base) loadClass(name).getConstructor(int.class).newInstance((int) whole());
     }
 
     private Object node() throws ReflectiveOperationException {

@@ -162,7 +162,8 @@ abstract class Expressions {
             masked(3, 0);
             out.visitInsn(AALOAD);
         } else {
-            out.visitFieldInsn(GETSTATIC, "Main", (wide ? "wide" : chance(3) ? "other" : "array") + element, descriptor);
+            String family = wide ? "wide" : chance(3) ? "other" : "array";
+            out.visitFieldInsn(GETSTATIC, "Main", family + element, descriptor);
         }
     }
 
@@ -250,7 +251,8 @@ abstract class Expressions {
         } else if (depth > 0 && chance(5)) {
             choice(type, depth - 1);
         } else {
-            call(pick(depth > 0 && type != 'O' && chance(2) ? Callees.updating(type) : Callees.making(type)), depth - 1);
+            boolean updates = depth > 0 && type != 'O' && chance(2);
+            call(pick(updates ? Callees.updating(type) : Callees.making(type)), depth - 1);
         }
     }
 

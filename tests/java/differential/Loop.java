@@ -121,13 +121,14 @@ final class Loop {
         }
     }
 
-    /** scale * value + offset, where the offset may wrap and either may be an invariant that the compiler cannot see. */
+    /** scale * value + offset, where the offset may wrap, and either may be known only at run time. */
     private Expressions.Index linearIndex(Progression progression, boolean plain) {
         long span = (long) Math.abs(progression.step) * (trips - 1);
         int wanted = plain ? 1 : body.pick(1, 1, 1, 1, 1, -1, -1, 2, 3, -2, 4);
         int scale = Math.abs(wanted) * span < length ? wanted : Integer.signum(wanted);
         int slack = Math.max(0, (int) (length - 1 - Math.abs(scale) * span));
-        long lowest = scale * progression.step > 0 ? progression.first : progression.first + progression.step * (trips - 1L);
+        long lowest = scale * progression.step > 0 ? progression.first
+                : progression.first + progression.step * (trips - 1L);
         int offset = (int) (body.pick(0, 0, 0, slack, slack, Math.min(1, slack), slack / 2) - scale * lowest);
         Runnable factor = !plain && body.chance(8) ? invariant('I', () -> disturbed(scale)) : null;
         Runnable addend = !plain && body.chance(3) ? invariant('I', () -> disturbed(offset)) : null;
@@ -251,7 +252,8 @@ final class Loop {
         Progression follower = body.chance(4) ? follower() : null;
         int outerIndexes = body.indexes.size();
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
-            body.indexes.add(linearIndex(follower != null && left > 1 ? follower : counter, left == 1 && body.chance(2)));
+            Progression source = follower != null && left > 1 ? follower : counter;
+            body.indexes.add(linearIndex(source, left == 1 && body.chance(2)));
         }
 
         boolean irreducible = test == Test.TOP && body.chance(10);

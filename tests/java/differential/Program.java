@@ -67,7 +67,7 @@ final class Program {
         classes.put("Main", main.toByteArray());
     }
 
-    /** A letter is that of a primitive's descriptor, or L for a Node, P for a Pair, W for an Integer or O for a lambda. */
+    /** A letter is a primitive's descriptor, or L for a Node, P for a Pair, W for an Integer or O for a lambda. */
     static Type type(char letter) {
         int index = OBJECT_LETTERS.indexOf(letter);
         return Type.getType(index < 0 ? String.valueOf(letter) : OBJECT_TYPES.get(index));

@@ -16,7 +16,8 @@ agrees() {
     local seed status=0
     java "${@:2}" differential.Driver "${seeds[@]}" >stdout 2>stderr || status=$?
     seed=$(grep -vxFf stdout expected | head -1 | cut -d : -f 1) || true
-    [[ $status == 0 && ! $seed ]] || fail "$seed differs from HotSpot when $1, with status $status and: $JAVA_FLAGS ${*:2}"
+    [[ $status == 0 && ! $seed ]] ||
+        fail "$seed differs from HotSpot when $1, with status $status and: $JAVA_FLAGS ${*:2}"
 }
 
 agrees interpreted -Xint

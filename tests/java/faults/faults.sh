@@ -23,6 +23,7 @@ copy_home() {
 }
 
 # isolated SETUP COMMAND...: runs both in a mount namespace of their own.
+# shellcheck disable=SC2016
 isolated=(unshare --map-root-user --mount bash -ec 'eval "$0"; exec "$@"')
 
 # Some containers allow none.

@@ -19,8 +19,8 @@ for filled in 64k 56k; do
 done
 
 # As in a container whose root is read-only. The working folder stays writable, since it is open already.
-survives "${isolated[@]}" 'mount --rbind /tmp /tmp; mount -o remount,bind,ro /tmp; mount --bind -o ro /var/tmp /var/tmp; mount -t tmpfs none /dev/shm' \
-    env -u TMPDIR "$vm" "${busy[@]}"
+survives "${isolated[@]}" 'mount --rbind /tmp /tmp; mount -o remount,bind,ro /tmp
+    mount --bind -o ro /var/tmp /var/tmp; mount -t tmpfs none /dev/shm' env -u TMPDIR "$vm" "${busy[@]}"
 expect_compiled
 survives env TMPDIR=/no/such/folder "$vm" "${busy[@]}"
 expect_compiled
