@@ -35,6 +35,9 @@ INTRINSIC(union value, math_pow, union value base, union value exponent)
 {
     if (exponent.d == 2)
         return (union value){.d = base.d * base.d};
+    /* As on HotSpot; pow() may round the other way. */
+    if (exponent.d == 0.5 && base.d > 0)
+        return (union value){.d = sqrt(base.d)};
     /* C says that these are 1. */
     if (fabs(base.d) == 1 && !isfinite(exponent.d))
         return (union value){.d = NAN};

@@ -47,6 +47,8 @@ public class MathTest {
             equal((double) exponent, Math.log10(power));
             equal(power, Math.pow(10, exponent));
         }
+        equal(Math.sqrt(1.0 / 723), Math.pow(1.0 / 723, 0.5));
+        equal(0.0, Math.pow(-0.0, 0.5));
         equal(0x1p-54, Math.fma(0.1, 10, -1));
         equal(0x1p-26f, Math.fma(0.1f, 10f, -1f));
         equal(2.356194490192345, StrictMath.atan2(1, -1));
