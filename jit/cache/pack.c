@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
-enum { MAX_OPEN_PACKS = 24 };
+enum { MAX_OPEN_PACKS = 24, MAX_RECORD_BYTES = 64 * MB };
 
 struct pack_header {
     uint64_t index_checksum;
@@ -147,7 +147,8 @@ bool pack_search_next(struct pack_search *search)
         if (search->entry == pack->entries + pack->entry_count || search->entry->key != search->key) {
             search->pack++;
             search->entry = NULL;
-        } else if (pass(search, search->entry->checksum) && search->entry->size_bytes) {
+        } else if (pass(search, search->entry->checksum) && search->entry->size_bytes &&
+                   search->entry->size_bytes <= MAX_RECORD_BYTES) {
             search->found_count++;
             return true;
         }

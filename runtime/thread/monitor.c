@@ -48,7 +48,7 @@ static void enqueue(struct queue *queue, struct thread *thread, uint32_t state)
 {
     thread->blocking.next_queued = NULL;
     thread->blocking.previous_queued = queue->last;
-    *(queue->last ? &queue->last->blocking.next_queued : &queue->first) = thread;
+    store_relaxed(queue->last ? &queue->last->blocking.next_queued : &queue->first, thread);
     queue->last = thread;
     store_release(&thread->blocking.queue, state);
 }
@@ -56,7 +56,7 @@ static void enqueue(struct queue *queue, struct thread *thread, uint32_t state)
 static void dequeue(struct queue *queue, const struct thread *thread)
 {
     struct thread *next = thread->blocking.next_queued, *previous = thread->blocking.previous_queued;
-    *(previous ? &previous->blocking.next_queued : &queue->first) = next;
+    store_relaxed(previous ? &previous->blocking.next_queued : &queue->first, next);
     *(next ? &next->blocking.previous_queued : &queue->last) = previous;
 }
 
@@ -154,8 +154,8 @@ static bool take_unreserved(struct thread *self, handle_t object)
     reservation_cancel(self, object);
     if (change_lock_bits(*object, LOCK_FREE, LOCK_HELD))
         return true;
-    if (!object_class(*object)->shares_monitors)
-        object_class(*object)->shares_monitors = true;
+    if (!load_relaxed(&object_class(*object)->shares_monitors))
+        store_relaxed(&object_class(*object)->shares_monitors, true);
     object_identity_hash(self, *object);
     reservation_cancel(self, object);
     return false;

@@ -19,7 +19,7 @@ static inline struct lock_entry *lock_stack_find(const struct thread *thread, re
 
 static inline bool monitor_take_free(struct thread *self, ref_t object, uint32_t state, bool *reserved)
 {
-    bool may_reserve = !(state >> HASH_SHIFT) && !object_class(object)->shares_monitors;
+    bool may_reserve = !(state >> HASH_SHIFT) && !load_relaxed(&object_class(object)->shares_monitors);
     if (may_reserve && !self->reservation && ++self->unreserved_locks >= LOCKS_BEFORE_RESERVING)
         return false;
     *reserved = may_reserve && self->reservation;
