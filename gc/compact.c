@@ -300,7 +300,7 @@ static void compact_part(UNUSED struct worker *worker, size_t part)
 static int64_t log_phase(uint64_t id, const char *name, int64_t start_nanos)
 {
     int64_t now = monotonic_nanos();
-    log_info(LOG_GC_PHASES, "GC(%" PRIu64 ") %s %.3fms", id, name, (double)(now - start_nanos) / 1e6);
+    log_info(LOG_GC_PHASES, "GC(%" PRIu64 ") %s %.3fms", id, name, (double)(now - start_nanos) / NANOS_PER_MILLI);
     return now;
 }
 

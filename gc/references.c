@@ -149,7 +149,7 @@ void references_publish(void)
 {
     free_bytes_after_collection = heap_max_bytes() - MIN(heap_used_bytes(), heap_max_bytes());
     if (soft_clock_exists())
-        *soft_clock() = os_uptime_nanos() / 1000000; /* the clock starts at 0 */
+        *soft_clock() = os_uptime_nanos() / NANOS_PER_MILLI; /* the clock starts at 0 */
     if (pending)
         references_wake_handler();
 }

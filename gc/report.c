@@ -115,12 +115,7 @@ static const char *pause_name(const struct collection *collection)
     return collection->collector == COLLECTOR_YOUNG ? "Young" : "Full";
 }
 
-static int64_t thread_nanos(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
-}
+static int64_t thread_nanos(void) { return clock_nanos(CLOCK_THREAD_CPUTIME_ID); }
 
 int64_t collection_work_nanos(void) { return thread_nanos() - thread_nanos_at_start; }
 

@@ -16,7 +16,7 @@
 #include <atomic_ops.h>
 #include <sys/param.h>
 
-enum { CACHE_LINE_BYTES = 64, CARD_BYTES = 1 << CARD_SHIFT, PAGE_BYTES = 4096, HUGE_PAGE_BYTES = 2 << 20 };
+enum { CARD_BYTES = 1 << CARD_SHIFT, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct space {
     _Alignas(CACHE_LINE_BYTES) AO_t top;

@@ -152,7 +152,7 @@ struct cache_listing *cache_list(int root)
         if (folder < 0)
             continue;
         if (!fstat(folder, &status)) {
-            int64_t used_nanos = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+            int64_t used_nanos = timespec_nanos(status.st_mtim);
             arrput(listing, ((struct cache_listing){checked_format("%s", names[i]), folder_bytes(folder), used_nanos}));
         }
         close(folder);

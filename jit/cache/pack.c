@@ -260,10 +260,7 @@ static bool write_pack(int file, uint64_t seed, struct candidate *candidates, ui
 /* Later than every name in the folder, even if the clock has gone back. */
 static char *next_name(char *const *names)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    uint64_t stamp = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec,
-             newest = names ? strtoull(names[0], NULL, 16) : 0;
+    uint64_t stamp = clock_nanos(CLOCK_REALTIME), newest = names ? strtoull(names[0], NULL, 16) : 0;
     return checked_format("%016lx" PACK_SUFFIX, stamp > newest ? stamp : newest + 1);
 }
 

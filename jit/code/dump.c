@@ -211,7 +211,7 @@ static void log_event(uint32_t id, const struct code *code, uint32_t loop_bci, u
     AUTO_FREE char *line = checked_format("%5u %c %-4s  %s%s (%u bytes)  %s", id, loop_bci == JOB_NONE ? ' ' : '%',
                                           tier_name(tier), name, loop, code->length, event);
     if (flags.PrintCompilation)
-        dprintf(STDOUT_FILENO, "%7ld %s\n", os_uptime_nanos() / 1000000, line);
+        dprintf(STDOUT_FILENO, "%7ld %s\n", os_uptime_nanos() / NANOS_PER_MILLI, line);
     log_info(LOG_JIT_COMPILATION, "%s", line);
 }
 

@@ -116,7 +116,7 @@ bool heir_is_affordable(void)
 {
     AUTO_FREE char *sizes = text_read_file("/proc/self/statm");
     const char *resident_pages = sizes ? strchr(sizes, ' ') : NULL;
-    return resident_pages && strtoull(resident_pages, NULL, 10) * (size_t)getpagesize() < 2 * GB;
+    return resident_pages && strtoull(resident_pages, NULL, 10) * PAGE_BYTES < 2 * GB;
 }
 
 void worker_kill(void) { kill(-group, SIGKILL); }

@@ -33,7 +33,6 @@ enum {
     LINGER_BASE_SECONDS = 2,
     LINGER_FACTOR = 50,
     TICK_MILLIS = 200,
-    NANOS_PER_SECOND = 1000 * 1000 * 1000,
 };
 
 struct task {

@@ -74,9 +74,8 @@ char *checked_format(const char *format, ...)
 
 void free_indirect(void *pointer_address) { free(*(void **)pointer_address); }
 
-int64_t monotonic_nanos(void)
+int64_t clock_nanos(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1000000000 + now.tv_nsec;
+    return clock_gettime(clock, &now) == 0 ? timespec_nanos(now) : -1;
 }

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
 #define NOINLINE __attribute__((noinline))
@@ -19,6 +20,9 @@
 #define KB ((size_t)1 << 10)
 #define MB ((size_t)1 << 20)
 #define GB ((size_t)1 << 30)
+
+enum { CACHE_LINE_BYTES = 64, PAGE_BYTES = 4096 };
+enum { NANOS_PER_MILLI = 1000 * 1000, NANOS_PER_SECOND = 1000 * NANOS_PER_MILLI };
 
 /* Marks a global that is saved and restored together with metaspace and the booted heap. It may hold numbers, heap
  * references and metaspace addresses, never an address from malloc, libjvm or pthreads. Every global that points
@@ -59,4 +63,7 @@ char *checked_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((retu
 void free_indirect(void *pointer_address);
 #define AUTO_FREE __attribute__((cleanup(free_indirect)))
 
-int64_t monotonic_nanos(void);
+static inline int64_t timespec_nanos(struct timespec time) { return time.tv_sec * NANOS_PER_SECOND + time.tv_nsec; }
+/* -1 if there is no such clock. */
+int64_t clock_nanos(clockid_t clock);
+static inline int64_t monotonic_nanos(void) { return clock_nanos(CLOCK_MONOTONIC); }

@@ -10,8 +10,6 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NANOS_PER_MILLI = 1000 * 1000 };
-
 struct deadline {
     int64_t nanos; /* INT64_MAX for never */
     bool wall_clock;
@@ -35,7 +33,7 @@ static inline struct deadline deadline_in(int64_t amount, int64_t unit_nanos)
 /* Sleeps if the word holds expected, and may wake for no reason. False once the deadline has passed. */
 static inline bool futex_wait(uint32_t *word, uint32_t expected, struct deadline deadline)
 {
-    struct timespec time = {deadline.nanos / 1000000000, deadline.nanos % 1000000000};
+    struct timespec time = {deadline.nanos / NANOS_PER_SECOND, deadline.nanos % NANOS_PER_SECOND};
     int operation = FUTEX_WAIT_BITSET_PRIVATE | (deadline.wall_clock ? FUTEX_CLOCK_REALTIME : 0);
     return syscall(SYS_futex, word, operation, expected, deadline_is_set(deadline) ? &time : NULL, NULL,
                    FUTEX_BITSET_MATCH_ANY) == 0 ||

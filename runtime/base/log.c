@@ -65,7 +65,7 @@ static void format_time(char *text, size_t size_bytes, struct timespec now, bool
     struct tm parts;
     (utc ? gmtime_r : localtime_r)(&now.tv_sec, &parts);
     char format[32];
-    snprintf(format, sizeof format, "%%FT%%T.%03d%%z", (int)(now.tv_nsec / 1000000));
+    snprintf(format, sizeof format, "%%FT%%T.%03d%%z", (int)(now.tv_nsec / NANOS_PER_MILLI));
     strftime(text, size_bytes, format, &parts);
 }
 
@@ -76,9 +76,9 @@ static void decorate(char *text, size_t size, enum decorator decorator, enum log
     switch (decorator) {
     case DECORATOR_time:
     case DECORATOR_utctime: format_time(text, size, now, decorator == DECORATOR_utctime); break;
-    case DECORATOR_uptime: snprintf(text, size, "%.3fs", (double)os_uptime_nanos() / 1e9); break;
-    case DECORATOR_timemillis: snprintf(text, size, "%ldms", now.tv_sec * 1000 + now.tv_nsec / 1000000); break;
-    case DECORATOR_uptimemillis: snprintf(text, size, "%" PRId64 "ms", os_uptime_nanos() / 1000000); break;
+    case DECORATOR_uptime: snprintf(text, size, "%.3fs", (double)os_uptime_nanos() / NANOS_PER_SECOND); break;
+    case DECORATOR_timemillis: snprintf(text, size, "%ldms", now.tv_sec * 1000 + now.tv_nsec / NANOS_PER_MILLI); break;
+    case DECORATOR_uptimemillis: snprintf(text, size, "%" PRId64 "ms", os_uptime_nanos() / NANOS_PER_MILLI); break;
     case DECORATOR_timenanos: snprintf(text, size, "%" PRId64 "ns", monotonic_nanos()); break;
     case DECORATOR_uptimenanos: snprintf(text, size, "%" PRId64 "ns", os_uptime_nanos()); break;
     case DECORATOR_hostname: gethostname(text, size); break;

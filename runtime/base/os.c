@@ -27,9 +27,7 @@ static const char *java_home;
 
 void os_init(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    start_millis = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    start_millis = clock_nanos(CLOCK_REALTIME) / NANOS_PER_MILLI;
     start_nanos = monotonic_nanos();
 }
 
@@ -67,7 +65,7 @@ uint64_t os_memory_bytes(void)
 {
     if (flags.MaxRAM)
         return flags.MaxRAM;
-    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
+    uint64_t physical = (uint64_t)sysconf(_SC_PHYS_PAGES) * PAGE_BYTES;
     return MIN(physical, container_limits().memory_bytes);
 }
 

@@ -86,7 +86,7 @@ static struct thread *start_rooms(enum snapshot_stage mapped)
         classes_boot(self);
     if (!flags.SaveSnapshot)
         jit_init(property_get("sun.java.command"));
-    log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / 1e6);
+    log_info(LOG_STARTUPTIME, "Rooms started at %.3f ms", (double)os_uptime_nanos() / NANOS_PER_MILLI);
     return self;
 }
 
@@ -120,7 +120,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
     inspect_start(self);
     if (!agents_start(self))
         vm_fail_with_exception(self);
-    log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / 1e6);
+    log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / NANOS_PER_MILLI);
 
     if (property_get("sun.java.launcher"))
         main_stack_create(self);

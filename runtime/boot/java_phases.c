@@ -27,7 +27,7 @@ static bool set_unsafe_constants(struct thread *self)
     if (!constants)
         return false;
     STATIC_VALUE(int32_t, constants, "ADDRESS_SIZE0") = sizeof(void *);
-    STATIC_VALUE(int32_t, constants, "PAGE_SIZE") = getpagesize();
+    STATIC_VALUE(int32_t, constants, "PAGE_SIZE") = PAGE_BYTES;
     STATIC_VALUE(bool, constants, "BIG_ENDIAN") = false;
     STATIC_VALUE(bool, constants, "UNALIGNED_ACCESS") = true;
     STATIC_VALUE(int32_t, constants, "DATA_CACHE_LINE_FLUSH_SIZE") = 0;
@@ -52,7 +52,7 @@ static bool run_phase(struct thread *self, const char *name, const char *descrip
         return false;
     if (strchr(descriptor, 'I') && result.i != 0)
         exit(1);
-    log_info(LOG_STARTUPTIME, "System.%s done at %.3f ms", name, (double)os_uptime_nanos() / 1e6);
+    log_info(LOG_STARTUPTIME, "System.%s done at %.3f ms", name, (double)os_uptime_nanos() / NANOS_PER_MILLI);
     return true;
 }
 

@@ -14,8 +14,6 @@
 #include <sys/uio.h>
 #include <unistd.h>
 
-enum { PAGE_BYTES = 4096 };
-
 /* The linker defines these round the section. */
 extern char saved_start[] __asm__("__start_dewar_saved"), saved_end[] __asm__("__stop_dewar_saved");
 

@@ -272,7 +272,7 @@ COMMAND(system_properties) { return command_print_properties(self, "serializePro
 
 COMMAND(uptime)
 {
-    fprintf(out, "%.3f s\n", (double)os_uptime_nanos() / 1e9);
+    fprintf(out, "%.3f s\n", (double)os_uptime_nanos() / NANOS_PER_SECOND);
     return true;
 }
 

@@ -123,7 +123,7 @@ static void print_settings(FILE *out, UNUSED const struct crash *crash)
     AUTO_FREE char *arguments = options_joined();
     fprintf(out, "\nCommand line: %s %s\nFlags: ", arguments, property_get("sun.java.command") ?: "");
     flags_print_changed(out);
-    fprintf(out, "Uptime: %.3f s\n", (double)os_uptime_nanos() / 1e9);
+    fprintf(out, "Uptime: %.3f s\n", (double)os_uptime_nanos() / NANOS_PER_SECOND);
     fprintf(out, "Heap: %zu KB used, %zu KB committed\n", heap_used_bytes() / KB, heap_committed_bytes() / KB);
 }
 

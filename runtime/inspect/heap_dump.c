@@ -317,7 +317,7 @@ void heap_dump_and_say(struct thread *self, const char *path, int gzip_level, FI
         fprintf(out, "Unable to create %s: %m\n", path);
     else
         fprintf(out, "Heap dump file created [%" PRId64 " bytes in %.3f secs]\n", size_bytes,
-                (double)(monotonic_nanos() - start_nanos) / 1e9);
+                (double)(monotonic_nanos() - start_nanos) / NANOS_PER_SECOND);
     fflush(out);
 }
 

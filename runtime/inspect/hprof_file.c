@@ -105,7 +105,7 @@ struct hprof *hprof_open(const char *path, int gzip_level)
     static const char format[] = "JAVA PROFILE 1.0.2";
     hprof_bytes(file, format, sizeof format);
     hprof_u4(file, HPROF_ID_BYTES);
-    hprof_number(file, os_start_time_millis() + os_uptime_nanos() / 1000000, 8);
+    hprof_number(file, os_start_time_millis() + os_uptime_nanos() / NANOS_PER_MILLI, 8);
     return file;
 }
 

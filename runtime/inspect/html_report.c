@@ -67,18 +67,19 @@ static void add_body(json_t *body, void *run)
 static json_t *describe_collector(enum heap_collector collector)
 {
     return json_pack("{s:I, s:f}", "count", collector_statistics[collector].count, "ms",
-                     (double)collector_statistics[collector].total_nanos / 1e6);
+                     (double)collector_statistics[collector].total_nanos / NANOS_PER_MILLI);
 }
 
 static json_t *describe_run(struct thread *self)
 {
     json_t *run = sampler_describe(self);
     AUTO_FREE char *arguments = options_joined();
-    json_object_update_new(
-        run, json_pack("{s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "command",
-                       json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments), "vm",
-                       VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / 1e6, "classes", class_counts.loaded,
-                       "young", describe_collector(COLLECTOR_YOUNG), "full", describe_collector(COLLECTOR_FULL)));
+    json_object_update_new(run,
+                           json_pack("{s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "command",
+                                     json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments),
+                                     "vm", VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / NANOS_PER_MILLI,
+                                     "classes", class_counts.loaded, "young", describe_collector(COLLECTOR_YOUNG),
+                                     "full", describe_collector(COLLECTOR_FULL)));
     json_object_set_new(run, "code", json_array());
     jit_describe(self, NULL, add_body, run);
     json_object_del(run, "instructions");

@@ -218,9 +218,10 @@ static void put_constant_text(struct pass *pass, const char *name, const char *t
 static void put_constants(struct pass *pass)
 {
     AUTO_FREE char *arguments = options_joined();
-    put_number(pass, "sun.os.hrt.", "frequency", UNIT_HERTZ, 1000000000);
+    put_number(pass, "sun.os.hrt.", "frequency", UNIT_HERTZ, NANOS_PER_SECOND);
     put_number(pass, "sun.rt.", "createVmBeginTime", UNIT_NONE, os_start_time_millis());
-    put_number(pass, "sun.rt.", "vmInitDoneTime", UNIT_NONE, os_start_time_millis() + os_uptime_nanos() / 1000000);
+    put_number(pass, "sun.rt.", "vmInitDoneTime", UNIT_NONE,
+               os_start_time_millis() + os_uptime_nanos() / NANOS_PER_MILLI);
     put_constant_text(pass, "sun.rt.jvmCapabilities", flags.DisableAttachMechanism ? "00000000" : "10000000");
     put_constant_text(pass, "sun.rt.javaCommand", property_get("sun.java.command"));
     put_constant_text(pass, "java.rt.vmArgs", arguments);

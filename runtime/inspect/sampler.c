@@ -69,7 +69,7 @@ static struct memory_point *points;
 static struct pause *pauses;
 static int64_t least_gap_nanos; /* between points */
 
-static double to_millis(int64_t nanos) { return (double)nanos / 1e6; }
+static double to_millis(int64_t nanos) { return (double)nanos / NANOS_PER_MILLI; }
 
 static struct method_time *time_of(struct activation at)
 {

@@ -97,8 +97,8 @@ static void print_heading(FILE *out, const struct thread *thread)
                 FIELD(bool, thread->object, offsets.Thread_daemon) ? "daemon " : "",
                 FIELD(int32_t, thread->object, offsets.Thread_priority));
     fprintf(out, "os_prio=0 cpu=%.2fms allocated=%" PRIu64 "B tid=0x%016" PRIxPTR " nid=0x%x %s  [0x%016" PRIxPTR "]\n",
-            (double)thread_cpu_nanos(thread, false) / 1e6, heap_thread_allocated_bytes(thread), (uintptr_t)thread,
-            thread->os_id, words_for(thread).doing, (uintptr_t)thread->top_frame);
+            (double)thread_cpu_nanos(thread, false) / NANOS_PER_MILLI, heap_thread_allocated_bytes(thread),
+            (uintptr_t)thread, thread->os_id, words_for(thread).doing, (uintptr_t)thread->top_frame);
     if (thread->object)
         fprintf(out, "   java.lang.Thread.State: %s\n", thread_state_text(thread));
 }

@@ -2,22 +2,8 @@
 #include "runtime/jdk/intrinsic.h"
 
 #include <jni.h>
-#include <time.h>
 
-enum { NANOS_PER_SECOND = 1000000000, NANOS_PER_MILLI = 1000000, MILLIS_PER_SECOND = 1000 };
-
-static struct timespec wall_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now;
-}
-
-static int64_t wall_clock_millis(void)
-{
-    struct timespec now = wall_clock();
-    return now.tv_sec * MILLIS_PER_SECOND + now.tv_nsec / NANOS_PER_MILLI;
-}
+static int64_t wall_clock_millis(void) { return clock_nanos(CLOCK_REALTIME) / NANOS_PER_MILLI; }
 
 INTRINSIC(int64_t, system_currentTimeMillis) { return wall_clock_millis(); }
 INTRINSIC(int64_t, system_nanoTime) { return monotonic_nanos(); }
@@ -29,9 +15,8 @@ JNIEXPORT jlong JVM_NanoTime(UNUSED JNIEnv *env, UNUSED jclass ignored) { return
 JNIEXPORT jlong JVM_GetNanoTimeAdjustment(UNUSED JNIEnv *env, UNUSED jclass ignored, jlong offset_seconds)
 {
     const int64_t farthest_seconds = INT64_C(1) << 32;
-    struct timespec now = wall_clock();
-    int64_t seconds = now.tv_sec - offset_seconds;
+    int64_t now = clock_nanos(CLOCK_REALTIME), seconds = now / NANOS_PER_SECOND - offset_seconds;
     if (seconds >= farthest_seconds || seconds <= -farthest_seconds)
         return -1;
-    return seconds * NANOS_PER_SECOND + now.tv_nsec;
+    return seconds * NANOS_PER_SECOND + now % NANOS_PER_SECOND;
 }

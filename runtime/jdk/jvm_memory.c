@@ -30,7 +30,7 @@ JNIEXPORT jlong JVM_MaxMemory(void) { return (jlong)heap_max_bytes(); }
 /* Milliseconds since a collection last looked at every object. */
 JNIEXPORT jlong JVM_MaxObjectInspectionAge(void)
 {
-    return (os_uptime_nanos() - load_relaxed(&collector_statistics[COLLECTOR_FULL].last.end_nanos)) / 1000000;
+    return (os_uptime_nanos() - load_relaxed(&collector_statistics[COLLECTOR_FULL].last.end_nanos)) / NANOS_PER_MILLI;
 }
 
 JNIEXPORT jstring JVM_InternString(JNIEnv *env, jstring string)

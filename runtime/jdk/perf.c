@@ -23,7 +23,7 @@ enum { LAST_VARIABILITY = 3, LAST_UNIT = 6, MODE_READ_ONLY = 0 };
 
 PERF(void, registerNatives) {}
 PERF(jlong, highResCounter) { return os_uptime_nanos(); }
-PERF(jlong, highResFrequency) { return 1000000000; }
+PERF(jlong, highResFrequency) { return NANOS_PER_SECOND; }
 
 static bool check_counter(struct thread *self, jstring name, jint variability, jint units)
 {

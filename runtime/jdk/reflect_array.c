@@ -8,8 +8,6 @@
 
 #include <classfile_constants.h>
 
-enum { MAX_DIMENSIONS = 255 };
-
 /* libjava names a type as newarray does. */
 static char type_for_code(unsigned code) { return "ZCFDBSIJ"[code - JVM_T_BOOLEAN]; }
 

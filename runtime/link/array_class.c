@@ -7,8 +7,6 @@
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 static char *array_name(const struct klass *element)
 {
     if (class_is_primitive(element))

@@ -7,8 +7,6 @@
 
 #include <stdlib.h>
 
-enum { CACHE_LINE_BYTES = 64 };
-
 static bool is_boot_class(const struct klass *klass, const struct symbol *name)
 {
     return klass->name == name && klass->loader == boot_loader;

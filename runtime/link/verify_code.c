@@ -4,10 +4,9 @@
 #include "runtime/link/members.h"
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
+#include "runtime/model/descriptor.h"
 
 #include <ctype.h>
-
-enum { MAX_DIMENSIONS = 255 };
 
 static const uint8_t *instruction(const struct verifier *verifier) { return verifier->code->bytes + verifier->bci; }
 static vtype_t object_type(void) { return low_from(SYMBOL("java/lang/Object")); }

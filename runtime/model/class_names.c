@@ -3,8 +3,6 @@
 #include "runtime/model/class_parser.h"
 #include "runtime/model/descriptor.h"
 
-enum { MAX_DIMENSIONS = 255 };
-
 static bool is_continuation(uint8_t byte) { return (byte & 0xC0) == 0x80; }
 
 /* Whether all eight bytes are from 1 to 127. */

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+enum { MAX_DIMENSIONS = 255 };
+
 static inline char descriptor_type(const char *descriptor) { return *descriptor == '[' ? 'L' : *descriptor; }
 
 /* Just past one field descriptor. Parameters are walked as: for (p = text + 1; *p != ')'; p = descriptor_skip(p)) */

@@ -8,7 +8,6 @@
 #include <string.h>
 #include <sys/mman.h>
 
-#define PAGE_BYTES (4 * KB)
 #define HANDLE_AREA_BYTES (64 * MB)
 /* Past the interpreter's limit, for the frames that compiled code hands over without a check. */
 #define INTERP_RESERVE_BYTES (8 * MB)

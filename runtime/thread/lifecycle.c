@@ -381,8 +381,5 @@ int64_t thread_cpu_nanos(const struct thread *thread, bool user_only)
         return 0;
     /* Linux's clock for a thread id, which unlike a pthread_t is safe to use if the thread died without detaching. */
     enum { PER_THREAD = 4, USER_TIME = 1, ALL_TIME = 2 };
-    struct timespec time;
-    if (clock_gettime(~thread->os_id * 8 | PER_THREAD | (user_only ? USER_TIME : ALL_TIME), &time) != 0)
-        return -1;
-    return time.tv_sec * 1000000000 + time.tv_nsec;
+    return clock_nanos(~thread->os_id * 8 | PER_THREAD | (user_only ? USER_TIME : ALL_TIME));
 }

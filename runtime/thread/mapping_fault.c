@@ -21,7 +21,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void restore_locked(struct replaced_page *page)
 {
     if (page->address && page->original != MAP_FAILED)
-        mremap(page->original, getpagesize(), getpagesize(), MREMAP_MAYMOVE | MREMAP_FIXED, page->address);
+        mremap(page->original, PAGE_BYTES, PAGE_BYTES, MREMAP_MAYMOVE | MREMAP_FIXED, page->address);
     page->address = NULL;
 }
 
@@ -32,9 +32,8 @@ static bool replace_locked(void *address)
             return true;
     struct replaced_page *page = &replaced[next_replaced++ % MOST_REPLACED];
     restore_locked(page);
-    *page = (struct replaced_page){address, mremap(address, 0, getpagesize(), MREMAP_MAYMOVE)};
-    return mmap(address, getpagesize(), PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) ==
-           address;
+    *page = (struct replaced_page){address, mremap(address, 0, PAGE_BYTES, MREMAP_MAYMOVE)};
+    return mmap(address, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == address;
 }
 
 bool mapping_fault_absorb(const siginfo_t *info)
@@ -46,7 +45,7 @@ bool mapping_fault_absorb(const siginfo_t *info)
         return false;
     int interrupted_errno = errno;
     pthread_mutex_lock(&lock);
-    bool absorbed = replace_locked((void *)(address - address % getpagesize()));
+    bool absorbed = replace_locked((void *)(address - address % PAGE_BYTES));
     pthread_mutex_unlock(&lock);
     thread_request_attention(self, ATTENTION_MAPPING_FAULT);
     errno = interrupted_errno;

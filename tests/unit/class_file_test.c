@@ -24,7 +24,7 @@ static const uint8_t sample[] =
     "\0\1" "\0\x10\0\0\0\2\0\3";
 /* clang-format on */
 
-enum { SAMPLE_BYTES = sizeof sample - 1, PAGE_BYTES = 4096 };
+enum { SAMPLE_BYTES = sizeof sample - 1 };
 
 /* The input ends where an unreadable page begins. */
 static uint8_t *input_end;

@@ -29,7 +29,7 @@ static void show_last_run(int folder)
 static void show(int root, const struct cache_listing *program)
 {
     char used[32];
-    strftime(used, sizeof used, "%F %T", localtime(&(time_t){program->used_nanos / 1000000000}));
+    strftime(used, sizeof used, "%F %T", localtime(&(time_t){program->used_nanos / NANOS_PER_SECOND}));
     int length = program_name_length(program->name);
     printf("%.*s\n    %lu KB, last used %s, build %s\n", length, program->name, (program->size_bytes + KB - 1) / KB,
            used, program->name + length + strlen(FOLDER_MARK));
