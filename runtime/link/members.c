@@ -228,7 +228,7 @@ struct method *method_select(struct thread *self, struct klass *receiver_class, 
         throw_not_implemented(self, receiver_class, resolved->holder);
     } else if (choice.rival) {
         throw_conflict(self, receiver_class, resolved);
-    } else if (choice.concrete) {
+    } else if (choice.concrete || (choice.abstract && !(choice.abstract->access & ACC_PUBLIC))) {
         AUTO_FREE char *name = method_external_name(receiver_class, resolved->name, resolved->descriptor);
         throw_new(self, EXC_ILLEGAL_ACCESS, "'%s'", name);
     } else {

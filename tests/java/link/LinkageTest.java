@@ -141,6 +141,8 @@ public class LinkageTest {
         classes.add(ACC_PUBLIC, "HelpedLater", "Plain", "Helper");
         classes.add(ACC_PUBLIC, "Base", OBJECT, "Face", "Helper");
         classes.add(ACC_PUBLIC, "p/Helped", "Base");
+        classes.add(ACC_PUBLIC, "Shy", OBJECT, "Face").visitMethod(ACC_PROTECTED | ACC_ABSTRACT, "who", TEXT, null, null);
+        thrown(IllegalAccessError.class, () -> classes.who("Face", "Shy"));
         equal("Receiver class HelpedLater does not define or inherit an implementation of the resolved method "
                 + "'abstract java.lang.String who()' of interface Face.",
                 thrown(AbstractMethodError.class, () -> classes.who("Plain", "HelpedLater")).getMessage());
