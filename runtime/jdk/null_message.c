@@ -57,17 +57,17 @@ static uint32_t merge_stacks(struct analysis *analysis, uint32_t one, uint32_t o
     return one;
 }
 
-/* Whether the target had not been reached before. */
-static bool flow_to(struct analysis *analysis, uint32_t target, struct state state)
+/* Merges the target's state into *state, and gives it the result. Whether it had not been reached before. */
+static bool flow_to(struct analysis *analysis, uint32_t target, struct state *state)
 {
     if (target >= analysis->code->length)
         return false;
     struct state old = analysis->states[target];
     if (old.reached) {
-        state.written_locals |= old.written_locals;
-        state.top = merge_stacks(analysis, state.top, old.top);
+        state->written_locals |= old.written_locals;
+        state->top = merge_stacks(analysis, state->top, old.top);
     }
-    analysis->states[target] = state;
+    analysis->states[target] = *state;
     return !old.reached;
 }
 
@@ -94,20 +94,19 @@ static struct state state_after(struct analysis *analysis, uint32_t bci)
     return state;
 }
 
-/* Whether it reached an instruction for the first time. */
+/* Whether it reached an instruction for the first time. The messages must be vague where HotSpot's are, so nothing
+ * comes back from a subroutine, a switch falls through, and what is lost at one successor stays lost for the later
+ * ones, of which a switch's default is the first. */
 static bool flow_from(struct analysis *analysis, uint32_t bci)
 {
     const uint8_t *bytes = analysis->code->bytes;
     struct state state = state_after(analysis, bci);
-    bool progress = false;
-    for (uint32_t i = 0; i < bytecode_target_count(bytes, bci); i++)
-        progress |= flow_to(analysis, bytecode_nth_target(bytes, bci, i), state);
     enum opcode opcode = bytecode_opcode(bytes, bci);
-    if (opcode == OP_JSR || opcode == OP_JSR_W)
-        state = analysis->states[bci];
-    else if (opcode_has(opcode, BC_ENDS))
-        return progress;
-    return flow_to(analysis, bci + bytecode_length(bytes, bci), state) || progress;
+    bool falls_through = !opcode_has(opcode, BC_ENDS) || opcode_has(opcode, BC_SWITCHES);
+    bool progress = falls_through && flow_to(analysis, bci + bytecode_length(bytes, bci), &state);
+    for (uint32_t i = 0, count = bytecode_target_count(bytes, bci); i < count; i++)
+        progress |= flow_to(analysis, bytecode_nth_target(bytes, bci, (i + count - 1) % count), &state);
+    return progress;
 }
 
 /* Like HotSpot's, this stops on first reaching the goal, so what a loop stores later does not count. */
@@ -118,7 +117,7 @@ static void analyse(struct analysis *analysis, uint32_t goal)
     analysis->states[0].reached = true;
     for (size_t i = 0; i < code->handler_count; i++)
         flow_to(analysis, code_handler(code, i).target,
-                (struct state){.top = push(analysis, 0, NO_SOURCE), .reached = true});
+                &(struct state){.top = push(analysis, 0, NO_SOURCE), .reached = true});
     for (bool progress = true; progress;) {
         progress = false;
         for (uint32_t bci = 0; bci < code->length; bci += bytecode_length(code->bytes, bci)) {

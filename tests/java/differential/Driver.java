@@ -87,11 +87,9 @@ public final class Driver extends ClassLoader {
         }
     }
 
-    /** A failed cast's message has an identity hash in it, and HotSpot cannot always tell what was null. */
+    /** A failed cast's message has the loader's identity hash in it. */
     private void mixDetails(Throwable thrown) {
-        String message = thrown instanceof ClassCastException ? "" : String.valueOf(thrown.getMessage());
-        int cause = message.indexOf(" because");
-        mix((cause < 0 ? message : message.substring(0, cause)).hashCode());
+        mix(thrown instanceof ClassCastException ? 0 : String.valueOf(thrown.getMessage()).hashCode());
         for (StackTraceElement frame : thrown.getStackTrace()) {
             if (frame.getClassName().indexOf('.') < 0) {
                 mix(frame.getMethodName().hashCode() + frame.getLineNumber());

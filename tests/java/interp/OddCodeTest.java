@@ -13,6 +13,7 @@ import jdk.internal.org.objectweb.asm.Label;
 public final class OddCodeTest {
     public static void main(String[] args) throws Throwable {
         subroutineWithLocalOfEitherType();
+        nullMessageAfterSubroutine();
         loopTestedAtItsEnd();
         sparseLocals();
         narrowing();
@@ -53,6 +54,23 @@ public final class OddCodeTest {
     }
 
     /** The body is reached only by a backward branch, with the sum on the operand stack. */
+    /** HotSpot does not say what was null in code that only a ret reaches. */
+    private static void nullMessageAfterSubroutine() throws Throwable {
+        Method method = method("([I)I", code -> {
+            Label subroutine = new Label();
+            code.visitJumpInsn(JSR, subroutine);
+            code.visitVarInsn(ALOAD, 0);
+            code.visitInsn(ARRAYLENGTH);
+            code.visitInsn(IRETURN);
+
+            code.visitLabel(subroutine);
+            code.visitVarInsn(ASTORE, 1);
+            code.visitVarInsn(RET, 1);
+        });
+        equal("Cannot read the array length",
+                thrown(NullPointerException.class, () -> call(method, (Object) null)).getMessage());
+    }
+
     private static void loopTestedAtItsEnd() throws Throwable {
         Method method = method("(I)I", code -> {
             Label body = new Label();
