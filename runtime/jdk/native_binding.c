@@ -81,7 +81,8 @@ static void describe(struct native_binding *binding, const struct method *method
     if (floats > DIRECT_FLOATS || 2 + count - floats > DIRECT_INTEGERS)
         binding->cif = describe_for_ffi(parameters, method->result_type);
     uint16_t *positions = checked_calloc(count, sizeof *positions);
-    for (uint16_t i = 0, next_integer = 2, next_float = DIRECT_INTEGERS; i < count; i++)
+    uint16_t next_integer = 2, next_float = DIRECT_INTEGERS;
+    for (unsigned i = 0; i < count; i++)
         positions[i] = !binding->cif && strchr("FD", parameters[i]) ? next_float++ : next_integer++;
     binding->positions = positions;
     binding->simple =

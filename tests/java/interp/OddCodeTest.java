@@ -53,7 +53,6 @@ public final class OddCodeTest {
         repeat(method, "12345678", 0);
     }
 
-    /** The body is reached only by a backward branch, with the sum on the operand stack. */
     /** HotSpot does not say what was null in code that only a ret reaches. */
     private static void nullMessageAfterSubroutine() throws Throwable {
         Method method = method("([I)I", code -> {
@@ -71,6 +70,7 @@ public final class OddCodeTest {
                 thrown(NullPointerException.class, () -> call(method, (Object) null)).getMessage());
     }
 
+    /** The body is reached only by a backward branch, with the sum on the operand stack. */
     private static void loopTestedAtItsEnd() throws Throwable {
         Method method = method("(I)I", code -> {
             Label body = new Label();
