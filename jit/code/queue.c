@@ -113,7 +113,8 @@ static void send_profiles(const struct compilation *compilation)
     }
 }
 
-/* Nothing polls meanwhile, so the request outlasts this. */
+/* Nothing polls meanwhile, so the code is not unloaded. But a thread that finds a cached body may cancel the request.
+ */
 static void translate(enum message_kind kind, uint64_t id, struct compile_request wanted, struct order_terms terms)
 {
     struct compilation compilation;
@@ -131,9 +132,10 @@ static void translate(enum message_kind kind, uint64_t id, struct compile_reques
         arrfree(order.facts);
     }
     jit_lock();
-    struct request *request = hmgetp(requests, id);
-    request->target->shape = shape;
-    if (compilation.refusal) {
+    struct request *request = hmgetp_null(requests, id);
+    if (request)
+        request->target->shape = shape;
+    if (request && compilation.refusal) {
         policy_refused(request->target, compilation.refusal);
         end_request(request);
     }
