@@ -1,0 +1,1 @@
+../../apps/src/Bank.java

@@ -1,0 +1,1 @@
+../../apps/src/WebShop.java
