@@ -1,4 +1,4 @@
-add_library(cache_files STATIC jit/cache/folder.c jit/cache/pack.c jit/notes.c
+add_library(cache_files STATIC jit/cache/folder.c jit/cache/pack.c jit/cache/progress.c jit/notes.c
     runtime/base/base.c runtime/base/containers.c runtime/base/files.c runtime/base/text.c)
 target_link_libraries(cache_files PUBLIC :libxxhash.a z)
 

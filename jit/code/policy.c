@@ -5,6 +5,7 @@
 #include "jit/cache/cache.h"
 #include "jit/cache/history.h"
 #include "jit/code/dump.h"
+#include "jit/code/loss.h"
 #include "jit/code/queue.h"
 #include "jit/directives.h"
 #include "jit/ir/exit_history.h"
@@ -142,8 +143,9 @@ static void open_body(struct target *target, struct body *body)
     }
     if (body->origin != ORIGIN_FRESH)
         cache_count(body->origin == ORIGIN_CACHED ? CACHE_HIT : CACHE_SHIPPED, 1);
+    /* It was only waiting for a cached body, so its heat is no reason to start a worker. */
     if (body->origin == ORIGIN_CACHED)
-        queue_forgive_heat(target);
+        loss_forgive_heat(target->heat);
     dump_note_arrival(body);
     if (old)
         body_retire(old);

@@ -5,6 +5,7 @@
 #include "jit/cache/history.h"
 #include "jit/channel.h"
 #include "jit/code/dump.h"
+#include "jit/code/loss.h"
 #include "jit/code/worker.h"
 #include "jit/passes/compile.h"
 #include "jit/totals.h"
@@ -25,12 +26,6 @@ enum {
     MAX_WORKER_STARTS = 3, /* in a row, with no body from any */
     /* A worker that has jobs speaks every second. After this long without a word it is taken to have hung. */
     SILENCE_MILLIS = 8000,
-    /* A worker is started only once the interpreter has spent about this share of the run in hot methods. A unit of
-     * heat is taken to be 20 nanoseconds a turn. So a program that is compiled stops starting one. */
-    START_SHARE = 32,
-    START_LEAST_NANOS = 4 * NANOS_PER_MILLI,
-    START_MOST_NANOS = 30 * NANOS_PER_MILLI,
-    TURN_NANOS = 20,
     /* A run with this many hits leaves a request for its exit, unless it has this much heat or the run is long. */
     PATIENT_HITS = 32,
     URGENT_HEAT = 256,
@@ -50,7 +45,7 @@ struct request {
 
 /* Guarded by the JIT's lock. */
 static struct request *requests;
-static uint64_t last_request, total_heat;
+static uint64_t last_request;
 static uint64_t *untranslated; /* oldest first, from next_untranslated */
 static size_t next_untranslated;
 static uint32_t backlog; /* requests that have been queued */
@@ -275,20 +270,14 @@ static void run(struct thread *self, UNUSED void *argument)
         exchange_messages(self, !translate_next());
 }
 
-static bool is_worth_a_worker(void)
-{
-    int64_t wanted_nanos = MIN(MAX(os_uptime_nanos() / START_SHARE, START_LEAST_NANOS), START_MOST_NANOS);
-    return (double)total_heat * (double)flags.CompileThreshold * TURN_NANOS >= (double)wanted_nanos;
-}
-
 static bool can_wait_for_exit(const struct target *target)
 {
     if (flags.TrainShippedCode || !flags.BackgroundCompilation)
         return flags.TrainShippedCode;
-    if ((!started && !is_worth_a_worker()) || target->heat <= backlog / BACKLOG_PER_HEAT)
+    if ((!started && !loss_is_worth_a_worker()) || target->heat <= backlog / BACKLOG_PER_HEAT)
         return true;
-    return cache_counted(CACHE_HIT) >= PATIENT_HITS && target->heat < URGENT_HEAT &&
-           os_uptime_nanos() / NANOS_PER_MILLI < PATIENCE_MILLIS;
+    return (flags.LingerSeconds > 0 || flags.FinishCompilation) && cache_counted(CACHE_HIT) >= PATIENT_HITS &&
+           target->heat < URGENT_HEAT && os_uptime_nanos() / NANOS_PER_MILLI < PATIENCE_MILLIS;
 }
 
 static void ring(void)
@@ -345,12 +334,11 @@ void queue_add(struct target *target)
 void queue_heat(struct target *target, uint32_t amount)
 {
     target->heat += amount;
-    total_heat += amount;
+    if (!target->refusal)
+        loss_add_heat(amount);
     if (target->request && !closed)
         attend_to(hmgetp(requests, target->request));
 }
-
-void queue_forgive_heat(const struct target *target) { total_heat -= MIN(total_heat, target->heat); }
 
 /* A request of 0 stands for all of them. */
 void queue_await(struct thread *self, uint64_t request)
@@ -403,6 +391,8 @@ static _Noreturn void run_heir(bool has_jobs)
     take_last_requests();
     if (channel.descriptor < 0 && hmlen(requests))
         channel.descriptor = worker_start();
+    else if (channel.descriptor < 0)
+        loss_count_run();
     while (channel.descriptor >= 0 && (translate_next() || channel.output)) {
         channel_send(&channel);
         if (channel.output)
@@ -436,11 +426,13 @@ static void bequeath(struct thread *self, bool has_jobs)
 void queue_shutdown(struct thread *self)
 {
     jit_lock();
-    bool has_jobs = !closed && (started || is_worth_a_worker());
+    bool learns = loss_review(), has_jobs = !closed && (started || loss_is_worth_a_worker());
+    if (learns && !has_jobs && !flags.FinishCompilation)
+        loss_count_run();
     jit_unlock();
     if (flags.FinishCompilation)
         finish(self);
-    else if (flags.LingerSeconds > 0 && (saved_classes_review() || has_jobs) && heir_is_affordable() &&
+    else if (flags.LingerSeconds > 0 && ((learns && saved_classes_review()) || has_jobs) && heir_is_affordable() &&
              cache_is_writable())
         bequeath(self, has_jobs);
 }

@@ -8,8 +8,6 @@
 void queue_add(struct target *target);
 /* The target has cost more time, which makes a request for it more urgent. */
 void queue_heat(struct target *target, uint32_t amount);
-/* It was only waiting for a cached body, so its heat is no reason to start a worker. */
-void queue_forgive_heat(const struct target *target);
 void queue_cancel(struct target *target);
 
 /* These are called without the lock, and may collect. */

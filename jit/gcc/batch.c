@@ -102,7 +102,7 @@ static const uint8_t *assemble(struct scratch source, size_t *size_bytes)
     return file;
 }
 
-static uint64_t cpu_micros(void)
+uint64_t cpu_micros(void)
 {
     uint64_t micros = 0;
     for (int who = RUSAGE_CHILDREN; who <= RUSAGE_SELF; who++) {

@@ -14,6 +14,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
@@ -256,21 +257,24 @@ static void serve(void)
 
 static bool has_work(void) { return arrlen(tasks) || arrlen(children) || vm.descriptor >= 0; }
 
-static void linger(int64_t limit_seconds)
+/* Returns whether the run has had its due: all was compiled, or at least half of the time went into compiling. */
+static bool linger(int64_t limit_seconds)
 {
     if (!limit_seconds || !has_work() || !store_claim_lingering())
-        return;
+        return !has_work();
     for (ptrdiff_t i = 0; i < arrlen(children); i++)
         idle_demote(children[i].id);
     idle_enter();
     hurried = true;
     int64_t budget_seconds = LINGER_BASE_SECONDS + run_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
-    int64_t deadline =
-        monotonic_nanos() + (budget_seconds < limit_seconds ? budget_seconds : limit_seconds) * NANOS_PER_SECOND;
+    int64_t budget_nanos = MIN(budget_seconds, limit_seconds) * NANOS_PER_SECOND;
+    int64_t deadline = monotonic_nanos() + budget_nanos;
+    uint64_t due_micros = cpu_micros() + (uint64_t)budget_nanos / 2 / 1000;
     while (has_work() && store_is_open() && monotonic_nanos() < deadline) {
         awaits_turn = !store_take_turn();
         serve();
     }
+    return !has_work() || cpu_micros() >= due_micros;
 }
 
 static const char *option(char **arguments, const char *prefix)
@@ -302,7 +306,8 @@ int main(UNUSED int count, char **arguments)
         serve();
     if (!run_nanos)
         run_nanos = monotonic_nanos() - start_nanos;
-    linger(strtol(option(arguments, "--linger="), NULL, 10));
+    if (linger(strtol(option(arguments, "--linger="), NULL, 10)))
+        store_count_run();
     for (ptrdiff_t i = 0; i < arrlen(children); i++) {
         kill(children[i].id, SIGKILL);
         waitpid(children[i].id, NULL, 0);

@@ -2,6 +2,7 @@
 
 #include "jit/cache/folder.h"
 #include "jit/cache/pack.h"
+#include "jit/cache/progress.h"
 #include "runtime/base/containers.h"
 
 #include <fcntl.h>
@@ -72,6 +73,12 @@ bool store_claim_lingering(void)
 }
 
 bool store_take_turn(void) { return store_is_open() && !flock(WORKER_CACHE_ROOT, LOCK_EX | LOCK_NB); }
+
+void store_count_run(void)
+{
+    if (store_is_open())
+        progress_count_run(cache_note_open(folder, PROGRESS_NOTE));
+}
 
 void store_close(void)
 {

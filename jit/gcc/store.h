@@ -19,5 +19,8 @@ bool store_is_open(void);
 bool store_claim_lingering(void);
 bool store_take_turn(void);
 
+/* See jit/cache/progress.h. */
+void store_count_run(void);
+
 /* Leaves the program with one pack, and the cache within its bound. */
 void store_close(void);

@@ -1,0 +1,36 @@
+package cache;
+
+/** Usage: Waiter EARLY_CALLS. Two methods whose cached bodies name a class that is not loaded when they first run. */
+public class Waiter {
+    static class Late {
+        static int mix(int value) {
+            return value * 31 + 7;
+        }
+    }
+
+    static class Report {
+        static long of(long sum) {
+            return sum ^ sum >>> 7;
+        }
+    }
+
+    static int step(int value) {
+        return value < 0 ? value * 3 : Late.mix(value);
+    }
+
+    static long sumAndReport(int turns) {
+        long sum = 0;
+        for (int turn = 0; turn < turns; turn++)
+            sum = sum * 3 + turn;
+        return Report.of(sum);
+    }
+
+    public static void main(String[] arguments) {
+        long sum = 0;
+        for (int round = 0; round < 3; round++)
+            sum += sumAndReport(30_000);
+        for (int value = -Integer.parseInt(arguments[0]); value < 9_000; value++)
+            sum += step(value);
+        System.out.println(sum);
+    }
+}
