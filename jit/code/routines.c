@@ -4,6 +4,7 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/members.h"
 #include "runtime/link/resolve.h"
+#include "runtime/thread/attention.h"
 #include "runtime/thread/monitor.h"
 
 #include <math.h>
@@ -42,6 +43,8 @@ static ref_t new_multi_array(struct klass *array_class, uint64_t dimensions, con
 
 static bool exit_monitor(uint64_t object) { return monitor_exit(current_thread, (ref_t)object); }
 
+static bool attend(void) { return thread_attend(current_thread); }
+
 void routines_install(void)
 {
     const void *routines[ROUTINE_COUNT] = {
@@ -49,6 +52,7 @@ void routines_install(void)
         [ROUTINE_DISPATCH] = routine_dispatch,
         [ROUTINE_NEW_MULTI_ARRAY] = new_multi_array,
         [ROUTINE_MONITOR_EXIT] = exit_monitor,
+        [ROUTINE_ATTEND] = attend,
         [ROUTINE_FMOD] = fmod,
         [ROUTINE_FMA] = fma,
         [ROUTINE_FMAF] = fmaf,

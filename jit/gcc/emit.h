@@ -4,6 +4,7 @@
  *     emit_arithmetic.c  operations on numbers
  *     emit_memory.c      loads, stores and atomics
  *     emit_runtime.c     calls, allocation, monitors, polls and exits
+ *     emit_native.c      calls of JNI functions, in line
  *     emit_probes.c      the commonest case of dispatch, subtype checks and locking, in line
  *     emit_base.c        short ways to say things to libgccjit
  *
@@ -188,6 +189,10 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
 
 /* On a back edge of warm code. */
 void count_iteration(struct emitter *e);
+
+/* emit_native.c. words are the bits of the operands, and the frame record is linked. Gives the result's bits. */
+enum { NATIVE_FRAME_SPILLS = 2 };
+rvalue call_native(struct emitter *e, const struct job_instruction *call, const rvalue *words);
 
 /* emit_probes.c. Those that give a value give 0 or 1. */
 struct callee {

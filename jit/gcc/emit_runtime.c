@@ -208,6 +208,16 @@ static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
     return end_call(e, call, bits);
 }
 
+static rvalue emit_native_call(struct emitter *e, const struct job_instruction *call)
+{
+    rvalue *words = call_arguments(e, call, 1);
+    words[0] = use_unsigned(e, call, 0);
+    begin_call(e, call);
+    rvalue bits = call_native(e, call, words);
+    arrfree(words);
+    return end_call(e, call, bits);
+}
+
 static rvalue emit_leaf_call(struct emitter *e, const struct job_instruction *call)
 {
     rvalue *arguments = call_arguments(e, call, 0);
@@ -398,6 +408,7 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_CALL_VIRTUAL:
     case JOB_CALL_DISPATCH:
     case JOB_CALL_INTERFACE: return emit_call(e, instruction);
+    case JOB_CALL_NATIVE: return emit_native_call(e, instruction);
     case JOB_CALL_LEAF: return emit_leaf_call(e, instruction);
     case JOB_NEW:
         return emit_allocation(e, instruction, NULL, constant(e, U64, instruction->number), instruction->number);

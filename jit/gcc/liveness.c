@@ -29,8 +29,7 @@ uint32_t set_next(const struct liveness *liveness, const uint64_t *set, uint32_t
 
 bool operation_calls(enum job_operation operation)
 {
-    return operation == JOB_CALL || operation == JOB_CALL_VIRTUAL || operation == JOB_CALL_INTERFACE ||
-           operation == JOB_CALL_DISPATCH || operation == JOB_NEW_MULTI_ARRAY;
+    return (operation >= JOB_CALL && operation < JOB_CALL_LEAF) || operation == JOB_NEW_MULTI_ARRAY;
 }
 
 static bool add_once(uint32_t **list, uint32_t item)

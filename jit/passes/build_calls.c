@@ -9,6 +9,7 @@
 
 /* Where other classes get a dispatched call, one must have this share of the calls to be tested for. */
 static const double MIN_RECEIVER_SHARES[] = {[TIER_WARM] = 0.3, [TIER_HOT] = 0.08};
+static const double MIN_JNI_FREQUENCY = 0.1;
 enum { FEW_RECEIVERS = 3 };
 
 static void call_dispatched(struct builder *builder, const struct call *call, struct method *resolved);
@@ -37,10 +38,33 @@ static struct node *add_call(struct builder *builder, const struct call *call, s
     return result;
 }
 
+/* Whether to spend the code for calling a JNI function here, and not through the method's entry. */
+static bool calls_jni_in_line(const struct builder *builder, const struct method *method)
+{
+    return (method->access & (ACC_NATIVE | ACC_SYNCHRONIZED)) == ACC_NATIVE &&
+           intrinsic_effect(method->intrinsic) == INTRINSIC_HINT && builder->graph->tier == TIER_HOT &&
+           builder->graph->block->frequency >= MIN_JNI_FREQUENCY;
+}
+
+static struct node *add_jni_call(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct call jni = *call;
+    if (method_is_static(method)) {
+        jni.arguments = ARENA_NEW(&builder->graph->arena, struct node *, ++jni.count);
+        jni.arguments[0] =
+            graph_object(builder->graph, query_mirror(builder->query, query_holder(builder->query, method)));
+        memcpy(jni.arguments + 1, call->arguments, call->count * sizeof(struct node *));
+    }
+    struct node model = {.operation = JOB_CALL_NATIVE, .index = call->count, .detail = (uint8_t)method->result_type};
+    return add_call(builder, &jni, model, graph_method(builder->graph, method));
+}
+
 struct node *build_plain_call(struct builder *builder, const struct call *call, struct method *method)
 {
     if (method->intrinsic && intrinsic_effect(method->intrinsic) <= INTRINSIC_LEAF)
         return add_call(builder, call, (struct node){.operation = JOB_CALL_LEAF, .index = method->intrinsic}, NULL);
+    if (calls_jni_in_line(builder, method) && type_of_letter(call->result_type) == type_of_letter(method->result_type))
+        return add_jni_call(builder, call, method);
     return add_call(builder, call, (struct node){.operation = JOB_CALL}, graph_method(builder->graph, method));
 }
 

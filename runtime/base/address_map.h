@@ -8,6 +8,7 @@
 #include "runtime/base/base.h"
 
 #define CARD_TABLE_START 0x08000000UL /* one byte for every 512 bytes of address below HEAP_END */
+#define NATIVE_FUNCTIONS_START 0x0C000000UL
 #define STUBS_START 0x0FF00000UL
 #define CODE_CACHE_START 0x10000000UL
 #define METASPACE_START 0x20000000UL

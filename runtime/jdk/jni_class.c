@@ -143,7 +143,7 @@ static bool register_native(struct thread *self, const struct klass *klass, cons
                          named ? "is not declared as native" : "name or signature does not match");
     }
     native_log_binding("Registering JNI", method, "");
-    store_release(&native_binding_for(method)->function, row->fnPtr);
+    native_bind(method, row->fnPtr);
     return true;
 }
 
@@ -160,11 +160,9 @@ static jint unregister_natives(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
     const struct klass *klass = jni_class(mirror);
-    for (unsigned slot = 0; slot < class_method_slots(klass); slot++) {
-        uint32_t binding = class_method_at(klass, slot)->native_binding;
-        if (binding)
-            store_release(&native_bindings[binding].function, NULL);
-    }
+    for (unsigned slot = 0; slot < class_method_slots(klass); slot++)
+        if (class_method_at(klass, slot)->native_binding)
+            native_bind(class_method_at(klass, slot), NULL);
     return JNI_OK;
 }
 

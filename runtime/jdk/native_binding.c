@@ -19,8 +19,6 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { MOST_BINDINGS = 1 << 22 };
-
 struct native_binding *native_bindings;
 struct native_binding_hooks native_binding_hooks;
 
@@ -40,6 +38,7 @@ static void free_unloaded_bindings(void)
             free((uint16_t *)native_bindings[index].positions);
             free(native_bindings[index].cif);
             native_bindings[index] = (struct native_binding){0};
+            native_functions[index] = NULL;
             arrput(free_bindings, index);
         }
 }
@@ -47,7 +46,7 @@ static void free_unloaded_bindings(void)
 void native_bindings_init(void)
 {
     classes_on_unloading(free_unloaded_bindings);
-    native_bindings = mmap(NULL, MOST_BINDINGS * sizeof *native_bindings, PROT_READ | PROT_WRITE,
+    native_bindings = mmap(NULL, MOST_NATIVE_BINDINGS * sizeof *native_bindings, PROT_READ | PROT_WRITE,
                            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (native_bindings == MAP_FAILED)
         cannot_continue("Could not reserve the table of native methods: %m");
@@ -98,7 +97,7 @@ struct native_binding *native_binding_for(struct method *method)
     if (!method->native_binding && arrlen(free_bindings)) {
         store_release(&method->native_binding, arrpop(free_bindings));
     } else if (!method->native_binding) {
-        if (++last_binding == MOST_BINDINGS)
+        if (++last_binding == MOST_NATIVE_BINDINGS)
             fatal("too many native methods");
         store_release(&method->native_binding, last_binding);
     }
@@ -107,6 +106,11 @@ struct native_binding *native_binding_for(struct method *method)
         describe(binding, method);
     pthread_mutex_unlock(&bindings_mutex);
     return binding;
+}
+
+void native_bind(struct method *method, void *function)
+{
+    store_release(&native_functions[native_binding_for(method) - native_bindings], function);
 }
 
 /* False for a name that JNI cannot spell: a digit from 0 to 3 after an underscore would read as an escape. */
@@ -282,7 +286,7 @@ void *native_bind_by_name(struct thread *self, struct method *method)
         native_log_binding("Dynamic-linking", method, " ... JNI");
         if (flags.SaveSnapshot)
             note_for_snapshot(method);
-        store_release(&native_binding_for(method)->function, function);
+        native_bind(method, function);
     } else if (!self->exception) {
         AUTO_FREE char *name = method_external_name(method->holder, method->name, method->descriptor);
         throw_new(self, EXC_UNSATISFIED_LINK, "'%s'", name);

@@ -2,6 +2,7 @@
  * Bindings are kept outside metaspace, which holds only their indexes. */
 #pragma once
 
+#include "runtime/model/entry.h"
 #include "runtime/model/klass.h"
 #include "runtime/model/thread.h"
 
@@ -15,7 +16,6 @@ enum { DIRECT_INTEGERS = 10, DIRECT_FLOATS = 8 };
 enum { SIMPLE_PARAMETERS = 4 };
 
 struct native_binding {
-    void *function;         /* NULL while unbound; load with acquire */
     const char *parameters; /* a type letter for each declared parameter */
     /* For each, its index among the arguments: of a direct call, the integers and then the floats. */
     const uint16_t *positions;
@@ -24,13 +24,16 @@ struct native_binding {
     uint8_t references; /* if simple, a bit for each parameter that is one */
 };
 
-/* By method->native_binding. Row 0 is never bound. */
+/* By method->native_binding. Row 0 is never used. */
 extern struct native_binding *native_bindings;
 
 void native_bindings_init(void);
 
 /* The method's row, made if need be. Never collects. */
 struct native_binding *native_binding_for(struct method *method);
+
+/* function is NULL to unbind the method. Never collects. */
+void native_bind(struct method *method, void *function);
 
 /* Looks the function up by its JNI name and binds it. May collect; NULL means that an exception is pending. */
 void *native_bind_by_name(struct thread *self, struct method *method);

@@ -1,4 +1,5 @@
-/* Calling a JNI method. Integer arguments are widened to whole registers, which suits a callee of any width. */
+/* Calling a JNI method. Integer arguments are widened to whole registers, which suits a callee of any width.
+ * Hot code does the usual case in line, in jit/gcc/emit_native.c. */
 #include "runtime/jdk/jni_functions.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/link/throw.h"
@@ -79,10 +80,9 @@ enum { NAMED_ARGUMENTS = 5 };
 static NOINLINE uint64_t call_in_general(struct thread *self, struct method *method, const uint64_t *named,
                                          va_list rest)
 {
-    const struct native_binding *binding = &native_bindings[load_acquire(&method->native_binding)];
-    void *function = load_acquire(&binding->function);
-    if (!function)
-        binding = native_binding_for(method);
+    void *function = load_acquire(&native_functions[load_acquire(&method->native_binding)]);
+    const struct native_binding *binding =
+        function ? &native_bindings[method->native_binding] : native_binding_for(method);
 
     unsigned taken = !method_is_static(method);
     ref_t subject = taken ? (ref_t)named[0] : method->holder->mirror;
@@ -144,8 +144,9 @@ static ALWAYS_INLINE uint64_t call_simply(struct thread *self, struct method *me
 uint64_t native_call(struct method *method, uint64_t a, uint64_t b, uint64_t c, uint64_t d, uint64_t e, ...)
 {
     struct thread *self = current_thread;
-    const struct native_binding *binding = &native_bindings[load_acquire(&method->native_binding)];
-    void *function = load_acquire(&binding->function);
+    uint32_t row = load_acquire(&method->native_binding);
+    const struct native_binding *binding = &native_bindings[row];
+    void *function = load_acquire(&native_functions[row]);
     if (likely(function && binding->simple))
         return method_is_static(method)
                    ? call_simply(self, method, function, binding->references, method->holder->mirror, a, b, c, d)

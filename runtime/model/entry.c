@@ -5,7 +5,8 @@
 
 bool entry_stubs_init(void)
 {
-    return map_fixed(STUBS_START, (size_t)STUB_COUNT * STUB_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC);
+    return map_fixed(STUBS_START, (size_t)STUB_COUNT * STUB_BYTES, PROT_READ | PROT_WRITE | PROT_EXEC) &&
+           map_fixed(NATIVE_FUNCTIONS_START, MOST_NATIVE_BINDINGS * sizeof *native_functions, PROT_READ | PROT_WRITE);
 }
 
 void entry_stub_bind(unsigned stub, const void *function)

@@ -1,4 +1,4 @@
-/* runtime/model/entry.h: stubs at fixed addresses that jump into libjvm.
+/* runtime/model/entry.h: stubs at fixed addresses that jump into libjvm, and the table of JNI functions.
  * They let metaspace and compiled code name a C function in 32 bits that are the same in every run. */
 #pragma once
 
@@ -15,6 +15,11 @@ enum entry_stub {
 enum { STUB_BYTES = 16 };
 
 #define STUB_ENTRY(stub) ((low_t)(STUBS_START + (size_t)(stub)*STUB_BYTES))
+
+/* The C function of each JNI method, by its native_binding: NULL while unbound, as row 0 always is. Load with acquire.
+ */
+enum { MOST_NATIVE_BINDINGS = 1 << 22 };
+static void **const native_functions = (void **)NATIVE_FUNCTIONS_START;
 
 MUST_CHECK bool entry_stubs_init(void);
 
