@@ -135,12 +135,19 @@ static bool recurses_too_often(const struct builder *builder, const struct metho
     return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
 }
 
+/* The VM's function for this is there to show a stack walk the context, so without one the bytecode serves. */
+static bool is_plainly_privileged(const struct call *call, const struct method *method)
+{
+    return intrinsic_runs_privileged(method->intrinsic) && node_is(call->arguments[1], 0);
+}
+
 /* Why not even a part of it may be inlined, or NULL. */
-static const char *objection(const struct builder *builder, const struct method *method)
+static const char *objection(const struct builder *builder, const struct call *call, const struct method *method)
 {
     if (!method->code || method->access & ACC_NATIVE)
         return "not inlined: it has no bytecode";
-    if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT)
+    if (method->intrinsic && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT &&
+        !is_plainly_privileged(call, method))
         return "not inlined: the VM implements it";
     if (method->traits & METHOD_DONT_INLINE && !(method->traits & METHOD_FORCE_INLINE))
         return "not inlined: its annotation says so";
@@ -193,7 +200,7 @@ static const bool *choose_quick_paths(const struct builder *builder, const struc
 struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
                                 double frequency)
 {
-    const char *reason = objection(builder, method);
+    const char *reason = objection(builder, call, method);
     if (reason)
         return (struct inlining){.reason = reason};
     struct block_map *map = builder_map(builder, method->code);

@@ -26,19 +26,24 @@ static bool only_forwards(const struct method *method)
            (method->holder == classes.Method && method->name == SYMBOL("invoke"));
 }
 
+/* The class on whose behalf the walk's current method runs, or NULL. */
+static const struct klass *find_caller(struct stack_walk *walk)
+{
+    while (stack_walk_next(walk))
+        if (!only_forwards(walk->at.method))
+            return walk->at.method->holder;
+    return NULL;
+}
+
 JNIEXPORT jclass JVM_GetCallerClass(JNIEnv *env)
 {
     VM_ENTRY(env);
     struct stack_walk walk = stack_walk_start(self);
-    for (int depth = 0; stack_walk_next(&walk); depth++) {
-        const struct method *method = walk.at.method;
-        if (depth >= 2 && !only_forwards(method))
-            return jni_mirror(self, method->holder);
-        if (depth == 1 && !(method->traits & METHOD_CALLER_SENSITIVE)) {
-            throw_new(self, EXC_INTERNAL, "CallerSensitive annotation expected at frame %d", depth);
-            break;
-        }
-    }
+    if (!stack_walk_next(&walk) || !stack_walk_next(&walk))
+        return NULL;
+    if (walk.at.method->traits & METHOD_CALLER_SENSITIVE)
+        return jni_mirror(self, find_caller(&walk));
+    throw_new(self, EXC_INTERNAL, "CallerSensitive annotation expected at frame 1");
     return NULL;
 }
 
@@ -65,10 +70,11 @@ JNIEXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv *env)
     return NULL;
 }
 
-/* AccessController.executePrivileged runs in C, so that a walk finds its arguments whatever tier called it. */
+/* AccessController.executePrivileged runs in C, so that a walk finds its context whatever tier called it. Its bytecode
+ * runs only where the compiler has inlined it, having seen that there is none. */
 struct privileged_frame {
     struct frame frame;
-    handle_t context, caller;
+    handle_t context;
 };
 
 static ref_t run_action(struct thread *self, struct klass *interface, ref_t action)
@@ -85,12 +91,12 @@ static struct klass *action_interface(struct thread *self, const struct method *
                : JDK_CLASS(self, "java/security/PrivilegedExceptionAction");
 }
 
-static ref_t run_privileged(struct method *method, ref_t action, ref_t context, ref_t caller)
+static ref_t run_privileged(struct method *method, ref_t action, ref_t context)
 {
     struct thread *self = current_thread;
     HANDLE_SCOPE(self);
     handle_t kept = handle_new(self, action);
-    struct privileged_frame frame = {.context = handle_new(self, context), .caller = handle_new(self, caller)};
+    struct privileged_frame frame = {.context = handle_new(self, context)};
     frame_push_native(self, &frame.frame, method);
     struct klass *interface = action_interface(self, method);
     ref_t result = !interface ? 0 : *kept ? run_action(self, interface, *kept) : throw_null_pointer(self);
@@ -98,36 +104,37 @@ static ref_t run_privileged(struct method *method, ref_t action, ref_t context, 
     return result;
 }
 
-INTRINSIC(ref_t, access_executePrivileged, ref_t action, ref_t context, ref_t caller)
+INTRINSIC(ref_t, access_executePrivileged, ref_t action, ref_t context, UNUSED ref_t caller)
 {
-    return run_privileged(method, action, context, caller);
+    return run_privileged(method, action, context);
 }
 
-INTRINSIC(ref_t, access_executePrivilegedThrowing, ref_t action, ref_t context, ref_t caller)
+INTRINSIC(ref_t, access_executePrivilegedThrowing, ref_t action, ref_t context, UNUSED ref_t caller)
 {
-    return run_privileged(method, action, context, caller);
+    return run_privileged(method, action, context);
 }
 
-static const struct privileged_frame *privileged_frame_at(const struct stack_walk *walk)
-{
-    unsigned intrinsic = walk->at.method->intrinsic;
-    if (intrinsic != INTRINSIC_access_executePrivileged && intrinsic != INTRINSIC_access_executePrivilegedThrowing)
-        return NULL;
-    return (const struct privileged_frame *)walk->frame;
-}
+/* The innermost call of doPrivileged. */
+struct privilege {
+    bool found;
+    ref_t context;
+};
 
-static ref_t protection_domain(ref_t mirror) { return mirror ? field_ref(mirror, offsets.Class_protection_domain) : 0; }
-
-/* Stores the domains of the callers in the array, unless that is 0, and counts them. The walk ends at the innermost
- * privileged frame, if there is one. */
-static int32_t collect_domains(const struct thread *self, ref_t array, const struct privileged_frame **privileged)
+/* Stores the domains of the callers in the array, unless that is 0, and counts them. The last is the caller of the
+ * innermost doPrivileged, if there is one. */
+static int32_t collect_domains(const struct thread *self, ref_t array, struct privilege *privilege)
 {
     int32_t count = 0;
     ref_t previous = 0;
-    *privileged = NULL;
-    for (struct stack_walk walk = stack_walk_start(self); !*privileged && stack_walk_next(&walk);) {
-        *privileged = privileged_frame_at(&walk);
-        ref_t domain = protection_domain(*privileged ? *(*privileged)->caller : walk.at.method->holder->mirror);
+    *privilege = (struct privilege){0};
+    for (struct stack_walk walk = stack_walk_start(self); !privilege->found && stack_walk_next(&walk);) {
+        const struct klass *holder = walk.at.method->holder;
+        if (intrinsic_runs_privileged(walk.at.method->intrinsic)) {
+            *privilege =
+                (struct privilege){true, walk.at.code ? 0 : *((const struct privileged_frame *)walk.frame)->context};
+            holder = stack_walk_next(&walk) ? find_caller(&walk) : NULL;
+        }
+        ref_t domain = holder ? field_ref(holder->mirror, offsets.Class_protection_domain) : 0;
         if (!domain || domain == previous)
             continue;
         if (array)
@@ -142,26 +149,26 @@ static int32_t collect_domains(const struct thread *self, ref_t array, const str
 JNIEXPORT jobject JVM_GetStackAccessControlContext(JNIEnv *env, UNUSED jclass controller)
 {
     VM_ENTRY(env);
-    const struct privileged_frame *privileged;
-    int32_t count = collect_domains(self, 0, &privileged);
-    if (count == 0 && privileged && !*privileged->context)
+    struct privilege privilege;
+    int32_t count = collect_domains(self, 0, &privilege);
+    if (count == 0 && privilege.found && !privilege.context)
         return NULL;
 
-    handle_t domains = handle_new(self, 0);
+    handle_t domains = handle_new(self, 0), privileged_context = handle_new(self, privilege.context);
     if (count > 0) {
         struct klass *domain_class = JDK_CLASS(self, "java/security/ProtectionDomain");
         *domains = domain_class ? array_new_of(self, domain_class, count) : 0;
         if (!*domains)
             return NULL;
-        collect_domains(self, *domains, &privileged);
+        collect_domains(self, *domains, &privilege);
     }
     struct klass *type = JDK_CLASS(self, "java/security/AccessControlContext");
     ref_t context = type ? object_new(self, type) : 0;
     if (!context)
         return NULL;
     field_set_ref(context, JDK_OFFSET(type, "context"), *domains);
-    field_set_ref(context, JDK_OFFSET(type, "privilegedContext"), privileged ? *privileged->context : 0);
-    FIELD(bool, context, JDK_OFFSET(type, "isPrivileged")) = privileged != NULL;
+    field_set_ref(context, JDK_OFFSET(type, "privilegedContext"), *privileged_context);
+    FIELD(bool, context, JDK_OFFSET(type, "isPrivileged")) = privilege.found;
     FIELD(bool, context, JDK_OFFSET(type, "isAuthorized")) = true;
     return jni_local(self, context);
 }

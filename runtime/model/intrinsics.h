@@ -98,6 +98,12 @@ enum intrinsic {
 
 enum intrinsic_effect intrinsic_effect(enum intrinsic intrinsic);
 
+/* The one exception to the rule above: the compiler inlines AccessController.executePrivileged if it has no context. */
+static inline bool intrinsic_runs_privileged(enum intrinsic intrinsic)
+{
+    return intrinsic == INTRINSIC_access_executePrivileged || intrinsic == INTRINSIC_access_executePrivilegedThrowing;
+}
+
 /* Sets the intrinsic and the first entry of every method of a newly loaded class. */
 void methods_choose_entries(struct klass *klass);
 
