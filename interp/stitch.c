@@ -4,6 +4,7 @@
 #include "interp/stitch_plan.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/log.h"
 #include "runtime/base/perf_map.h"
 #include "runtime/link/load.h"
 
@@ -116,12 +117,14 @@ static uint64_t hash_plan(const struct step *steps, bool counting)
     return hash;
 }
 
-static void name_for_perf(const struct version *version)
+static void announce(const struct version *version)
 {
     const struct method *method = translation_code(version->key)->method;
     AUTO_FREE char *holder = class_external_name(method->holder);
-    perf_map_add(version->code, version->size_bytes, "%s.%s%s [stitched]", holder, method->name->text,
-                 method->descriptor->text);
+    AUTO_FREE char *name = checked_format("%s.%s%s [stitched]", holder, method->name->text, method->descriptor->text);
+    log_debug(LOG_JIT, "%s", name);
+    if (flags.DumpPerfMapAtExit)
+        perf_map_add(version->code, version->size_bytes, "%s", name);
 }
 
 static void stitch(struct translation *translation, const struct op *counter, bool counting)
@@ -138,8 +141,8 @@ static void stitch(struct translation *translation, const struct op *counter, bo
         if (version.code) {
             redirect(&version, steps);
             hmputs(current, version);
-            if (flags.DumpPerfMapAtExit)
-                name_for_perf(&version);
+            if (flags.DumpPerfMapAtExit || log_enabled(LOG_JIT, LEVEL_DEBUG))
+                announce(&version);
         }
     }
     arrfree(steps);

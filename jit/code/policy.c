@@ -261,6 +261,10 @@ static void request(struct target *target)
     cache_count(reason_to_compile(target), 1);
     target->compilations++;
     queue_add(target);
+    if (!flags.KeepOutgrownCode && target->body && target->request) {
+        body_retire(target->body);
+        profile_report_at_next_call(target->unit->code);
+    }
 }
 
 /* With the cache full, the oldest half of the bodies go; those that are still hot come back. */

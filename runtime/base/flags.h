@@ -71,6 +71,7 @@ typedef const char *flag_string;
     X(bool,   UseCompiler, true, "Compile hot methods (-Xint turns this off)") \
     X(bool,   BackgroundCompilation, true, "Keep running while a method compiles (-Xbatch waits for each)") \
     X(bool,   TieredCompilation, true, "Give a method a quickly compiled body before the best one") \
+    X(bool,   KeepOutgrownCode, true, "Run a body until its successor arrives; without this, -Xbatch waits for that too") \
     X(bool,   FinishCompilation, false, "Wait at exit until queued methods are compiled") \
     X(int,    CompileThreshold, 2000, "Calls and loop iterations that make a method hot") \
     X(int,    StitchThreshold, 300, "Calls and loop iterations after which a method is stitched; 0 never stitches") \
