@@ -21,13 +21,14 @@ final class Callees {
             "Double.doubleToLongBits(D)J", "Double.isNaN(D)Z")
             .map(text -> text.split("\\.|(?=\\()"))
             .map(parts -> new Program.Method("java/lang/" + parts[0], parts[1], parts[2], 4)).toList();
-    static final Program.Method MEDDLE = new Program.Method("differential/Driver", "meddle",
+    static final Program.Method MEDDLE = new Program.Method(Program.WORLD, "meddle",
             "(L" + Program.BASE + ";)L" + Program.BASE + ";", 10);
 
     /** Sorted, since reflection's order is not specified. */
-    private static final List<Program.Method> IDIOMS = Stream.of(Library.class.getDeclaredMethods())
+    private static final List<Program.Method> IDIOMS = Stream.of(Library.class, Lambdas.class)
+            .flatMap(owner -> Stream.of(owner.getDeclaredMethods()))
             .filter(method -> Modifier.isPublic(method.getModifiers()))
-            .map(method -> new Program.Method("differential/Library", method.getName(),
+            .map(method -> new Program.Method(Type.getInternalName(method.getDeclaringClass()), method.getName(),
                     Type.getMethodDescriptor(method), IDIOM_COST))
             .sorted(Comparator.comparing(method -> method.name() + method.descriptor())).toList();
 

@@ -5,82 +5,125 @@ import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.Array;
+import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Random;
+import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 
 /**
- * Usage: Driver FOLDER FIRST_SEED COUNT. Runs the programs that Generator wrote, and prints a line for each: its seed,
- * and a hash of all that each phase did. Phase 0 is tame, so that it is what gets compiled; phase 1 has extreme inputs
- * and takes rare paths; phase 2 adds a new subclass and nulls.
+ * Loads and runs one program, and hashes all that each phase did. Phase 0 is tame, so that it is what gets compiled;
+ * phase 1 has extreme inputs and takes rare paths; phase 2 adds a new subclass and nulls.
  *
  * <p>-Dtrace=true prints the hash after each call, and each exception.
  */
 public final class Driver extends ClassLoader {
-    static final List<String> FIELDS =
-            List.of("fieldZ", "fieldB", "fieldC", "fieldS", "fieldI", "fieldJ", "fieldF", "fieldD", "fieldL");
-    private static final int[] CALLS = {500, 300, 300};
-    private static final int CALLS_PER_STATE = 50;
-    private static final int STOCK_LENGTH = 200;
+    private static final int PHASES = 3;
+    private static final int CALLS_PER_STATE = 25;
+    private static final int CALLS_PER_MARATHON = 75;
+    private static final int STOCK_LENGTH = 128;
+    private static final int NODES_PER_ARRAY = 7;
+    private static final int[] NUDGES = {-2, -1, -1, 1, 1, 1, 2};
     private static final long[] EXTREMES = {0, -1, Integer.MIN_VALUE, Integer.MAX_VALUE, Long.MIN_VALUE, 1L << 32};
     private static final double[] REAL_EXTREMES = {-0.0, Double.NaN, Double.NEGATIVE_INFINITY, 1e300, 1e-320};
     private static final String[] NODES = {"Node", "NodeLeft", "NodeRight", "NodeDeep", "NodeLate", null};
     private static final boolean TRACE = Boolean.getBoolean("trace");
-
-    /* Programs read these. Nudges and the jolt are 0 in phase 0, and mostly 0 later; a nudge is at most 2. */
-    public static int phase;
-    public static int noise;
-    public static int nudge0;
-    public static int nudge1;
-    public static int nudge2;
-    public static int jolt;
-
-    private static Driver running;
+    private static final Map<String, byte[]> COPIED_CLASSES = new ConcurrentHashMap<>();
 
     private final File folder;
-    private final Random random;
-    private final Class<?> main;
+    private final SplittableRandom random;
+    private final Consumer<Driver> world;
+    private final Field[] statics;
+    private final Field[] nodeFields;
+    private final Map<String, Constructor<?>> constructors = new HashMap<>();
     /** By array class: this phase's values, from which arrays of primitives are cut. */
     private final Map<Class<?>, Object> stocks = new HashMap<>();
-    private final List<Field> nodeFields = new ArrayList<>();
+    /** By array class: the last one that was made, of the usual length. */
+    private final Map<Class<?>, Object> latest = new HashMap<>();
+    private int phase;
+    private int nudgeOneIn;
+    private int tameClasses;
     private long hash;
     private int exceptionCount;
     private int meddlings;
     private boolean lateIsLoaded;
 
-    private Driver(String root, long seed) throws ReflectiveOperationException {
-        folder = new File(root, Long.toString(seed));
-        random = new Random(seed);
-        main = loadClass("Main");
-        for (String name : FIELDS) {
-            nodeFields.add(loadClass("Node").getField(name));
+    @SuppressWarnings("unchecked")
+    Driver(File folder, long seed) throws ReflectiveOperationException {
+        this.folder = folder;
+        random = new SplittableRandom(seed);
+        world = (Consumer<Driver>) loadClass("differential.World").getConstructor().newInstance();
+        statics = fieldsOf("Main" + seed);
+        nodeFields = fieldsOf("Node");
+    }
+
+    /** Sorted, since reflection's order is not specified. */
+    private Field[] fieldsOf(String name) throws ClassNotFoundException {
+        Field[] fields = loadClass(name).getFields();
+        Arrays.sort(fields, Comparator.comparing(Field::getName));
+        return fields;
+    }
+
+    private static byte[] read(InputStream source) {
+        try (source) {
+            return source.readAllBytes();
+        } catch (IOException e) {
+            throw new AssertionError(e);
         }
     }
 
+    /** With its own library, a program gets the same profiles whichever others ran before it. */
     @Override
-    protected Class<?> findClass(String name) throws ClassNotFoundException {
-        try (InputStream file = new FileInputStream(new File(folder, name.concat(".class")))) {
-            byte[] bytes = file.readAllBytes();
+    protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
+        boolean copied = name.equals("differential.World") || name.startsWith("differential.Library");
+        Class<?> loaded = copied || name.indexOf('.') < 0 ? findLoadedClass(name) : getParent().loadClass(name);
+        if (loaded != null) {
+            return loaded;
+        }
+        try {
+            String file = name.replace('.', '/').concat(".class");
+            byte[] bytes = copied ? COPIED_CLASSES.computeIfAbsent(file, key -> read(getSystemResourceAsStream(key)))
+                    : read(new FileInputStream(new File(folder, file)));
             return defineClass(name, bytes, 0, bytes.length);
         } catch (IOException e) {
             throw new ClassNotFoundException(name, e);
         }
     }
 
+    public int phase() {
+        return phase;
+    }
+
+    public int noise() {
+        return random.nextInt();
+    }
+
+    public int nudge() {
+        return rarely(nudgeOneIn) ? NUDGES[random.nextInt(NUDGES.length)] : 0;
+    }
+
+    public int jolt() {
+        return rarely(2 * nudgeOneIn) ? (int) whole() : 0;
+    }
+
+    public int small() {
+        return random.nextInt(5) - 2 + jolt();
+    }
+
     /** Programs call this from their handlers. An Error is the VM's fault or the generator's. */
-    public static void caught(Throwable thrown) {
+    public void caught(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;
         }
-        running.mix(thrown.getClass().getName().hashCode());
-        if (++running.exceptionCount % 5 == 0 && running.exceptionCount < 5000) {
-            running.mixDetails(thrown);
+        mix(thrown.getClass().getName().hashCode());
+        if (++exceptionCount % 5 == 0 && exceptionCount < 2000) {
+            mixDetails(thrown);
         }
         if (TRACE) {
             thrown.printStackTrace(System.out);
@@ -98,23 +141,37 @@ public final class Driver extends ClassLoader {
     }
 
     /** A call that is never inlined, and that now and then breaks what the compiled frames below it rest on. */
-    public static Library.Base meddle(Library.Base node) throws ReflectiveOperationException {
-        if (phase == 0 || Integer.bitCount(++running.meddlings) != 1 || running.meddlings < 16) {
+    public Base meddle(Base node) throws ReflectiveOperationException {
+        if (phase == 0 || Integer.bitCount(++meddlings) != 1 || meddlings < 4) {
             return node;
         }
-        if (running.meddlings == 32) {
+        if (meddlings == 32) {
             System.gc();
-        } else if (running.meddlings == 64) {
-            Library.retarget(phase);
+        } else if (meddlings == 64) {
+            loadClass("differential.Library$Site").getMethod("retarget", int.class).invoke(null, phase);
         }
-        running.lateIsLoaded |= phase == 2;
-        return phase == 2 ? running.node("NodeLate") : node;
+        return phase == 2 ? spreadLateNode() : node;
+    }
+
+    /** Puts it wherever the program may look next. */
+    private Base spreadLateNode() throws ReflectiveOperationException {
+        Base late = node("NodeLate");
+        lateIsLoaded = true;
+        for (Field field : statics) {
+            if (field.getName().equals("fieldL")) {
+                replace(field, late);
+            } else if (field.get(null) instanceof Base[] nodes && nodes.getClass().componentType().isInstance(late)) {
+                mixValue(nodes, 1);
+                Arrays.fill(nodes, late);
+            }
+        }
+        return late;
     }
 
     /** Hashes an array of primitives, and gives it new values. */
-    public static void observe(Object array) throws ReflectiveOperationException {
-        running.mixValue(array, 1);
-        running.refill(array);
+    public void observe(Object array) throws ReflectiveOperationException {
+        mixValue(array, 1);
+        refill(array);
     }
 
     private Object refill(Object array) throws ReflectiveOperationException {
@@ -141,6 +198,10 @@ public final class Driver extends ClassLoader {
         return phase > 0 && random.nextInt(oneIn) == 0;
     }
 
+    private int pick(int... values) {
+        return values[random.nextInt(values.length)];
+    }
+
     private long whole() {
         if (phase == 0) {
             return random.nextInt(50);
@@ -152,35 +213,60 @@ public final class Driver extends ClassLoader {
         return rarely(4) ? REAL_EXTREMES[random.nextInt(REAL_EXTREMES.length)] : whole() / 8.0;
     }
 
-    private int nudge() {
-        return rarely(6) ? new int[] {-2, -1, -1, 1, 1, 1, 2}[random.nextInt(7)] : 0;
-    }
-
-    private Library.Base node(String name) throws ReflectiveOperationException {
-        return name == null ? null
-                : (Library.Base) loadClass(name).getConstructor(int.class).newInstance((int) whole());
+    private Base node(String name) throws ReflectiveOperationException {
+        if (name == null) {
+            return null;
+        }
+        if (!constructors.containsKey(name)) {
+            constructors.put(name, loadClass(name).getConstructor(int.class));
+        }
+        return (Base) constructors.get(name).newInstance((int) whole());
     }
 
     private Object node() throws ReflectiveOperationException {
-        return node(NODES[random.nextInt(phase == 0 ? 1 : lateIsLoaded ? NODES.length : 4)]);
+        return node(NODES[random.nextInt(phase == 0 ? tameClasses : lateIsLoaded ? NODES.length : 4)]);
     }
 
-    private Object arrayOf(Class<?> element) throws ReflectiveOperationException {
-        if (element.isPrimitive()) {
-            return refill(Array.newInstance(element, Program.ARRAY_LENGTH + nudge()));
-        }
-        boolean narrower = element.getName().equals("Node") && rarely(6);
-        int length = element.isArray() ? Program.GRID_ROWS : Program.ARRAY_LENGTH + nudge();
-        Object array = Array.newInstance(narrower ? loadClass("NodeLeft") : element, length);
-        for (int i = 0; i < length; i++) {
-            Array.set(array, i, narrower ? node("NodeLeft") : valueOf(element));
+    private Object nodeArray(Class<?> element) throws ReflectiveOperationException {
+        boolean narrower = rarely(6);
+        Object[] array = (Object[]) Array.newInstance(narrower ? loadClass("NodeLeft") : element,
+                Program.ARRAY_LENGTH + nudge());
+        for (int i = 0; i < array.length; i++) {
+            array[i] = i >= NODES_PER_ARRAY ? array[i - NODES_PER_ARRAY] : narrower ? node("NodeLeft") : node();
         }
         return array;
     }
 
+    /** Its rows may be each other, or the program's other arrays. */
+    private Object grid(Class<?> row) throws ReflectiveOperationException {
+        Object[] grid = (Object[]) Array.newInstance(row, Program.GRID_ROWS);
+        Object outsider = latest.get(row);
+        for (int i = 0; i < grid.length; i++) {
+            int length = Program.ARRAY_LENGTH + (rarely(4) ? nudge() : 0);
+            grid[i] = refill(Array.newInstance(row.getComponentType(), length));
+        }
+        if (rarely(2)) {
+            Object twin = outsider == null || rarely(3) ? grid[random.nextInt(grid.length)] : outsider;
+            grid[random.nextInt(pick(4, grid.length))] = rarely(8) ? null : twin;
+        }
+        return grid;
+    }
+
+    private Object array(Class<?> type) throws ReflectiveOperationException {
+        Class<?> element = type.getComponentType();
+        if (element.isArray()) {
+            return grid(element);
+        }
+        if (!latest.containsKey(type) || !rarely(3)) {
+            latest.put(type, !element.isPrimitive() ? nodeArray(element)
+                    : refill(Array.newInstance(element, Program.ARRAY_LENGTH + nudge())));
+        }
+        return latest.get(type);
+    }
+
     private Object valueOf(Class<?> type) throws ReflectiveOperationException {
         if (!type.isPrimitive()) {
-            return type.isArray() ? arrayOf(type.getComponentType()) : node();
+            return type.isArray() ? array(type) : node();
         }
         return switch (type.descriptorString().charAt(0)) {
             case 'Z' -> random.nextBoolean();
@@ -196,10 +282,14 @@ public final class Driver extends ClassLoader {
 
     private void mixValue(Object value, int depth) throws ReflectiveOperationException {
         if (value instanceof Object[] array) {
-            for (Object element : array) {
-                mixValue(element, 1);
+            for (int i = 0; i < array.length; i++) {
+                if (i >= NODES_PER_ARRAY && array[i] == array[i - NODES_PER_ARRAY]) {
+                    mix(i);
+                } else {
+                    mixValue(array[i], 1);
+                }
             }
-        } else if (!(value instanceof Library.Base)) {
+        } else if (!(value instanceof Base)) {
             mix(Arrays.deepHashCode(new Object[] {value}));
         } else if (depth > 0) {
             mix(value.getClass().getName().hashCode());
@@ -209,33 +299,21 @@ public final class Driver extends ClassLoader {
         }
     }
 
-    private void replace(String name, Object value) throws ReflectiveOperationException {
-        mixValue(main.getField(name).get(null), 3);
-        main.getField(name).set(null, value);
-        trace(name);
+    private void replace(Field field, Object value) throws ReflectiveOperationException {
+        mixValue(field.get(null), 3);
+        field.set(null, value);
+        trace(field.getName());
     }
 
     /** Hashes the static state and replaces it, before it can settle into zeros and NaNs. */
-    private void renewState() throws ReflectiveOperationException {
-        for (String name : FIELDS) {
-            replace(name, valueOf(main.getField(name).getType()));
-            Field array = main.getField(name.replace("field", "array"));
-            replace(array.getName(), valueOf(array.getType()));
-            replace(name.replace("field", "other"), rarely(3) ? array.get(null) : valueOf(array.getType()));
-        }
-        for (char type : Program.GRID_TYPES.toCharArray()) {
-            Object[] grid = (Object[]) valueOf(main.getField("grid" + type).getType());
-            if (rarely(2)) {
-                grid[random.nextInt(grid.length)] = rarely(8) ? null : main.getField("array" + type).get(null);
+    private void renewState(boolean wideArraysToo) throws ReflectiveOperationException {
+        latest.clear();
+        for (Field field : statics) {
+            if (!field.getName().startsWith("wide")) {
+                replace(field, valueOf(field.getType()));
+            } else if (wideArraysToo) {
+                replace(field, refill(Array.newInstance(field.getType().getComponentType(), Program.WIDE_LENGTH)));
             }
-            replace("grid" + type, grid);
-        }
-    }
-
-    private void renewWideArrays() throws ReflectiveOperationException {
-        for (char type : Program.WIDE_TYPES.toCharArray()) {
-            Class<?> element = main.getField("wide" + type).getType().getComponentType();
-            replace("wide" + type, refill(Array.newInstance(element, Program.WIDE_LENGTH)));
         }
     }
 
@@ -246,54 +324,46 @@ public final class Driver extends ClassLoader {
     }
 
     private void call(Method method) throws ReflectiveOperationException {
-        noise = random.nextInt();
-        nudge0 = nudge();
-        nudge1 = nudge();
-        nudge2 = nudge();
-        jolt = rarely(12) ? (int) whole() : 0;
+        world.accept(this);
+        Object node = node();
         try {
-            mix((Long) method.invoke(null, (int) whole(), whole(), (float) real(), real(), node()));
+            mix((Long) method.invoke(null, (int) whole(), whole(), (float) real(), real(), node));
         } catch (InvocationTargetException e) {
             caught(e.getCause());
         }
+        mixValue(node, 1);
         trace(method.getName());
     }
 
-    private void runPhase(Method run, Method marathon) throws ReflectiveOperationException {
+    private void runPhase(Method run, Method marathon, int calls) throws ReflectiveOperationException {
         meddlings = 0;
         stocks.clear();
-        renewState();
-        renewWideArrays();
-        for (int call = 1; call <= CALLS[phase]; call++) {
+        renewState(true);
+        for (int call = 1; call <= calls; call++) {
             call(run);
-            if (call % CALLS_PER_STATE == 0 && (phase > 0 || call % (5 * CALLS_PER_STATE) == 0)) {
+            if (call % CALLS_PER_MARATHON == 0) {
                 call(marathon);
-                renewState();
+            }
+            if (call % (phase == 0 ? 5 * CALLS_PER_STATE : CALLS_PER_STATE) == 0) {
+                renewState(false);
                 lateIsLoaded |= phase == 2;
             }
         }
+        renewState(true);
     }
 
-    private void runProgram() throws ReflectiveOperationException {
+    /** Gives the hash after each phase. In a long or a wild phase, even rare exits recur until they are compiled. */
+    String run() throws ReflectiveOperationException {
         Class<?>[] parameters = {int.class, long.class, float.class, double.class, loadClass("Node")};
-        Library.retarget(0);
-        for (phase = 0; phase < CALLS.length; phase++) {
-            runPhase(main.getMethod("run", parameters), main.getMethod("marathon", parameters));
-            if (phase == CALLS.length - 1) {
-                renewWideArrays();
-            }
-            System.out.print(" " + Long.toHexString(hash));
+        Method run = loadClass("Entry").getMethod("run", parameters);
+        Method marathon = loadClass("Entry").getMethod("marathon", parameters);
+        nudgeOneIn = pick(2, 4, 6);
+        tameClasses = pick(1, 1, 1, 2, 4);
+        StringBuilder hashes = new StringBuilder();
+        for (phase = 0; phase < PHASES; phase++) {
+            runPhase(run, marathon, phase == 0 ? 260 : phase == 1 ? pick(150, 150, 300, 600) : pick(60, 60, 200));
+            hashes.append(' ').append(Long.toHexString(hash));
         }
-    }
-
-    public static void main(String[] args) throws Exception {
-        long first = Long.parseLong(args[1]);
-        for (long seed = first; seed < first + Long.parseLong(args[2]); seed++) {
-            System.out.print("seed " + seed + ":");
-            System.out.flush();
-            running = new Driver(args[0], seed);
-            running.runProgram();
-            System.out.println();
-        }
+        return hashes.toString();
     }
 }

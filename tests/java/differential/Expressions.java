@@ -5,6 +5,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 import jdk.internal.org.objectweb.asm.Type;
@@ -22,8 +23,8 @@ abstract class Expressions {
         Double.NaN, Double.POSITIVE_INFINITY};
     static final int TINY_LENGTH = 4;
 
-    /** Only its loop writes a counter. A tiny array is one that escape analysis can take apart. */
-    enum Role { PLAIN, COUNTER, TINY }
+    /** Only its loop writes a counter. A total always reaches the result. Escape analysis can undo a tiny array. */
+    enum Role { PLAIN, COUNTER, TOTAL, TINY }
 
     record Local(String descriptor, int slot, Role role) {}
 
@@ -41,6 +42,9 @@ abstract class Expressions {
     /** How often the code being emitted may run in one call. */
     int repeats = 1;
     int cost;
+    /** About how many values have been emitted. Once there are as many as there is room for, nothing more is nested. */
+    int size;
+    int room = Integer.MAX_VALUE;
     /** Keeps to what a vectoriser can handle. */
     boolean straight;
     private int line;
@@ -67,6 +71,16 @@ abstract class Expressions {
 
     final <T> T pick(List<T> values) {
         return values.isEmpty() ? null : values.get(random.nextInt(values.size()));
+    }
+
+    /** A number below the count. Each program favours one at each site, so that rare things come in crowds. */
+    final int kind(String site, int count) {
+        int favourite = program.favourites.computeIfAbsent(site, key -> random.nextInt(1 << 20));
+        return (chance(4) ? favourite : random.nextInt(count)) % count;
+    }
+
+    final boolean hasRoom() {
+        return size < room;
     }
 
     final boolean affords(int instructions) {
@@ -126,8 +140,32 @@ abstract class Expressions {
         }
     }
 
+    final void number(char type, long value) {
+        if (type == 'J') {
+            out.visitLdcInsn(value);
+        } else {
+            integer((int) value);
+        }
+    }
+
+    final void callStatic(String owner, String name, String descriptor) {
+        out.visitMethodInsn(INVOKESTATIC, owner, name, descriptor, false);
+    }
+
+    /** The family is field, array, other, wide or grid. */
+    final void staticField(int opcode, String family, char type) {
+        String descriptor = (family.equals("field") ? "" : family.equals("grid") ? "[[" : "[") + descriptor(type);
+        program.statics.put(family + type, descriptor);
+        out.visitFieldInsn(opcode, program.main, family + type, descriptor);
+    }
+
+    final void nodeField(int opcode, char type) {
+        program.nodeFields.add(type);
+        out.visitFieldInsn(opcode, "Node", "field" + type, descriptor(type));
+    }
+
     final void input(String name) {
-        out.visitFieldInsn(GETSTATIC, "differential/Driver", name, "I");
+        out.visitFieldInsn(GETSTATIC, Program.WORLD, name, "I");
     }
 
     final void nudge() {
@@ -153,8 +191,7 @@ abstract class Expressions {
     }
 
     final void array(char element, boolean wide) {
-        String descriptor = "[" + descriptor(element);
-        Local local = wide || chance(3) ? null : local(descriptor, Role.PLAIN);
+        Local local = wide || chance(3) ? null : local("[" + descriptor(element), Role.PLAIN);
         if (local != null) {
             load(local);
         } else if (!wide && Program.GRID_TYPES.indexOf(element) >= 0 && chance(6)) {
@@ -162,13 +199,12 @@ abstract class Expressions {
             masked(3, 0);
             out.visitInsn(AALOAD);
         } else {
-            String family = wide ? "wide" : chance(3) ? "other" : "array";
-            out.visitFieldInsn(GETSTATIC, "Main", family + element, descriptor);
+            staticField(GETSTATIC, wide ? "wide" : chance(2) ? "other" : "array", element);
         }
     }
 
     final void grid(char element) {
-        out.visitFieldInsn(GETSTATIC, "Main", "grid" + element, "[[" + element);
+        staticField(GETSTATIC, "grid", element);
     }
 
     final Index index(int depth, boolean mayBeWide) {
@@ -221,17 +257,17 @@ abstract class Expressions {
 
     private void node(int depth) {
         Local local = readable('L');
-        switch (random.nextInt(depth > 0 && !straight ? 16 : 9)) {
-            case 0 -> out.visitFieldInsn(GETSTATIC, "Main", "fieldL", Program.NODE);
+        switch (kind("node", depth > 0 && !straight ? 16 : 9)) {
+            case 0 -> staticField(GETSTATIC, "field", 'L');
             case 9, 10 -> newNode(depth - 1);
             case 11 -> element('L', depth - 1);
             case 12 -> choice('L', depth - 1);
-            case 13 -> nextOrSelf(depth - 1);
+            case 13 -> nextOrSelf(() -> node(depth - 1));
             case 14 -> call(chance(3) ? pick(Callees.giving("L")) : Callees.MEDDLE, depth - 1);
             case 15 -> {
                 node(depth - 1);
                 out.visitInsn(DUP);
-                out.visitFieldInsn(PUTSTATIC, "Main", "fieldL", Program.NODE);
+                staticField(PUTSTATIC, "field", 'L');
             }
             default -> {
                 if (local == null) {
@@ -256,13 +292,13 @@ abstract class Expressions {
         }
     }
 
-    private void nextOrSelf(int depth) {
+    final void nextOrSelf(Runnable node) {
         Label absent = new Label();
-        node(depth);
+        node.run();
         out.visitInsn(DUP);
-        out.visitFieldInsn(GETFIELD, "Node", "fieldL", Program.NODE);
+        nodeField(GETFIELD, 'L');
         out.visitJumpInsn(IFNULL, absent);
-        out.visitFieldInsn(GETFIELD, "Node", "fieldL", Program.NODE);
+        nodeField(GETFIELD, 'L');
         out.visitLabel(absent);
     }
 
@@ -272,15 +308,27 @@ abstract class Expressions {
         arrayAccess(element, IALOAD);
     }
 
-    private void choice(char type, int depth) {
+    /** The test jumps to its label for the second arm. */
+    final void either(Consumer<Label> test, Runnable first, Runnable second) {
         Label otherwise = new Label();
         Label end = new Label();
-        jumpUnless(otherwise, depth);
-        value(type, depth);
+        test.accept(otherwise);
+        first.run();
         out.visitJumpInsn(GOTO, end);
         out.visitLabel(otherwise);
-        value(type, depth);
+        second.run();
         out.visitLabel(end);
+    }
+
+    private void choice(char type, int depth) {
+        either(label -> jumpUnless(label, depth), () -> value(type, depth), () -> value(type, depth));
+    }
+
+    final void jumpByChance(Label target) {
+        noise();
+        integer(pick(1, 1, 3));
+        out.visitInsn(IAND);
+        out.visitJumpInsn(pick(IFEQ, IFNE), target);
     }
 
     /** Falls through only from some phase on, and then only sometimes. */
@@ -298,7 +346,7 @@ abstract class Expressions {
 
     final void jumpUnless(Label target, int depth) {
         char type = pick(NUMBERS);
-        switch (straight ? 4 + random.nextInt(7) : random.nextInt(11)) {
+        switch (straight ? 4 + random.nextInt(7) : kind("test", 11)) {
             case 0, 1 -> jumpUnlessRare(target);
             case 4, 5 -> new Ranges(this).jumpAtBoundary(target);
             case 2 -> {
@@ -384,7 +432,7 @@ abstract class Expressions {
         arguments(Type.getArgumentTypes(callee.descriptor()), pushed, depth);
         cost += repeats * callee.cost();
         newLine();
-        out.visitMethodInsn(INVOKESTATIC, callee.owner(), callee.name(), callee.descriptor(), false);
+        callStatic(callee.owner(), callee.name(), callee.descriptor());
         if (callee.result() == 'L') {
             out.visitTypeInsn(CHECKCAST, "Node");
         }
@@ -397,18 +445,31 @@ abstract class Expressions {
 
     private char libraryCall(int depth) {
         boolean idiom = !straight && !chance(3) && affords(Callees.IDIOM_COST);
-        return call(pick(idiom ? Callees.giving("ZIJFD") : Callees.ARITHMETIC), depth);
+        List<Program.Method> callees = idiom ? Callees.giving("ZIJFD") : Callees.ARITHMETIC;
+        return call(callees.get(kind("library", callees.size())), depth);
+    }
+
+    final boolean mayCallVirtuals() {
+        return !leaf && affords(Program.APPLY_COST);
+    }
+
+    /** The receiver is on the stack. */
+    final void virtualCall(int depth) {
+        cost += repeats * Program.APPLY_COST;
+        size += 4;
+        boolean throughInterface = chance(3);
+        String name = kind("virtual", 2) == 0 ? "apply" : "steady";
+        program.virtuals.add(name);
+        arguments(Type.getArgumentTypes("(IJ)I"), 0, depth);
+        newLine();
+        out.visitMethodInsn(throughInterface ? INVOKEINTERFACE : INVOKEVIRTUAL, throughInterface ? "Applier" : "Node",
+                name, "(IJ)I", throughInterface);
     }
 
     private char programCall(int depth) {
-        if (!leaf && chance(2) && affords(Program.APPLY_COST)) {
-            cost += repeats * Program.APPLY_COST;
-            boolean throughInterface = chance(3);
+        if (chance(2) && mayCallVirtuals()) {
             node(depth);
-            arguments(Type.getArgumentTypes("(IJ)I"), 0, depth);
-            newLine();
-            out.visitMethodInsn(throughInterface ? INVOKEINTERFACE : INVOKEVIRTUAL,
-                    throughInterface ? "Applier" : "Node", chance(2) ? "apply" : "steady", "(IJ)I", throughInterface);
+            virtualCall(depth);
             return 'I';
         }
         Program.Method callee = pick(program.methods);
@@ -459,7 +520,7 @@ abstract class Expressions {
             noise();
             convert('I', type);
         } else if (local == null || chance(7)) {
-            out.visitFieldInsn(GETSTATIC, "Main", "field" + stored, descriptor(stored));
+            staticField(GETSTATIC, "field", stored);
         } else {
             load(local);
         }
@@ -467,6 +528,7 @@ abstract class Expressions {
 
     final void value(char type, int depth) {
         cost += repeats;
+        size++;
         if (type == 'L') {
             node(depth);
             return;
@@ -476,13 +538,13 @@ abstract class Expressions {
             return;
         }
         int below = depth - 1;
-        switch (depth <= 0 ? 0 : straight ? pick(0, 3, 3, 3, 3, 8, 10, 11, 20, 20, 20, 20) : random.nextInt(25)) {
+        switch (depth <= 0 ? 0 : straight ? pick(0, 3, 3, 3, 3, 8, 10, 11, 20, 20, 20, 20) : kind("value", 25)) {
             case 0, 1, 2 -> simple(type);
             case 3, 4, 5 -> element(type, below);
             case 6, 7 -> {
                 char stored = storedType(type);
                 node(below);
-                out.visitFieldInsn(GETFIELD, "Node", "field" + stored, descriptor(stored));
+                nodeField(GETFIELD, stored);
             }
             case 8, 9 -> converted(type, below);
             case 10 -> choice(type, below);

@@ -23,6 +23,8 @@ final class Kernel {
     private final List<Local> counters = new ArrayList<>();
     private Local grid;
     private Local sum;
+    /** Of the innermost loop. */
+    private int stride;
 
     Kernel(Statements body) {
         this.body = body;
@@ -64,7 +66,7 @@ final class Kernel {
                 body.load(counter);
             };
         }
-        boolean fixed = body.chance(10);
+        boolean fixed = body.kind("place", 10) == 0;
         return () -> {
             body.load(array);
             if (fixed) {
@@ -105,8 +107,8 @@ final class Kernel {
     private void combine(int depth) {
         term(depth);
         if (type != 'F' && body.chance(6)) {
-            out.visitMethodInsn(INVOKESTATIC, "java/lang/Math", body.chance(2) ? "min" : "max",
-                    "(" + type + type + ")" + type, false);
+            body.callStatic("java/lang/Math", body.chance(2) ? "min" : "max",
+                    "(" + type + type + ")" + type);
         } else {
             body.typed(type, body.pick(IADD, IADD, ISUB, IMUL));
         }
@@ -126,10 +128,25 @@ final class Kernel {
         });
     }
 
+    private Runnable elementAt(Local array, int offset) {
+        return () -> {
+            body.load(array);
+            body.load(innermost());
+            plus(offset);
+        };
+    }
+
+    /** Each element comes from the one that the iteration before stored. */
+    private void recurrence() {
+        Local array = body.pick(arrays);
+        write(elementAt(array, 0), () -> {
+            read(elementAt(array, -stride));
+            combine(body.pick(0, 1));
+        });
+    }
+
     /** Both arms do the same kind of thing, or there is only one. */
     private void choice() {
-        Label otherwise = new Label();
-        Label end = new Label();
         Runnable place = place(false);
         Runnable arm = body.chance(2) ? () -> write(place, () -> term(body.pick(0, 1))) : this::accumulate;
         read(body.chance(2) ? place : place(true));
@@ -137,20 +154,15 @@ final class Kernel {
         if (type != 'I') {
             body.compare(type);
         }
-        out.visitJumpInsn((type == 'I' ? IF_ICMPLT : IFLT) + body.random.nextInt(4), otherwise);
-        arm.run();
-        out.visitJumpInsn(GOTO, end);
-        out.visitLabel(otherwise);
-        if (!body.chance(3)) {
-            arm.run();
-        }
-        out.visitLabel(end);
+        int jump = (type == 'I' ? IF_ICMPLT : IFLT) + body.random.nextInt(4);
+        body.either(label -> out.visitJumpInsn(jump, label), arm, body.chance(3) ? () -> {} : arm);
     }
 
     private void statement() {
-        switch (body.random.nextInt(6)) {
+        switch (body.kind("kernel", 8)) {
             case 0 -> accumulate();
             case 1 -> update(place(true));
+            case 6, 7 -> recurrence();
             case 2, 3 -> choice();
             default -> write(place(false), () -> term(2));
         }
@@ -164,7 +176,7 @@ final class Kernel {
         }
     }
 
-    /** The counter goes from 1, or from just past an outer one, to below the limit; or back. */
+    /** The counter goes from its step, or from just past an outer one, to below the limit; or back. */
     private void loop(int limit, Runnable emitter) {
         boolean down = body.chance(5);
         int step = body.pick(1, 1, 1, 1, 1, 2);
@@ -173,10 +185,10 @@ final class Kernel {
                 body.load(innermost());
                 plus(body.pick(0, 1, 1));
             } else {
-                bound(1);
+                bound(step);
             }
         });
-        Local high = holding("I", () -> bound(down ? limit - 1 : limit));
+        Local high = holding("I", () -> bound(limit + 1 - step - (down ? 1 : 0)));
         Local counter = holding("I", () -> body.load(down ? high : low));
         Label head = new Label();
         Label exit = new Label();
@@ -185,6 +197,7 @@ final class Kernel {
         body.load(down ? low : high);
         out.visitJumpInsn(down ? IF_ICMPLT : IF_ICMPGE, exit);
         counters.add(counter);
+        stride = down ? -step : step;
         emitter.run();
         counters.remove(counter);
         out.visitIincInsn(counter.slot(), down ? -step : step);
@@ -193,7 +206,7 @@ final class Kernel {
     }
 
     private void statements() {
-        for (int left = body.pick(1, 1, 2); left > 0; left--) {
+        for (int left = body.pick(1, 2, 2, 3); left > 0; left--) {
             statement();
         }
     }
@@ -218,9 +231,11 @@ final class Kernel {
     char emit() {
         String descriptor = "[" + Expressions.descriptor(element);
         for (int left = body.pick(1, 2, 2, 3); left > 0; left--) {
-            arrays.add(holding(descriptor, () -> body.array(element, false)));
+            String family = left == 1 ? "array" : "other";
+            arrays.add(holding(descriptor, left > 2 || body.chance(4) ? () -> body.array(element, false)
+                    : () -> body.staticField(GETSTATIC, family, element)));
         }
-        if (Program.GRID_TYPES.indexOf(element) >= 0) {
+        if (nested && Program.GRID_TYPES.indexOf(element) >= 0) {
             grid = holding("[" + descriptor, () -> body.grid(element));
         }
         sum = holding(Expressions.descriptor(type), () -> body.constant(type));
@@ -231,7 +246,7 @@ final class Kernel {
         }
         for (Local array : arrays) {
             body.load(array);
-            out.visitMethodInsn(INVOKESTATIC, "differential/Driver", "observe", "(Ljava/lang/Object;)V", false);
+            out.visitMethodInsn(INVOKESTATIC, Program.WORLD, "observe", "(Ljava/lang/Object;)V", false);
         }
         body.load(sum);
         return type;

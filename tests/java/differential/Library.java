@@ -18,12 +18,6 @@ import java.util.function.IntUnaryOperator;
  * inlines them. Each is quick, and takes only the types that {@link Program#letter} knows, or arrays of primitives.
  */
 public final class Library {
-    /** What every Node extends, so that handles reach the same fields as the program's own instructions do. */
-    public static class Base {
-        public int fieldI;
-        public long fieldJ;
-    }
-
     public record Pair(int first, long second) {}
 
     private static final class Cursor {
@@ -40,38 +34,42 @@ public final class Library {
         }
     }
 
-    private static final VarHandle INT_FIELD;
-    private static final VarHandle LONG_FIELD;
-    private static final VarHandle INT_ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
-    private static final VarHandle LONG_VIEW =
-            MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-    private static final VarHandle SHORT_VIEW =
-            MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
-    private static final MethodHandle SUM;
-    private static final MutableCallSite SITE = new MutableCallSite(MethodType.methodType(int.class, int.class));
-    private static final MethodHandle SITE_INVOKER = SITE.dynamicInvoker();
+    /** Apart from the rest, so that only a program that uses a handle pays for making them. */
+    private static final class Handles {
+        static final VarHandle INT_FIELD;
+        static final VarHandle LONG_FIELD;
+        static final VarHandle INT_ELEMENT = MethodHandles.arrayElementVarHandle(int[].class);
+        static final VarHandle LONG_VIEW = MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+        static final VarHandle SHORT_VIEW = MethodHandles.byteArrayViewVarHandle(short[].class, ByteOrder.BIG_ENDIAN);
+        static final MethodHandle SUM;
 
-    static {
-        try {
-            INT_FIELD = MethodHandles.lookup().findVarHandle(Base.class, "fieldI", int.class);
-            LONG_FIELD = MethodHandles.lookup().findVarHandle(Base.class, "fieldJ", long.class);
-            SUM = MethodHandles.lookup().findStatic(Integer.class, "sum",
-                    MethodType.methodType(int.class, int.class, int.class));
-        } catch (ReflectiveOperationException e) {
-            throw new AssertionError(e);
+        static {
+            try {
+                INT_FIELD = MethodHandles.lookup().findVarHandle(Base.class, "fieldI", int.class);
+                LONG_FIELD = MethodHandles.lookup().findVarHandle(Base.class, "fieldJ", long.class);
+                SUM = MethodHandles.lookup().findStatic(Integer.class, "sum",
+                        MethodType.methodType(int.class, int.class, int.class));
+            } catch (ReflectiveOperationException e) {
+                throw new AssertionError(e);
+            }
         }
     }
 
-    static void retarget(int addend) {
-        SITE.setTarget(MethodHandles.insertArguments(SUM, 0, addend));
+    public static final class Site {
+        static final MutableCallSite SITE = new MutableCallSite(MethodHandles.identity(int.class));
+        static final MethodHandle INVOKER = SITE.dynamicInvoker();
+
+        public static void retarget(int addend) {
+            SITE.setTarget(MethodHandles.insertArguments(Handles.SUM, 0, addend));
+        }
     }
 
     public static int throughSite(int value) throws Throwable {
-        return (int) SITE_INVOKER.invokeExact(value);
+        return (int) Site.INVOKER.invokeExact(value);
     }
 
     public static int throughHandle(int left, int right) throws Throwable {
-        return (int) SUM.invokeExact(left, right);
+        return (int) Handles.SUM.invokeExact(left, right);
     }
 
     public static Pair pair(int first, long second) {
@@ -115,18 +113,6 @@ public final class Library {
         return box != box.byteValue() || box == Integer.valueOf(box.intValue());
     }
 
-    public static IntUnaryOperator adder(int amount) {
-        return value -> value + amount;
-    }
-
-    public static IntUnaryOperator negater() {
-        return value -> -value;
-    }
-
-    public static IntUnaryOperator accumulator(Base node) {
-        return value -> node.fieldI += value;
-    }
-
     public static int apply(IntUnaryOperator operator, int value) {
         return operator.applyAsInt(value);
     }
@@ -156,30 +142,30 @@ public final class Library {
     }
 
     public static int fetchAdd(Base node, int amount) {
-        return (int) INT_FIELD.getAndAdd(node, amount);
+        return (int) Handles.INT_FIELD.getAndAdd(node, amount);
     }
 
     public static boolean replace(Base node, int expected, long value) {
-        return LONG_FIELD.compareAndSet(node, node.fieldJ + (expected & 1), value);
+        return Handles.LONG_FIELD.compareAndSet(node, node.fieldJ + (expected & 1), value);
     }
 
     public static int release(Base node, int value) {
-        int old = (int) INT_FIELD.get(node);
-        INT_FIELD.setRelease(node, value);
+        int old = (int) Handles.INT_FIELD.get(node);
+        Handles.INT_FIELD.setRelease(node, value);
         return old;
     }
 
     public static int exchange(int[] array, int index, int value) {
-        return (int) INT_ELEMENT.getAndSet(array, index & 63, value);
+        return (int) Handles.INT_ELEMENT.getAndSet(array, index & 63, value);
     }
 
     public static long readLong(byte[] bytes, int index) {
-        return (long) LONG_VIEW.get(bytes, (index & 31) + 28 + Driver.nudge0);
+        return (long) Handles.LONG_VIEW.get(bytes, (index & 31) + 28 + World.nudge0);
     }
 
     public static int writeShort(byte[] bytes, int index, int value) {
         int before = bytes[(index & 1) + 1];
-        SHORT_VIEW.set(bytes, index & 3, (short) value);
+        Handles.SHORT_VIEW.set(bytes, index & 3, (short) value);
         return before - bytes[(index & 1) + 1];
     }
 
@@ -197,20 +183,20 @@ public final class Library {
     }
 
     public static double copied(double[] array, int length) {
-        return Arrays.copyOf(array, (length & 7) + 4)[3 + Driver.nudge1];
+        return Arrays.copyOf(array, (length & 7) + 4)[3 + World.nudge1];
     }
 
     public static int readTwo(int[] array, int position) {
-        Cursor cursor = new Cursor(array, (position & 63) + 2 + Driver.nudge2);
+        Cursor cursor = new Cursor(array, (position & 63) + 2 + World.nudge2);
         return cursor.next() - cursor.next();
     }
 
     public static int text(char[] chars, int index) {
-        return new String(chars, index & 31, 3).charAt((index & 1) + 1 + Driver.nudge0);
+        return new String(chars, index & 31, 3).charAt((index & 1) + 1 + World.nudge0);
     }
 
     public static int letter(int index) {
-        return ((index & 4) == 0 ? "latin" : "gr\u03b5\u03b5k").charAt((index & 3) + 1 + Driver.nudge1);
+        return ((index & 4) == 0 ? "latin" : "gr\u03b5\u03b5k").charAt((index & 3) + 1 + World.nudge1);
     }
 
     public static int built(int value) {
@@ -229,13 +215,13 @@ public final class Library {
     }
 
     public static int grid(int rows, int value) {
-        int[][] grid = new int[(rows & 1) + 1][2 + Driver.nudge2];
+        int[][] grid = new int[(rows & 1) + 1][2 + World.nudge2];
         grid[rows & 1][1] = value;
         return grid[0][1];
     }
 
     public static int checked(int index) {
-        return Objects.checkIndex((index & 15) + Driver.nudge1, 16);
+        return Objects.checkIndex((index & 15) + World.nudge1, 16);
     }
 
     public static int exactly(int left, int right) {

@@ -66,14 +66,6 @@ final class Loop {
         return step > 0 ? greatest : stored == 'C' ? 0 : ~greatest;
     }
 
-    private void number(long value) {
-        if (type == 'J') {
-            out.visitLdcInsn(value);
-        } else {
-            body.integer((int) value);
-        }
-    }
-
     private void maybeNudge(int oneIn) {
         if (body.chance(oneIn)) {
             body.nudge();
@@ -93,7 +85,7 @@ final class Loop {
     /** Pushes the start or the limit, whichever is greater: as an array's length less a constant, if it can be. */
     private void upperBound(long value) {
         if (atEdge || body.chance(2)) {
-            number(value);
+            body.number(type, value);
         } else {
             body.array(body.pick(wide ? Program.WIDE_TYPES : "IIBDCL"), wide);
             out.visitInsn(ARRAYLENGTH);
@@ -108,7 +100,7 @@ final class Loop {
 
     private void bound(long value, boolean upper) {
         if (!upper) {
-            number(value);
+            body.number(type, value);
             maybeNudge(4);
             return;
         }
@@ -117,7 +109,7 @@ final class Loop {
             body.index(1, false).emitter().run();
             body.integer(127);
             out.visitInsn(IAND);
-            out.visitMethodInsn(INVOKESTATIC, "java/lang/Math", "min", "(II)I", false);
+            body.callStatic("java/lang/Math", "min", "(II)I");
         }
     }
 
@@ -170,7 +162,7 @@ final class Loop {
         }
         body.load(counter);
         if (stride == null) {
-            number(step);
+            body.number(type, step);
         } else {
             stride.run();
         }
@@ -201,7 +193,7 @@ final class Loop {
         int beyond = exact ? Math.abs(step) : random.nextInt(Math.abs(step)) + (inclusive ? 0 : 1);
         long value = last + Integer.signum(step) * beyond;
         if (body.chance(3)) {
-            return step > 0 ? () -> upperBound(value) : () -> number(value);
+            return step > 0 ? () -> upperBound(value) : () -> body.number(type, value);
         }
         return invariant(type, () -> bound(value, step > 0));
     }
@@ -245,7 +237,7 @@ final class Loop {
         Label bottom = new Label();
         Label exit = new Label();
         Runnable stride = body.chance(14) ? invariant(type, () -> {
-            number(step);
+            body.number(type, step);
             maybeNudge(1);
         }) : null;
         Runnable brake = stride != null || exact || atEdge ? brake(counter, stride != null, exit) : null;

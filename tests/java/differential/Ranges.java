@@ -50,7 +50,7 @@ final class Ranges {
     }
 
     private void math(String name, String descriptor) {
-        out.visitMethodInsn(INVOKESTATIC, "java/lang/Math", name, descriptor, false);
+        body.callStatic("java/lang/Math", name, descriptor);
     }
 
     private int[] unary(int[] values) {

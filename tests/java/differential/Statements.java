@@ -47,6 +47,26 @@ final class Statements extends Expressions {
         finish();
     }
 
+    /** A short method that is about one thing. */
+    void emitStudy(int values) {
+        room = values;
+        switch (random.nextInt(10)) {
+            case 0 -> new Decisions(this).emit();
+            case 1, 2, 3 -> new Sharing(this).emit();
+            case 4, 5, 6 -> {
+                declaration();
+                new Loop(this, false).emit();
+            }
+            default -> {
+                declaration();
+                while (hasRoom()) {
+                    statement();
+                }
+            }
+        }
+        finish();
+    }
+
     /** One activation runs long enough to be compiled in mid-flight, with whatever locals and locks it has. */
     void emitMarathon() {
         for (int left = 2; left > 0; left--) {
@@ -54,7 +74,7 @@ final class Statements extends Expressions {
         }
         for (int left = 1 + random.nextInt(2); left > 0; left--) {
             switch (random.nextInt(5)) {
-                case 0 -> scoped(() -> locked(() -> closed(() -> new Loop(this, true).emit())));
+                case 0 -> locked(() -> new Loop(this, true).emit());
                 case 1, 2 -> guarded(CAUGHT[0], () -> scoped(() -> new Loop(this, true).emit()));
                 default -> new Loop(this, true).emit();
             }
@@ -62,39 +82,54 @@ final class Statements extends Expressions {
         finish();
     }
 
-    /** Calls every method, so that none is dead code. */
-    void emitDriver() {
-        emitTotal(program.methods.size(), i -> fold(call(program.methods.get(i), 1)));
+    /** Calls each, so that none is dead code. */
+    void emitCalls(List<Program.Method> methods, int depth) {
+        emitTotal(methods.size(), i -> fold(call(methods.get(i), depth)));
     }
 
-    void emitKernels() {
-        emitTotal(2, i -> fold(new Kernel(this).emit()));
+    void emitKernels(int count) {
+        emitTotal(count, i -> fold(new Kernel(this).emit()));
     }
 
-    /** Returns the sum of the longs that the parts push. A part that throws does not stop the rest. */
+    /** Returns a hash of the longs that the parts push. A part that throws does not stop the rest. */
     private void emitTotal(int count, IntConsumer part) {
-        Local total = hidden("J");
-        out.visitInsn(LCONST_0);
-        store(total);
+        Local total = newTotal();
         for (int i = 0; i < count; i++) {
             int index = i;
-            guarded(CAUGHT[0], () -> {
-                part.accept(index);
-                load(total);
-                out.visitInsn(LADD);
-                store(total);
-            });
+            Runnable addition = () -> accumulate(total, () -> part.accept(index));
+            if (count > 1 || chance(3)) {
+                guarded(CAUGHT[0], addition);
+            } else {
+                addition.run();
+            }
         }
         load(total);
         out.visitInsn(LRETURN);
         out.visitMaxs(0, 0);
     }
 
+    Local newTotal() {
+        Local total = declare("J", Role.TOTAL);
+        out.visitInsn(LCONST_0);
+        store(total);
+        return total;
+    }
+
+    /** Mixes in the long that the term pushes. */
+    void accumulate(Local total, Runnable term) {
+        term.run();
+        load(total);
+        out.visitLdcInsn(3L);
+        out.visitInsn(LMUL);
+        out.visitInsn(LADD);
+        store(total);
+    }
+
     /** Turns a value into a long that loses little of it, but for the payload of a NaN. */
-    private void fold(char type) {
+    void fold(char type) {
         if (type == 'F' || type == 'D') {
             convert(type, 'D');
-            out.visitMethodInsn(INVOKESTATIC, "java/lang/Double", "doubleToLongBits", "(D)J", false);
+            callStatic("java/lang/Double", "doubleToLongBits", "(D)J");
         } else if (NUMBERS.indexOf(type) < 0) {
             finishCall(Callees.digest(type), 1, 0);
         } else {
@@ -104,9 +139,10 @@ final class Statements extends Expressions {
 
     /** The result depends on most locals. It is not narrowed: ireturn does that. */
     private void returnLocals() {
-        out.visitInsn(LCONST_0);
+        out.visitLdcInsn((long) random.nextInt(100));
         for (Local local : locals) {
-            if (local.descriptor().charAt(0) != '[' && !chance(local.descriptor().length() > 1 ? 2 : 6)) {
+            boolean isIgnored = local.role() != Role.TOTAL && chance(local.descriptor().length() > 1 ? 2 : 6);
+            if (local.descriptor().charAt(0) != '[' && !isIgnored) {
                 out.visitLdcInsn(31L);
                 out.visitInsn(LMUL);
                 load(local);
@@ -166,7 +202,7 @@ final class Statements extends Expressions {
 
     private void block() {
         scoped(() -> {
-            for (int left = 1 + random.nextInt(3); left > 0; left--) {
+            for (int left = hasRoom() ? 1 + random.nextInt(3) : 1; left > 0; left--) {
                 statement();
             }
         });
@@ -219,7 +255,7 @@ final class Statements extends Expressions {
         store(declare("[" + descriptor(element), role));
     }
 
-    private void newArray(char element, int length) {
+    void newArray(char element, int length) {
         integer(length);
         if (length > TINY_LENGTH && chance(2)) {
             nudge();
@@ -261,7 +297,7 @@ final class Statements extends Expressions {
         switch (random.nextInt(repeats > 1 ? 6 : 4)) {
             case 0 -> {
                 value(type, 2);
-                out.visitFieldInsn(PUTSTATIC, "Main", "field" + stored, descriptor(stored));
+                staticField(PUTSTATIC, "field", stored);
             }
             case 1, 2 -> fieldAssignment(stored);
             default -> elementAssignment(stored);
@@ -272,12 +308,12 @@ final class Statements extends Expressions {
         value('L', 1);
         if (stored != 'L' && (straight || chance(2))) {
             out.visitInsn(DUP);
-            out.visitFieldInsn(GETFIELD, "Node", "field" + stored, descriptor(stored));
+            nodeField(GETFIELD, stored);
             combine(stackType(stored), 1);
         } else {
             value(stackType(stored), 2);
         }
-        out.visitFieldInsn(PUTFIELD, "Node", "field" + stored, descriptor(stored));
+        nodeField(PUTFIELD, stored);
     }
 
     private void elementAssignment(char element) {
@@ -304,16 +340,7 @@ final class Statements extends Expressions {
     }
 
     private void conditional() {
-        Label otherwise = new Label();
-        Label end = new Label();
-        jumpUnless(otherwise, 1);
-        block();
-        out.visitJumpInsn(GOTO, end);
-        out.visitLabel(otherwise);
-        if (chance(2)) {
-            block();
-        }
-        out.visitLabel(end);
+        either(label -> jumpUnless(label, 1), this::block, chance(2) ? this::block : () -> {});
     }
 
     private void selection() {
@@ -394,6 +421,21 @@ final class Statements extends Expressions {
         out.visitLabel(end);
     }
 
+    /** A loop that runs from one to four times, and has no index. */
+    void fewTimes(Runnable body) {
+        Local left = hidden("I");
+        Label again = new Label();
+        noise();
+        integer(3);
+        out.visitInsn(IAND);
+        store(left);
+        out.visitLabel(again);
+        repeating(3, List.of(), body);
+        out.visitIincInsn(left.slot(), -1);
+        load(left);
+        out.visitJumpInsn(IFGE, again);
+    }
+
     private void escape() {
         Label skip = new Label();
         if (!exits.isEmpty() && !chance(4)) {
@@ -414,8 +456,9 @@ final class Statements extends Expressions {
                 out.visitInsn(POP);
             }
             case 2 -> {
+                program.addLazy();
                 out.visitFieldInsn(GETSTATIC, "Lazy", "value", "I");
-                out.visitFieldInsn(PUTSTATIC, "Main", "fieldS", "S");
+                staticField(PUTSTATIC, "field", 'S');
             }
             case 3 -> {
                 out.visitInsn(ACONST_NULL);
@@ -438,7 +481,7 @@ final class Statements extends Expressions {
         out.visitJumpInsn(GOTO, end);
         out.visitLabel(handler);
         out.visitTryCatchBlock(start, handler, handler, caught);
-        out.visitMethodInsn(INVOKESTATIC, "differential/Driver", "caught", "(Ljava/lang/Throwable;)V", false);
+        out.visitMethodInsn(INVOKESTATIC, Program.WORLD, "caught", "(Ljava/lang/Throwable;)V", false);
         if (chance(2)) {
             scoped(this::localAssignment);
         }
@@ -446,11 +489,19 @@ final class Statements extends Expressions {
     }
 
     private void locked(Runnable body) {
+        locked(() -> value('L', 1), body);
+    }
+
+    void locked(Runnable node, Runnable body) {
+        scoped(() -> holdingLock(node, () -> closed(body)));
+    }
+
+    private void holdingLock(Runnable node, Runnable body) {
         Local lock = hidden(Program.NODE);
         Label start = new Label();
         Label handler = new Label();
         Label end = new Label();
-        value('L', 1);
+        node.run();
         out.visitInsn(DUP);
         store(lock);
         out.visitInsn(MONITORENTER);
@@ -498,25 +549,30 @@ final class Statements extends Expressions {
     }
 
     private void compound() {
-        switch (random.nextInt(stackIsEmpty ? 17 : 11)) {
+        switch (kind("compound", stackIsEmpty ? 17 : 11)) {
             case 0, 1, 2 -> conditional();
             case 3 -> selection();
             case 4 -> stacked();
             case 11, 12, 13 -> guarded(CAUGHT[random.nextInt(CAUGHT.length)], this::block);
-            case 14 -> scoped(() -> locked(() -> closed(this::block)));
-            case 15 -> scoped(program.old ? this::subroutine : () -> locked(() -> closed(this::block)));
+            case 14 -> locked(this::block);
+            case 15 -> scoped(program.hasSubroutines ? this::subroutine : () -> locked(this::block));
             case 16 -> scoped(this::retrying);
             default -> new Loop(this, false).emit();
         }
     }
 
     void statement() {
-        newLine();
-        if (nesting < 5 && affords(40) && random.nextInt(10) < 5 - nesting / 2) {
+        if (nesting < 5 && hasRoom() && affords(40) && random.nextInt(10) < 5 - nesting / 2) {
+            newLine();
             compound();
-            return;
+        } else {
+            simpleStatement();
         }
-        switch (random.nextInt(16)) {
+    }
+
+    void simpleStatement() {
+        newLine();
+        switch (kind("statement", 16)) {
             case 0, 1 -> declaration();
             case 2, 3 -> escape();
             case 4 -> arrayCopy();
