@@ -25,5 +25,6 @@ WARM = Column("Dewar warm", suite.dewar(), 2)
 COLUMNS = {
     "apps": [COLD, WARM, INTERPRETER, HOTSPOT, HOTSPOT_QUICK],
     "kernels": [PEAK, INTERPRETER, HOTSPOT, HOTSPOT_QUICK],
+    "steady": [PEAK, HOTSPOT],
     "breadth": [COLD, PEAK, HOTSPOT],
 }

@@ -59,6 +59,7 @@ def tables(results):
             + table("Programs: CPU seconds of background compiling, over the two runs before the warm one",
                     results["apps"], "training_cpu_s", 1)
             + table("Kernels: milliseconds an iteration, at peak", results["kernels"], "peak_ms", 1)
+            + table("Large programs in one VM: milliseconds an iteration, at peak", results["steady"], "peak_ms", 0)
             + table("Interfaces: microseconds an operation", by_probe(results["breadth"]), "us", 3))
 
 
@@ -70,24 +71,25 @@ def losses(occasion, results, column, figure):
 
 def headline(results, absent):
     """`absent` says, by name, why a case has no figures."""
-    apps, kernels = results["apps"], results["kernels"]
+    apps, kernels, steady = results["apps"], results["kernels"], results["steady"]
     rows = [["", "First run", "Warm"]]
     if apps:
         rows += [[label, mean_ratio(apps, COLD.title, figure), mean_ratio(apps, WARM.title, figure)] for label, figure
                  in ((f"Wall time of {len(apps)} real programs", "wall_s"), ("Their peak memory", "rss_mb"))]
-    if kernels:
-        rows.append([f"Time of {len(kernels)} kernels at peak speed", "", mean_ratio(kernels, PEAK.title, "peak_ms")])
+    rows += [[f"Time of {len(timed)} {what} at peak speed", "", mean_ratio(timed, PEAK.title, "peak_ms")]
+             for what, timed in (("kernels", kernels), ("large programs", steady)) if timed]
 
     notes = (losses("In a first run", apps, COLD, "wall_s") + losses("Warm", apps, WARM, "wall_s")
-             + losses("At peak", kernels, PEAK, "peak_ms"))
+             + losses("At peak", kernels | steady, PEAK, "peak_ms"))
     if apps:
         costs = [row[WARM.title]["training_cpu_s"] for row in apps.values()]
         notes += (f"Getting warm costs a program {statistics.median(costs):.0f} seconds of background CPU at the "
                   f"median, and {max(costs):.0f} at most.")
     text = "Dewar over default HotSpot 17, as geometric means; below 1 is better.\n\n" + markdown_table(rows)
     text += paragraph(notes) if notes else ""
-    if absent:
-        text += paragraph("**Not in these figures:** " + ", ".join(f"`{name}` ({why})" for name, why in absent.items()))
+    for reason in dict.fromkeys(absent.values()):
+        names = ", ".join(f"`{name}`" for name, why in absent.items() if why == reason)
+        text += paragraph(f"**Left out of these figures ({reason}):** {names}.")
     return text
 
 
@@ -97,9 +99,10 @@ def replace_section(path, heading, text):
 
 
 def write_docs(results, absent, provenance):
-    apps, kernels = results["apps"], results["kernels"]
-    panels = [("Programs: wall time", {column.title: ratios(apps, column.title, "wall_s") for column in (COLD, WARM)}),
-              ("Kernels: time at peak", {PEAK.title: ratios(kernels, PEAK.title, "peak_ms")})]
+    panels = [("Programs: wall time",
+               {column.title: ratios(results["apps"], column.title, "wall_s") for column in (COLD, WARM)}),
+              ("Kernels: time at peak", {PEAK.title: ratios(results["kernels"], PEAK.title, "peak_ms")}),
+              ("Large programs: time at peak", {PEAK.title: ratios(results["steady"], PEAK.title, "peak_ms")})]
     (suite.ROOT / "docs/benchmarks.svg").write_text(chart.ratio_bars(panels))
     summary = headline(results, absent)
     replace_section(suite.ROOT / "docs/benchmarks.md", "Results",
