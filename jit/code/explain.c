@@ -4,12 +4,11 @@
 #include "interp/profile.h"
 #include "jit/ir/exit_history.h"
 #include "jit/ir/listing.h"
+#include "jit/show/show.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
 #include "runtime/link/load.h"
 #include "runtime/model/intrinsics.h"
-
-enum { SHOWN_CALLERS = 5 };
 
 static void explain_body(FILE *out, const struct body *body)
 {
@@ -59,21 +58,25 @@ static void explain_target(FILE *out, const struct target *target)
         fputs("    Better code has been asked for.\n", out);
 }
 
-static void explain_callers(FILE *out, const struct code *code)
+static bool inlines(const struct body *body, const struct code *code)
 {
-    unsigned count = 0;
+    for (uint32_t index = BINDING_ROOT + 1; index < body->facts.binding_count; index++)
+        if (body->facts.binding_kinds[index] == BINDING_CODE &&
+            (low_t)body->bindings[index].value.bits == low_from(code))
+            return true;
+    return false;
+}
+
+static void explain_inlinings(FILE *out, const struct code *code)
+{
+    struct inlining_list list = {out, "  ", 0};
     for (const struct body *body = bodies_first(); body; body = body->next) {
-        for (uint32_t index = BINDING_ROOT + 1; index < body->facts.binding_count && body->state == BODY_OPEN;
-             index++) {
-            if (body->facts.binding_kinds[index] != BINDING_CODE ||
-                (low_t)body->bindings[index].value.bits != low_from(code) || count++ >= SHOWN_CALLERS)
-                continue;
+        if (body->state == BODY_OPEN && inlines(body, code)) {
             AUTO_FREE char *name = listing_name(body->root);
-            fprintf(out, "  It is inlined in %s.\n", name);
+            show_inlining(&list, "It", name);
         }
     }
-    if (count > SHOWN_CALLERS)
-        fprintf(out, "  It is inlined in %u more bodies.\n", count - SHOWN_CALLERS);
+    show_end_inlinings(&list);
 }
 
 static void explain_code(FILE *out, const struct code *code)
@@ -95,7 +98,7 @@ static void explain_code(FILE *out, const struct code *code)
             explain_target(out, loop);
         }
     }
-    explain_callers(out, code);
+    explain_inlinings(out, code);
 }
 
 void jit_explain(FILE *out, const char *filter)

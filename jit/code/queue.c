@@ -108,8 +108,8 @@ static void send_profiles(const struct compilation *compilation)
     }
 }
 
-/* Nothing polls meanwhile, so the code is not unloaded. But a thread that finds a cached body may cancel the request.
- */
+/* Nothing polls meanwhile, so the code is not unloaded. But a thread that finds a cached body may cancel the
+ * request. */
 static void translate(enum message_kind kind, uint64_t id, struct compile_request wanted, struct order_terms terms)
 {
     struct compilation compilation;

@@ -3,7 +3,7 @@
 
 #include "runtime/base/text.h"
 
-enum { PLACE_COLUMN = 64 };
+enum { PLACE_COLUMN = 64, SHOWN_INLININGS = 5 };
 
 static void print_whereabouts(FILE *out, const json_t *place)
 {
@@ -118,3 +118,15 @@ void show_print_json(FILE *out, const json_t *body, bool is_first)
 }
 
 void show_end_json(FILE *out, bool is_empty) { fputs(is_empty ? "[]\n" : "\n]\n", out); }
+
+void show_inlining(struct inlining_list *list, const char *subject, const char *body_name)
+{
+    if (list->count++ < SHOWN_INLININGS)
+        fprintf(list->out, "%s%s is inlined in %s.\n", list->indent, subject, body_name);
+}
+
+void show_end_inlinings(const struct inlining_list *list)
+{
+    if (list->count > SHOWN_INLININGS)
+        fprintf(list->out, "%sIt is inlined in %u more bodies.\n", list->indent, list->count - SHOWN_INLININGS);
+}

@@ -31,4 +31,13 @@ void show_print_body(FILE *out, const json_t *body);
 void show_print_json(FILE *out, const json_t *body, bool is_first);
 void show_end_json(FILE *out, bool is_empty);
 
+/* Says where a method is inlined: a line for each of the first few bodies, and at the end one for the rest. */
+struct inlining_list {
+    FILE *out;
+    const char *indent;
+    unsigned count;
+};
+void show_inlining(struct inlining_list *list, const char *subject, const char *body_name);
+void show_end_inlinings(const struct inlining_list *list);
+
 static inline const char *tier_name(unsigned tier) { return tier == TIER_HOT ? "hot" : "warm"; }

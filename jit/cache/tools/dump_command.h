@@ -1,8 +1,5 @@
-/* jit/cache/tools/dump_command.h: `dewar dump` and `dewar explain`, which show the bodies in the cache on disk.
- * Each returns the exit status. */
+/* jit/cache/tools/dump_command.h: `dewar dump`, which shows the bodies in the cache on disk. */
 #pragma once
 
-/* The arguments follow "dump". */
+/* The arguments follow "dump". Returns the exit status. */
 int dump_command(int count, char **arguments);
-
-int explain_command(const char *method);

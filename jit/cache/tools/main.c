@@ -1,10 +1,8 @@
 #include "jit/cache/tools/cache_command.h"
 
-#include "jit/cache/tools/contents.h"
 #include "jit/cache/tools/dump_command.h"
+#include "jit/cache/tools/explain_command.h"
 #include "runtime/base/text.h"
-
-#include <unistd.h>
 
 static const char usage[] =
     "Usage: dewar cache [--directory=DIR] [show|clear] [PROGRAM]\n"
@@ -15,16 +13,6 @@ static const char usage[] =
     "explain  says why each method with METHOD in its name (such as String.indexOf) is or is not compiled:\n"
     "         after running the program that the arguments name, or else from the cache\n";
 
-/* The arguments are "explain", the method, and then those of java. */
-static int explain_run(char **arguments)
-{
-    arguments[0] = home_path("bin/java");
-    arguments[1] = checked_format("-XX:ExplainCompilation=%s", arguments[1]);
-    execv(arguments[0], arguments);
-    fprintf(stderr, "dewar: cannot run %s: %m\n", arguments[0]);
-    return 1;
-}
-
 int main(int count, char **arguments)
 {
     if (count > 1 && text_equals(arguments[1], "cache"))
@@ -32,7 +20,7 @@ int main(int count, char **arguments)
     if (count > 1 && text_equals(arguments[1], "dump"))
         return dump_command(count - 2, arguments + 2);
     if (count > 2 && text_equals(arguments[1], "explain") && *arguments[2] != '-')
-        return count > 3 ? explain_run(arguments + 1) : explain_command(arguments[2]);
+        return explain_command(count - 1, arguments + 1);
     bool asked = count > 1 && text_equals(arguments[count - 1], "--help");
     fputs(usage, asked ? stdout : stderr);
     return asked ? 0 : 2;
