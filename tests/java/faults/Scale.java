@@ -4,6 +4,7 @@ package faults;
 import static harness.Check.*;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import harness.Constructors;
 import harness.Threads;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,15 +23,11 @@ public final class Scale extends ClassLoader {
     private Base define(String name, int methods) throws ReflectiveOperationException {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(V1_8, ACC_PUBLIC | ACC_SUPER, name, null, "faults/Scale$Base", null);
-        MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
-        code.visitVarInsn(ALOAD, 0);
-        code.visitMethodInsn(INVOKESPECIAL, "faults/Scale$Base", "<init>", "()V", false);
-        code.visitInsn(RETURN);
-        code.visitMaxs(0, 0);
+        Constructors.addDefault(writer, "faults/Scale$Base");
         MethodVisitor caller = writer.visitMethod(ACC_PUBLIC, "getAsInt", "()I", null, null);
         caller.visitInsn(ICONST_0);
         for (int i = 0; i < methods; i++) {
-            code = writer.visitMethod(ACC_PUBLIC, name + "_" + i, "()I", null, null);
+            MethodVisitor code = writer.visitMethod(ACC_PUBLIC, name + "_" + i, "()I", null, null);
             code.visitInsn(ICONST_1);
             code.visitInsn(IRETURN);
             code.visitMaxs(0, 0);

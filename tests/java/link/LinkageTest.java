@@ -6,6 +6,7 @@ import static harness.Check.equal;
 import static harness.Check.thrown;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import harness.Constructors;
 import java.lang.reflect.InvocationTargetException;
 import java.util.HashMap;
 import java.util.Map;
@@ -27,11 +28,7 @@ public class LinkageTest {
             ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
             writer.visit(version, access, name, null, parent, interfaces);
             if ((access & ACC_INTERFACE) == 0) {
-                method(writer, ACC_PUBLIC, "<init>", "()V", code -> {
-                    code.visitVarInsn(ALOAD, 0);
-                    code.visitMethodInsn(INVOKESPECIAL, parent, "<init>", "()V", false);
-                    code.visitInsn(RETURN);
-                });
+                Constructors.addDefault(writer, parent);
             }
             writers.put(name.replace('/', '.'), writer);
             return writer;

@@ -5,6 +5,7 @@ package optimizer;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import harness.Check;
+import harness.Constructors;
 import java.lang.invoke.MethodHandles;
 import java.util.function.IntSupplier;
 import jdk.internal.org.objectweb.asm.ClassWriter;
@@ -18,12 +19,7 @@ public final class OldFinalTest {
         ClassWriter writer = new ClassWriter(ClassWriter.COMPUTE_MAXS);
         writer.visit(V1_8, ACC_PUBLIC, NAME, null, "java/lang/Object", new String[] {"java/util/function/IntSupplier"});
         writer.visitField(ACC_STATIC | ACC_FINAL, "count", "I", null, null);
-
-        MethodVisitor constructor = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
-        constructor.visitVarInsn(ALOAD, 0);
-        constructor.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
-        constructor.visitInsn(RETURN);
-        constructor.visitMaxs(0, 0);
+        Constructors.addDefault(writer, "java/lang/Object");
 
         MethodVisitor next = writer.visitMethod(ACC_PUBLIC, "getAsInt", "()I", null, null);
         next.visitFieldInsn(GETSTATIC, NAME, "count", "I");
