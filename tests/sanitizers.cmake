@@ -31,7 +31,7 @@ endfunction()
 
 add_sanitized_objects(parsers fuzzer-no-link,address,undefined
     runtime/base/containers.c runtime/base/flag_table.c runtime/base/log.c runtime/base/text.c
-    runtime/boot/*options.c runtime/boot/assertions.c runtime/boot/properties.c
+    runtime/boot/*option*.c runtime/boot/assertions.c runtime/boot/properties.c
     runtime/inspect/attach.c runtime/inspect/command_line.c
     runtime/link/verify*.c runtime/model/bytecode.c runtime/model/class_*.c runtime/model/slot_map.c
     jit/cache/pack.c jit/channel.c jit/gcc/object.c)

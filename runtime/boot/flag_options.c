@@ -3,6 +3,7 @@
 #include "runtime/base/flag_table.h"
 #include "runtime/base/text.h"
 #include "runtime/boot/hotspot_options.h"
+#include "runtime/boot/option_sources.h"
 
 #include <stdarg.h>
 #include <stdlib.h>
@@ -73,9 +74,10 @@ static void take_compile_only(const char *list)
 
 static void take_command_file(const char *path)
 {
-    AUTO_FREE char *text = text_read_file(path);
+    const char *problem;
+    AUTO_FREE char *text = option_file_read(path, &problem);
     if (!text)
-        warning("Could not open CompileCommandFile %s", path);
+        warning("Could not open CompileCommandFile %s: %s", path, problem);
     for (char *rest = text, *line; (line = strsep(&rest, "\r\n"));)
         if (*line && *line != '#')
             add_compile_command(line);

@@ -6,6 +6,7 @@
 #include "runtime/base/text.h"
 #include "runtime/boot/assertions.h"
 #include "runtime/boot/flag_options.h"
+#include "runtime/boot/option_sources.h"
 #include "runtime/boot/properties.h"
 
 #include <sys/param.h>
@@ -14,59 +15,9 @@ enum { LEAST_STACK_KB = 136 };
 
 struct options options;
 
-/* Every option in order, with those of the environment and of files. Their text is never freed. */
+/* Every option in order, with those of the environment and of files. */
 static char **pending;
 static const char *gc_log_path;
-
-static bool add_options_file(const char *path);
-
-/* Each line has flags without their "-XX:", or a comment. */
-static bool add_flags_file(const char *path)
-{
-    AUTO_FREE char *text = text_read_file(path);
-    if (!text)
-        return option_error("Could not open settings file %s", path);
-    for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
-        for (char *word; (word = text_next_word(&line)) && *word != '#';)
-            arrput(pending, checked_format("-XX:%s", word));
-    return true;
-}
-
-static bool add_option(char *option, bool in_file)
-{
-    if (text_after(option, "-XX:Flags="))
-        return add_flags_file(text_after(option, "-XX:Flags="));
-    const char *path = text_after(option, "-XX:VMOptionsFile=");
-    if (path && in_file)
-        return option_error("A VM options file may not refer to a VM options file: %s", option);
-    if (path)
-        return add_options_file(path);
-    arrput(pending, option);
-    return true;
-}
-
-static bool add_words(char *text, const char *source, bool in_file)
-{
-    for (char *word; (word = text_next_word(&text));)
-        if (!add_option(word, in_file))
-            return false;
-    return text || option_error("Unmatched quote in %s", source);
-}
-
-static bool add_options_file(const char *path)
-{
-    char *text = text_read_file(path);
-    return text ? add_words(text, path, true) : option_error("Could not open options file '%s'", path);
-}
-
-static bool add_environment(const char *variable)
-{
-    const char *text = secure_getenv(variable);
-    if (!text)
-        return true;
-    fprintf(stderr, "Picked up %s: %s\n", variable, text);
-    return add_words(checked_format("%s", text), variable, false);
-}
 
 static bool set_flag(const char *name, const char *value)
 {
@@ -369,7 +320,7 @@ bool options_parse(const JavaVMInitArgs *arguments)
     arrfree(pending);
     arrfree(properties);
     options = (struct options){0};
-    if (!add_environment("JAVA_TOOL_OPTIONS"))
+    if (!option_sources_gather(arguments, &pending))
         return false;
     for (jint i = 0; i < arguments->nOptions; i++) {
         const JavaVMOption *option = &arguments->options[i];
@@ -377,11 +328,7 @@ bool options_parse(const JavaVMInitArgs *arguments)
             options.exit_hook = option->extraInfo;
         if (text_equals(option->optionString, "abort"))
             options.abort_hook = option->extraInfo;
-        if (!add_option(checked_format("%s", option->optionString), false))
-            return false;
     }
-    if (!add_environment("_JAVA_OPTIONS"))
-        return false;
 
     flags.IgnoreUnrecognizedVMOptions = is_switched_on("IgnoreUnrecognizedVMOptions");
     if (is_switched_on("PrintFlagsInitial")) {

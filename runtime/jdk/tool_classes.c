@@ -1,6 +1,6 @@
 /* runtime/jdk/tool_classes.c: the JVMTI functions that ask about classes and extend the places where they are found. */
 #include "runtime/base/containers.h"
-#include "runtime/base/jdk_library.h"
+#include "runtime/base/jar.h"
 #include "runtime/base/text.h"
 #include "runtime/jdk/tool_environment.h"
 #include "runtime/link/call.h"
@@ -15,10 +15,16 @@ struct klass *tool_class(jclass mirror)
     return jni_ref(mirror) && object_class(jni_ref(mirror)) == classes.Class ? jni_class(mirror) : NULL;
 }
 
-static struct loader *tool_loader(jobject loader)
+/* The checks of a function that takes a class loader. The agent's reference keeps *found alive. */
+static jvmtiError find_loader(jobject loader, const struct loader **found)
 {
+    jvmtiError error = tool_check_live();
+    if (error)
+        return error;
+    VM_ENTRY(jni_env(current_thread));
     ref_t object = jni_ref(loader);
-    return !object || class_is_subtype(object_class(object), classes.ClassLoader) ? loader_for(object) : NULL;
+    *found = !object || class_is_subtype(object_class(object), classes.ClassLoader) ? loader_for(object) : NULL;
+    return *found ? JVMTI_ERROR_NONE : JVMTI_ERROR_ILLEGAL_ARGUMENT;
 }
 
 /* Takes an stb_ds array, and gives the agent memory that it can Deallocate. */
@@ -53,13 +59,11 @@ static void add_with_arrays(struct thread *self, jclass **found, const struct kl
 
 jvmtiError tool_get_class_loader_classes(UNUSED jvmtiEnv *env, jobject loader, jint *count, jclass **mirrors)
 {
-    jvmtiError error = count && mirrors ? tool_check_live() : JVMTI_ERROR_NULL_POINTER;
+    const struct loader *namespace;
+    jvmtiError error = count && mirrors ? find_loader(loader, &namespace) : JVMTI_ERROR_NULL_POINTER;
     if (error)
         return error;
     VM_ENTRY(jni_env(current_thread));
-    const struct loader *namespace = tool_loader(loader);
-    if (!namespace)
-        return JVMTI_ERROR_ILLEGAL_ARGUMENT;
     jclass *found = NULL;
     uint32_t cursor = 0;
     for (const struct klass *klass; (klass = meta_map_next(&namespace->classes, &cursor));)
@@ -101,13 +105,11 @@ jvmtiError tool_get_class_signature(UNUSED jvmtiEnv *env, jclass mirror, char **
 
 jvmtiError tool_get_named_module(UNUSED jvmtiEnv *env, jobject loader, const char *package_name, jobject *module)
 {
-    jvmtiError error = package_name && module ? tool_check_live() : JVMTI_ERROR_NULL_POINTER;
+    const struct loader *namespace;
+    jvmtiError error = package_name && module ? find_loader(loader, &namespace) : JVMTI_ERROR_NULL_POINTER;
     if (error)
         return error;
     VM_ENTRY(jni_env(current_thread));
-    const struct loader *namespace = tool_loader(loader);
-    if (!namespace)
-        return JVMTI_ERROR_ILLEGAL_ARGUMENT;
     const struct package *package = package_find(namespace, package_name, strlen(package_name));
     *module = package && package->module->name ? jni_local(self, package->module->object) : NULL;
     return JVMTI_ERROR_NONE;
@@ -131,13 +133,10 @@ static jvmtiError check_late_addition(const char *path)
     jvmtiError error = tool_check_live();
     if (error)
         return error;
-    void *(*open_zip)(const char *, char **) = jdk_library_function("zip", "ZIP_Open");
-    void (*close_zip)(void *) = jdk_library_function("zip", "ZIP_Close");
-    char *problem;
-    void *jar = open_zip(path, &problem);
+    struct jar *jar = jar_open(path);
     if (!jar)
         return JVMTI_ERROR_ILLEGAL_ARGUMENT;
-    close_zip(jar);
+    jar_close(jar);
     return JVMTI_ERROR_NONE;
 }
 

@@ -1,6 +1,6 @@
 #include "runtime/link/boot_path.h"
 
-#include "runtime/base/jdk_library.h"
+#include "runtime/base/jar.h"
 #include "runtime/link/jdk_image.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
@@ -14,25 +14,13 @@
 struct path_entry {
     const char *module; /* the one that it patches, or NULL if it was appended */
     const char *path;
-    void *zip;
+    struct jar *jar; /* once it is open */
+    bool is_unreadable;
     struct path_entry *next;
 };
 
 static struct path_entry *entries;
 static pthread_mutex_t entries_mutex = PTHREAD_MUTEX_INITIALIZER;
-
-static struct {
-    void *(*open)(const char *path, char **message);
-    void *(*find)(void *zip, const char *name, int32_t *size_bytes, int32_t *name_length);
-    uint8_t (*read)(void *zip, void *entry, void *buffer, char *name);
-} zip;
-
-static void load_zip_library(void)
-{
-    zip.open = jdk_library_function("zip", "ZIP_Open");
-    zip.find = jdk_library_function("zip", "ZIP_FindEntry");
-    zip.read = jdk_library_function("zip", "ZIP_ReadEntry");
-}
 
 static void add_entries(const char *module, const char *paths)
 {
@@ -61,50 +49,35 @@ void boot_path_patch(const char *module_and_paths)
         add_entries(checked_format("%.*s", length, module_and_paths), module_and_paths + length + 1);
 }
 
-static struct boot_class_file file_of_size(size_t size_bytes)
-{
-    return (struct boot_class_file){checked_realloc(NULL, size_bytes), size_bytes, NULL};
-}
-
-static struct boot_class_file kept_if(bool whole, struct boot_class_file file)
-{
-    if (whole)
-        return file;
-    free(file.bytes);
-    return (struct boot_class_file){0};
-}
-
-static struct boot_class_file read_folder(const char *folder, const char *file_name)
+static uint8_t *read_in_folder(const char *folder, const char *file_name, size_t *size_bytes)
 {
     AUTO_FREE char *path = checked_format("%s/%s", folder, file_name);
     FILE *stream = fopen(path, "rbe");
     if (!stream)
-        return (struct boot_class_file){0};
+        return NULL;
     struct stat status;
-    struct boot_class_file file = file_of_size(fstat(fileno(stream), &status) ? 0 : (size_t)status.st_size);
-    bool whole = fread(file.bytes, 1, file.size_bytes, stream) == file.size_bytes;
+    size_t file_bytes = fstat(fileno(stream), &status) ? 0 : (size_t)status.st_size;
+    uint8_t *bytes = checked_realloc(NULL, file_bytes);
+    *size_bytes = fread(bytes, 1, file_bytes, stream);
     fclose(stream);
-    return kept_if(whole, file);
+    if (*size_bytes == file_bytes)
+        return bytes;
+    free(bytes);
+    return NULL;
 }
 
-static struct boot_class_file read_entry(struct path_entry *entry, const char *file_name)
+static uint8_t *read_in_entry(struct path_entry *entry, const char *file_name, size_t *size_bytes)
 {
-    if (!load_acquire(&entry->zip)) {
+    struct jar *jar = load_acquire(&entry->jar);
+    if (!jar && !load_relaxed(&entry->is_unreadable)) {
         struct stat status;
         if (stat(entry->path, &status) || !S_ISREG(status.st_mode))
-            return read_folder(entry->path, file_name);
-        static pthread_once_t once = PTHREAD_ONCE_INIT;
-        pthread_once(&once, load_zip_library);
-        char *message = NULL;
-        store_release(&entry->zip, zip.open(entry->path, &message)); /* libzip shares a jar that is opened twice */
+            return read_in_folder(entry->path, file_name, size_bytes);
+        jar = jar_open(entry->path);
+        store_release(&entry->jar, jar);
+        store_relaxed(&entry->is_unreadable, !jar);
     }
-    int32_t size_bytes, name_length;
-    void *member = entry->zip ? zip.find(entry->zip, file_name, &size_bytes, &name_length) : NULL;
-    if (!member || size_bytes < 0)
-        return (struct boot_class_file){0};
-    AUTO_FREE char *name = checked_calloc((size_t)name_length + 1, 1);
-    struct boot_class_file file = file_of_size((size_t)size_bytes);
-    return kept_if(zip.read(entry->zip, member, file.bytes, name), file);
+    return jar ? jar_read(jar, entry->path, file_name, size_bytes) : NULL;
 }
 
 struct boot_class_file boot_path_read(struct thread *self, const struct symbol *class_name)
@@ -117,7 +90,7 @@ struct boot_class_file boot_path_read(struct thread *self, const struct symbol *
     thread_enter_safe(self);
     for (struct path_entry *entry = load_acquire(&entries); entry && !file.bytes; entry = load_acquire(&entry->next))
         if (module ? entry->module && !strcmp(entry->module, module->text) : !entry->module) {
-            file = read_entry(entry, file_name);
+            file.bytes = read_in_entry(entry, file_name, &file.size_bytes);
             source = entry->path;
         }
     AUTO_FREE char *location = NULL;
