@@ -54,14 +54,6 @@ void jit_set_call_site_target(struct thread *self, handle_t call_site, handle_t 
     unlock_and_handshake(self);
 }
 
-void jit_expect_redefinition(struct thread *self)
-{
-    jit_lock();
-    if (facts_expect_redefinition())
-        facts_agent_arrived(break_body);
-    unlock_and_handshake(self);
-}
-
 void jit_class_redefined(UNUSED struct thread *self, struct klass *klass) { facts_class_redefined(klass, body_break); }
 
 const char *jit_mode(void)

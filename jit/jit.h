@@ -17,8 +17,5 @@ void jit_shutdown(struct thread *self);
 /* Sets a CallSite's target. On return no thread runs code that assumed the old one. May collect. */
 void jit_set_call_site_target(struct thread *self, handle_t call_site, handle_t target);
 
-/* An agent has become able to redefine classes, so code from now on must be ready for that. May collect. */
-void jit_expect_redefinition(struct thread *self);
-
 /* While the world is stopped, after a class's methods were given new code. */
 void jit_class_redefined(struct thread *self, struct klass *klass);

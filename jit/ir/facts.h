@@ -66,12 +66,6 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
 /* The key under which bodies and profiles of this code are stored: the same in every run for the same bytecode, even
  * in a generated class whose name is numbered. */
 uint64_t code_identity(const struct code *code);
-/* Whether a running body must check that no agent has broken it before it enters an inlined copy of this method or,
- * if this is its root, of any method. The answer is part of the code's identity, so a body without checks is not
- * reused. */
-bool method_expects_redefinition(const struct method *method);
-/* An agent is now able to redefine classes. False if one already was. */
-bool facts_expect_redefinition(void);
 /* Also fixes the layout of its instances. */
 uint64_t class_identity(struct klass *klass);
 /* Tells apart classes of one identity by the order in which they were loaded, so it names one class in this run, and
@@ -103,7 +97,5 @@ void facts_class_linked(struct klass *klass, fact_broken broken);
 /* After the target is stored. */
 void facts_call_site_changed(ref_t call_site, fact_broken broken);
 void facts_class_redefined(struct klass *klass, fact_broken broken);
-/* After facts_expect_redefinition() gave true. It reports each body that would now be compiled with more checks. */
-void facts_agent_arrived(fact_broken broken);
 /* From link_hooks.classes_unloading. It reports each body that has a dying class, method or code bound. */
 void facts_classes_unloading(fact_broken broken);

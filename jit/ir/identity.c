@@ -101,25 +101,13 @@ static struct class_digest *digest_of_class(struct klass *klass)
 
 uint64_t class_identity(struct klass *klass) { return digest_of_class(klass)->identity; }
 
-static bool agent_may_redefine;
-
-/* The JDK's classes are left out until an agent touches them, so that the shipped code still serves. */
-bool method_expects_redefinition(const struct method *method)
-{
-    const struct klass *holder = method->holder;
-    return holder->redefinitions || (load_acquire(&agent_may_redefine) && !holder->loader->privileged);
-}
-
-bool facts_expect_redefinition(void) { return !__atomic_exchange_n(&agent_may_redefine, true, __ATOMIC_SEQ_CST); }
-
 uint64_t code_identity(const struct code *code)
 {
     const struct method *method = code->method;
     struct klass *holder = method->holder;
     /* Until it is redefined, a class's digest covers all its methods. */
     if (!holder->redefinitions)
-        return digest_add(digest_of_class(holder)->content + method_expects_redefinition(method),
-                          (uint64_t)(method - holder->methods));
+        return digest_add(digest_of_class(holder)->content, (uint64_t)(method - holder->methods));
     uint64_t digest = digest_of_pool(code->pool);
     digest = digest_add_symbol(digest_add_symbol(digest, method->name), method->descriptor);
     digest = digest_add(digest, (uint64_t)method->access << 32 | (uint64_t)code->max_locals << 16 | code->max_stack);

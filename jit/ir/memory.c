@@ -8,34 +8,38 @@ static uint64_t alias_bit(uint64_t alias)
     return 1ULL << (alias < ALIAS_FIRST_FIELD ? alias : ALIAS_FIRST_FIELD + alias % (64 - ALIAS_FIRST_FIELD));
 }
 
-void writes_add(struct writes *writes, const struct node *node)
+static bool acquires(const struct node *node)
 {
-    writes->collects |= node_effects(node) & JOB_COLLECTS;
     switch (node->operation) {
-    /* What another thread wrote becomes visible at an acquire. */
-    case JOB_LOAD: writes->anything |= node->flags & JOB_VOLATILE; break;
-    case JOB_FENCE: writes->anything |= !(node->flags & NODE_STORES_ONLY); break;
-    case JOB_STORE:
-        writes->aliases |= alias_bit(node->index);
-        writes->anything |= node->index == ALIAS_ANY || node->flags & JOB_VOLATILE;
-        break;
-    case JOB_CALL:
-    case JOB_CALL_LEAF:
-        if (node->flags & NODE_WRITES_ARRAYS)
-            writes->aliases |= alias_bit(ALIAS_FIRST_FIELD - 1) * 2 - alias_bit(ALIAS_FIRST_ARRAY);
-        else
-            writes->anything |= !node_is_pure(node) && !(node->flags & NODE_NO_WRITES);
-        break;
+    case JOB_LOAD: return node->flags & JOB_VOLATILE;
+    case JOB_FENCE: return !(node->flags & NODE_STORES_ONLY);
+    case JOB_CALL: return !(node->flags & (NODE_WRITES_ARRAYS | NODE_NO_WRITES)) && !node_is_pure(node);
     case JOB_COMPARE_EXCHANGE:
     case JOB_EXCHANGE:
-    case JOB_FETCH_ADD: writes->anything = true; break;
+    case JOB_FETCH_ADD: return true;
     case JOB_NEW:
     case JOB_NEW_ARRAY:
     case JOB_NEW_MULTI_ARRAY:
     case JOB_POLL:
     case JOB_NEW_EXCEPTION:
-    case IR_BOX: break;
-    default: writes->anything |= node_effects(node) & JOB_COLLECTS;
+    case IR_BOX: return false;
+    default: return node_effects(node) & JOB_COLLECTS;
+    }
+}
+
+void writes_add(struct writes *writes, const struct node *node)
+{
+    writes->collects |= node_effects(node) & JOB_COLLECTS;
+    if (acquires(node)) {
+        writes->acquires = writes->anything = true;
+    } else if (node->operation == JOB_STORE) {
+        writes->aliases |= alias_bit(node->index);
+        writes->anything |= node->index == ALIAS_ANY || node->flags & JOB_VOLATILE;
+    } else if (node->operation == JOB_CALL || node->operation == JOB_CALL_LEAF) {
+        if (node->flags & NODE_WRITES_ARRAYS)
+            writes->aliases |= alias_bit(ALIAS_FIRST_FIELD - 1) * 2 - alias_bit(ALIAS_FIRST_ARRAY);
+        else
+            writes->anything |= !node_is_pure(node) && !(node->flags & NODE_NO_WRITES);
     }
 }
 
@@ -139,6 +143,7 @@ static void spoil(struct memory *memory, uint32_t index)
 void memory_forget(struct memory *memory, struct writes writes)
 {
     memory->valid &= !writes.collects;
+    memory->may_be_outdated |= writes.acquires && !memory->valid;
     if (!writes.anything && !writes.aliases)
         return;
     for (uint32_t index = memory->count; index--;)
@@ -175,6 +180,7 @@ void memory_update(struct memory *memory, struct node *node)
 void memory_intersect(struct memory *memory, const struct memory *other)
 {
     memory->valid &= other->valid;
+    memory->may_be_outdated |= other->may_be_outdated;
     for (uint32_t index = memory->count; index--;) {
         struct memory_entry *entry = &memory->entries[index];
         const struct memory_entry *twin = find(other, entry->access);

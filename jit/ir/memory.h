@@ -15,6 +15,8 @@ struct memory_entry {
 struct memory {
     uint32_t count;
     bool valid; /* nothing has had a chance to break a fact since the body was last known to be valid */
+    /* Since then, the thread has also synchronised, and so may have learnt that a class was redefined. */
+    bool may_be_outdated;
     struct memory_entry entries[MEMORY_ENTRIES];
 };
 
@@ -23,6 +25,7 @@ struct writes {
     uint64_t aliases;
     bool anything; /* but trusted fields */
     bool collects;
+    bool acquires; /* what other threads did becomes visible; it implies anything */
 };
 
 static inline bool same_base(const struct node *one, const struct node *other)

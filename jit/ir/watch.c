@@ -159,25 +159,20 @@ static void **bodies_using(binding_test matches, const struct klass *subject)
     return victims;
 }
 
+/* Object's constructor is left out for as long as it is empty, with no binding of its code. */
 static bool is_code_of(unsigned kind, const struct binding *binding, const struct klass *subject)
 {
-    return kind == BINDING_CODE && binding_class(kind, binding) == subject;
+    if (binding_class(kind, binding) != subject)
+        return false;
+    if (kind != BINDING_METHOD || subject != classes.Object)
+        return kind == BINDING_CODE;
+    const struct method *method = value_pointer(binding->value);
+    return method->name == SYMBOL("<init>") && !method_is_object_constructor(method);
 }
 
 void facts_class_redefined(struct klass *klass, fact_broken broken)
 {
     report(bodies_using(is_code_of, klass), broken, "a class was redefined");
-}
-
-static bool is_redefinable_code(unsigned kind, const struct binding *binding, UNUSED const struct klass *subject)
-{
-    return kind == BINDING_CODE &&
-           method_expects_redefinition(((const struct code *)value_pointer(binding->value))->method);
-}
-
-void facts_agent_arrived(fact_broken broken)
-{
-    report(bodies_using(is_redefinable_code, NULL), broken, "an agent may redefine classes");
 }
 
 static bool is_dying(unsigned kind, const struct binding *binding, UNUSED const struct klass *subject)

@@ -170,6 +170,9 @@ static void open_loop(struct builder *builder, struct junction *junction)
 {
     struct parse *parse = builder->parse;
     struct graph *graph = builder->graph;
+    if (parse->block->loop_has_calls)
+        build_redefinition_check(builder);
+    junction->may_be_outdated = builder->memory.may_be_outdated;
     struct state *entry = state_now(builder);
     graph_place(graph, &(struct node){.operation = IR_LOOP_ENTRY, .state = entry});
     junction->header = graph_new_block(graph, graph->block->frequency * parse->block->trips, graph->block->group);
@@ -186,7 +189,22 @@ static void open_loop(struct builder *builder, struct junction *junction)
         parse->slots[slot] = phi;
     }
     bool writes_finals = parse->code->method->name->text[0] == '<';
-    memory_forget(&builder->memory, (struct writes){writes_finals ? UINT64_MAX : 0, true, true});
+    memory_forget(&builder->memory,
+                  (struct writes){.aliases = writes_finals ? UINT64_MAX : 0, .anything = true, .collects = true});
+}
+
+/* Breaking a body closes all its words, so any one serves to notice a redefinition. */
+static void check_back_edge(struct builder *builder, const struct junction *junction)
+{
+    const struct parse *parse = builder->parse;
+    bool may_last = (!parse->caller && !parse->block->block.loop->parent) || parse->block->trips >= LASTING_TRIPS;
+    if (builder->graph->tier == TIER_WARM)
+        graph_place(builder->graph,
+                    &(struct node){.operation = JOB_GUARD_WORD, .number = EXIT_ALWAYS, .state = state_now(builder)});
+    else if (builder->memory.may_be_outdated && !junction->may_be_outdated)
+        build_redefinition_check(builder);
+    else if (may_last && parse->block->loop_has_calls) /* it must not run old inlined code for ever */
+        build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;
 }
 
 static void close_loop(struct builder *builder, struct junction *junction)
@@ -195,13 +213,7 @@ static void close_loop(struct builder *builder, struct junction *junction)
     paths_join(builder, junction->returning);
     begin_bytecode(builder, parse->block->start);
     build_throwing(builder, (struct node){.operation = JOB_POLL});
-    if (builder->graph->tier == TIER_WARM)
-        graph_place(builder->graph,
-                    &(struct node){.operation = JOB_GUARD_WORD, .number = EXIT_ALWAYS, .state = state_now(builder)});
-    /* An agent may redefine what was inlined here, and the loop must not run the old code for ever. */
-    bool may_last = (!parse->caller && !parse->block->block.loop->parent) || parse->block->trips >= LASTING_TRIPS;
-    if (may_last && parse->block->loop_has_calls)
-        build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;
+    check_back_edge(builder, junction);
     for (uint32_t slot = 0; slot < parse->top; slot++) {
         struct node *phi = junction->phis[slot];
         if (phi)
@@ -438,7 +450,8 @@ static const char *enter_root_loop(struct builder *builder, struct parse *parse,
 
 const char *graph_build(struct graph *graph, struct build *build)
 {
-    struct builder builder = {.graph = graph, .query = graph->query, .build = build, .group_frequencies = {1}};
+    struct builder builder = {
+        .graph = graph, .query = graph->query, .build = build, .memory.valid = true, .group_frequencies = {1}};
     struct block_map *map = block_map_new(&graph->arena, build->code, build->loop_bci < 0 ? 0 : build->loop_bci);
     const char *refusal = map->refusal;
     if (!refusal) {

@@ -72,6 +72,7 @@ struct node *build_plain_call(struct builder *builder, const struct call *call, 
 static void construct_object(struct builder *builder, const struct call *call, struct method *constructor)
 {
     struct graph *graph = builder->graph;
+    build_redefinition_check(builder);
     bool exact;
     const struct klass *klass = node_class(graph, call->arguments[0], &exact);
     if (exact && klass->has_finalizer)
@@ -165,10 +166,10 @@ static void call_or_inline(struct builder *builder, const struct call *call, str
     struct inlining choice = inlining_choose(builder, call, method, builder->graph->block->frequency);
     bool inlines = choice.map && query_code(builder->query, method) == choice.map->code;
     inlining_log(builder, method, choice.reason);
-    if (inlines && (method_expects_redefinition(method) || method_expects_redefinition(builder->build->code->method)))
-        build_fresh_word(builder, NULL);
-    if (inlines)
+    if (inlines) {
+        build_redefinition_check(builder);
         paths_join(builder, build_inlined(builder, choice, call));
+    }
     if (!builder->dead)
         call_finish(builder, call, build_plain_call(builder, call, method));
 }

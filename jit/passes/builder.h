@@ -40,6 +40,7 @@ struct junction {
     struct path *arriving, *returning; /* by forward edges, and by back edges */
     struct block *header;              /* of a loop, once it is built */
     struct node **phis;                /* of a loop, by slot */
+    bool may_be_outdated;              /* what a loop's header assumes; see struct memory */
 };
 
 /* One activation that is being parsed. */
@@ -124,6 +125,8 @@ void build_exit(struct builder *builder, enum exit_reason reason, struct state *
 struct node *build_guard(struct builder *builder, struct test test, enum exit_reason reason);
 /* Guards a fact that may break. receiver is the object whose class is in doubt, or NULL. */
 struct node *build_fresh_word(struct builder *builder, struct node *receiver);
+/* Before an inlined method starts: exits if the thread could know by now that a class was redefined. */
+void build_redefinition_check(struct builder *builder);
 /* Gives the frame's copies of the object a better type. */
 struct node *build_refine(struct builder *builder, struct node *object, struct ref_type more, struct node *guard);
 /* Whether an exit for this reason has recurred at the current bytecode. */

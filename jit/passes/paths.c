@@ -266,6 +266,15 @@ struct node *build_fresh_word(struct builder *builder, struct node *receiver)
                                                       .state = state_now(builder)});
 }
 
+void build_redefinition_check(struct builder *builder)
+{
+    if (!builder->memory.may_be_outdated)
+        return;
+    build_fresh_word(builder, NULL);
+    builder->memory.valid = true;
+    builder->memory.may_be_outdated = false;
+}
+
 bool has_failed_here(const struct builder *builder, enum exit_reason reason)
 {
     return exit_history_has(builder->parse->code, builder->parse->bci, reason);

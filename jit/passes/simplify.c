@@ -243,7 +243,8 @@ static void simplify(struct graph *graph, bool is_final)
     uint32_t bucket_count = 1U << (32 - __builtin_clz(graph->node_count));
     AUTO_FREE struct memory *leaving = checked_realloc(NULL, cfg->block_count * sizeof *leaving);
     AUTO_FREE struct numbered **buckets = checked_calloc(bucket_count, sizeof(struct numbered *));
-    struct simplifier simplifier = {graph, relations_start(graph), leaving, {0}, buckets, bucket_count - 1, is_final};
+    struct simplifier simplifier = {graph,   relations_start(graph), leaving, {.valid = true},
+                                    buckets, bucket_count - 1,       is_final};
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
         if (block != cfg->entry && (!block->predecessor_count || block->predecessors[0]->index >= block->index)) {
             drop_successors_but(block, NULL);

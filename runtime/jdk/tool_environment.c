@@ -1,7 +1,6 @@
 /* runtime/jdk/tool_environment.c: JVMTI's environments, phases, capabilities and events, and its function table. */
 #include "runtime/jdk/tool_environment.h"
 
-#include "jit/jit.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/os.h"
 #include "runtime/jdk/java_vm.h"
@@ -150,12 +149,6 @@ static jvmtiError add_capabilities(jvmtiEnv *env, const jvmtiCapabilities *wante
         return JVMTI_ERROR_NULL_POINTER;
     if (bits_of(*wanted) & ~bits_of(potential))
         return not_implemented("capabilities, other than those that redefine and retransform classes");
-    if (wanted->can_redefine_classes || wanted->can_retransform_classes) {
-        if (!current_thread)
-            return JVMTI_ERROR_UNATTACHED_THREAD;
-        VM_ENTRY(jni_env(current_thread));
-        jit_expect_redefinition(self);
-    }
     return change_capabilities(env, bits_of(*wanted), 0);
 }
 
