@@ -12,13 +12,14 @@
 #include "runtime/thread/lifecycle.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 #include <unistd.h>
 
-enum { REQUEST_BYTES = 4 * KB, ARGUMENT_COUNT = 3, PATIENCE_SECONDS = 10 };
+enum { REQUEST_BYTES = 4 * KB, ARGUMENT_COUNT = 3, PATIENCE_SECONDS = 10, SHARED_NAME_SECONDS = 2 };
 enum reply_status { REPLY_DONE = 0, REPLY_FAILED = -1, REPLY_BAD_VERSION = 101 };
 
 struct request {
@@ -29,6 +30,7 @@ struct request {
 static char socket_path[64];
 static int listener = -1;
 static ino_t socket_inode;
+static int socket_folder = -1;
 
 /* The operations that are commands under another name. False means that an exception is pending. */
 static bool run_operation(struct thread *self, const struct request *request, FILE *out)
@@ -85,11 +87,16 @@ static bool peer_may_attach(int connection)
            (peer.uid == 0 || (peer.uid == geteuid() && peer.gid == getegid()));
 }
 
+/* With 0, it waits for ever. */
+static void set_patience(int descriptor, time_t seconds)
+{
+    setsockopt(descriptor, SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){seconds, 0}, sizeof(struct timeval));
+}
+
 /* Five strings, each ended by a NUL. A client that stalls must not keep the next one waiting for ever. */
 static bool read_request(int connection, struct request *request)
 {
-    struct timeval patience = {PATIENCE_SECONDS, 0};
-    setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    set_patience(connection, PATIENCE_SECONDS);
     const char **fields[] = {&request->version, &request->operation, &request->arguments[0], &request->arguments[1],
                              &request->arguments[2]};
     char *start = request->text, *end = start;
@@ -125,12 +132,15 @@ static void listen_for_tools(struct thread *self, void *argument)
     int own_listener = (int)(intptr_t)argument;
     thread_enter_safe(self);
     for (int connection; (connection = accept4(own_listener, NULL, NULL, SOCK_CLOEXEC)) >= 0 || errno != EINVAL;) {
-        if (connection < 0) {
+        if (connection >= 0) {
+            attach_serve(self, connection);
+            close(connection);
+        } else if (errno == EAGAIN) {
+            set_patience(own_listener, 0);
+            attach_stop();
+        } else {
             usleep(100000);
-            continue;
         }
-        attach_serve(self, connection);
-        close(connection);
     }
     close(own_listener);
     thread_leave_safe(self);
@@ -144,8 +154,22 @@ static ino_t inode_of(const char *path)
 
 static bool is_listening(void) { return listener >= 0 && inode_of(socket_path) == socket_inode; }
 
-/* The socket gets its name only once it is private and listening. It replaces one that a cleaner of /tmp removed. */
-static void start_listening(struct thread *self)
+/* Each VM holds a shared lock on the byte of the socket's folder that its process id numbers. */
+static struct flock own_byte(short type)
+{
+    return (struct flock){.l_type = type, .l_whence = SEEK_SET, .l_start = getpid(), .l_len = 1};
+}
+
+/* Whether a VM in another container has the same process id and the same folder. */
+static bool shares_socket_name(void)
+{
+    struct flock other = own_byte(F_WRLCK);
+    return fcntl(socket_folder, F_OFD_GETLK, &other) == 0 && other.l_type != F_UNLCK;
+}
+
+/* The socket gets its name only once it is private and listening. It replaces one that a cleaner of /tmp removed.
+ * It gives the name up once no tool has come for idle_seconds, unless that is 0. */
+static void start_listening(struct thread *self, time_t idle_seconds)
 {
     if (listener >= 0)
         shutdown(listener, SHUT_RDWR);
@@ -153,6 +177,7 @@ static void start_listening(struct thread *self)
     snprintf(address.sun_path, sizeof address.sun_path, "%s.tmp", socket_path);
     unlink(address.sun_path);
     listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    set_patience(listener, idle_seconds);
     if (bind(listener, (struct sockaddr *)&address, sizeof address) == 0 &&
         chmod(address.sun_path, S_IRUSR | S_IWUSR) == 0 && chown(address.sun_path, geteuid(), getegid()) == 0 &&
         listen(listener, SOMAXCONN) == 0 && (socket_inode = inode_of(address.sun_path)) &&
@@ -171,11 +196,14 @@ void attach_init(struct thread *self)
 {
     if (flags.DisableAttachMechanism)
         return;
-    /* A tool would take the socket of a dead VM with this process id for ours. */
+    socket_folder = open(OS_TEMPORARY_DIRECTORY, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct flock claim = own_byte(F_RDLCK);
+    fcntl(socket_folder, F_OFD_SETLK, &claim);
+    /* A tool would take the socket of another VM with this process id, dead or alive, for ours. */
     snprintf(socket_path, sizeof socket_path, OS_TEMPORARY_DIRECTORY "/.java_pid%d", getpid());
     unlink(socket_path);
     if (flags.StartAttachListener || flags.ReduceSignalUsage)
-        start_listening(self);
+        start_listening(self, 0);
 }
 
 static bool tool_has_asked_in(const char *folder)
@@ -189,8 +217,9 @@ bool attach_answer_signal(struct thread *self)
 {
     if (flags.DisableAttachMechanism || !(tool_has_asked_in(".") || tool_has_asked_in(OS_TEMPORARY_DIRECTORY)))
         return false;
+    /* A tool signals the VM that it wants only if it finds no socket, so a name that is shared must not stay. */
     if (!is_listening())
-        start_listening(self);
+        start_listening(self, shares_socket_name() ? SHARED_NAME_SECONDS : 0);
     return true;
 }
 
