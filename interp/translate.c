@@ -101,13 +101,18 @@ void link_jump(struct translator *t, const struct op *op, int32_t *jump, uint32_
     reach_label(t, target, depth);
 }
 
+static bool flow_reaches(struct translator *t, uint32_t bci, struct slot_map *map)
+{
+    if (!t->flow)
+        t->flow = slot_flow_new(t->code);
+    return slot_flow_at(t->flow, bci, map);
+}
+
 /* What follows a jsr need not be valid code unless its subroutine returns. */
 void reach_return_point(struct translator *t)
 {
-    if (!t->subroutine_flow)
-        t->subroutine_flow = slot_flow_new(t->code);
     struct slot_map map;
-    if (t->next < t->code->length && slot_flow_at(t->subroutine_flow, t->next, &map))
+    if (t->next < t->code->length && flow_reaches(t, t->next, &map))
         reach_landing(t, t->next, map.stack_slots);
 }
 
@@ -171,13 +176,24 @@ static void translate_run(struct translator *t, uint32_t start)
     }
 }
 
+/* Handlers that are reached only from each other take a search each, so past a point the slot maps find them all. */
+static bool is_handler_reached(struct translator *t, struct exception_handler row)
+{
+    enum { STEPS_PER_BYTE = 16 };
+    if (t->handler_steps > (size_t)STEPS_PER_BYTE * (t->code->length + t->code->handler_count))
+        return flow_reaches(t, row.target, &(struct slot_map){0});
+    for (uint32_t bci = row.start; bci < row.end; bci++, t->handler_steps++)
+        if (t->places[bci].flags & PLACE_TRANSLATED)
+            return true;
+    return false;
+}
+
 static void reach_handlers(struct translator *t)
 {
-    for (unsigned i = 0; i < t->code->handler_count; i++) {
+    for (unsigned i = 0; i < t->code->handler_count; i++, t->handler_steps++) {
         struct exception_handler row = code_handler(t->code, i);
-        for (uint32_t bci = row.start; bci < row.end && !(t->places[row.target].flags & PLACE_LANDING); bci++)
-            if (t->places[bci].flags & PLACE_TRANSLATED)
-                reach_landing(t, row.target, 1);
+        if (!(t->places[row.target].flags & PLACE_LANDING) && is_handler_reached(t, row))
+            reach_landing(t, row.target, 1);
     }
 }
 
@@ -334,8 +350,8 @@ static void discard(struct translator *t)
     free(t->locals);
     arrfree(t->ops);
     arrfree(t->fixups);
-    if (t->subroutine_flow)
-        slot_flow_free(t->subroutine_flow);
+    if (t->flow)
+        slot_flow_free(t->flow);
 }
 
 /* No stack could hold such a frame, so a call overflows at once. */

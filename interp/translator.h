@@ -55,7 +55,8 @@ struct translator {
     struct fixup *fixups;
     struct probe *probe;
     bool probe_answered;
-    struct slot_flow *subroutine_flow;
+    struct slot_flow *flow; /* NULL unless it was needed */
+    size_t handler_steps;
 };
 
 static inline uint16_t own_register(const struct translator *t, uint32_t slot)

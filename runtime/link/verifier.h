@@ -65,7 +65,8 @@ struct signature {
 };
 
 struct bci_note {
-    bool starts_instruction, starts_handled_range;
+    bool starts_instruction;
+    uint16_t first_handler;         /* of those whose range starts here, plus one; see next_handlers */
     const struct type_frame *frame; /* from the stack map */
 };
 
@@ -87,6 +88,10 @@ struct verifier {
     vtype_t result;
     struct bci_note *notes;
     bool maps_have_uninitialized;
+    int64_t steps_left;      /* of code_step_budget() */
+    uint16_t *next_handlers; /* for each handler, the next that starts with it, plus one */
+    uint16_t *open_handlers; /* those whose range has started and was not yet seen to end, in the table's order */
+    uint32_t open_handler_count;
     uint32_t bci;
     struct type_frame frame;
     const struct bci_note *refusing_target; /* for the report: the place whose frame refused the current one */
@@ -98,11 +103,23 @@ _Noreturn void verifier_fail(struct verifier *verifier, const char *reason, cons
     PRINTF_LIKE(3) COLD;
 _Noreturn void verifier_fail_format(struct verifier *verifier, const char *message) COLD;
 _Noreturn void verifier_fail_in_method(struct verifier *verifier, const char *problem) COLD;
+/* These two throw LinkageError. */
+bool throw_too_complex(struct thread *self, const struct klass *klass, const struct method *method) COLD;
+_Noreturn void verifier_fail_over_budget(struct verifier *verifier) COLD;
 /* Text for a reason, which lasts as long as the method's memory. */
 const char *verifier_text(struct verifier *verifier, const char *format, ...) PRINTF_LIKE(2) COLD;
 /* "Type ... (current frame, place[index]) is not assignable to ...". */
 const char *verifier_mismatch(struct verifier *verifier, const char *place, uint32_t index, vtype_t found,
                               vtype_t expected) COLD;
+
+/* How many types one step copies, or compares with their equals. */
+enum { TYPES_PER_STEP = 8 };
+
+static inline void verifier_spend(struct verifier *verifier, size_t steps)
+{
+    if (unlikely((verifier->steps_left -= (int64_t)steps) < 0))
+        verifier_fail_over_budget(verifier);
+}
 
 /* verify_types.c */
 vtype_t vtype_named(struct verifier *verifier, const char *name, size_t length);
@@ -125,6 +142,8 @@ void frames_read_stack_map(struct verifier *verifier);
 /* Moves to the stack map's frame for this instruction, which must have one. */
 void frames_enter_instruction(struct verifier *verifier, bool falls_through);
 void frames_check_jump(struct verifier *verifier, uint32_t target);
+/* At each instruction where the range of a handler starts. */
+void frames_open_handlers(struct verifier *verifier);
 void frames_check_handlers(struct verifier *verifier, bool this_uninitialized);
 
 /* verify_code.c: every instruction of the method, once its frames have been read. */

@@ -2,6 +2,7 @@
 #include "runtime/link/throw.h"
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
+#include "runtime/model/slot_map.h"
 
 enum { FIRST_STACK_MAP_VERSION = 50, MEMORY_CHUNK_BYTES = 32 * KB };
 
@@ -38,13 +39,25 @@ static void check_exception_table(struct verifier *verifier)
         require_instruction(verifier, handler.start, "exception table start_pc", handler.start);
         require_instruction(verifier, handler.end, "exception table end_pc", handler.end);
         require_instruction(verifier, handler.target, "exception table handler_pc", handler.target);
-        verifier->notes[handler.start].starts_handled_range = true;
         if (handler.catch_type && !vtype_accepts(verifier, low_from(SYMBOL("java/lang/Throwable")),
                                                  vtype_of_class_entry(verifier, handler.catch_type))) {
             verifier->bci = handler.target;
             verifier_fail(verifier, NULL, "Catch type is not a subclass of Throwable in exception handler %u",
                           handler.target);
         }
+    }
+}
+
+static void index_handlers(struct verifier *verifier)
+{
+    uint16_t count = verifier->code->handler_count;
+    verifier->next_handlers = obstack_alloc(&verifier->method_memory, (int)(2 * sizeof(uint16_t) * count));
+    verifier->open_handlers = verifier->next_handlers + count;
+    verifier->open_handler_count = 0;
+    for (uint16_t number = count; number; number--) {
+        struct bci_note *note = &verifier->notes[code_handler(verifier->code, number - 1U).start];
+        verifier->next_handlers[number - 1] = note->first_handler;
+        note->first_handler = number;
     }
 }
 
@@ -65,9 +78,11 @@ static void verify_method(struct verifier *verifier, const struct method *method
     verifier->code = method->code;
     verifier->bci = 0;
     verifier->refusing_target = NULL;
+    verifier->steps_left = code_step_budget(method->code);
     frames_start_method(verifier);
     find_instructions(verifier);
     check_exception_table(verifier);
+    index_handlers(verifier);
     check_variable_table(verifier);
     frames_read_stack_map(verifier);
     verify_instructions(verifier);
@@ -85,7 +100,7 @@ static NOINLINE bool try_verify_methods(struct verifier *verifier)
     return true;
 }
 
-bool class_verify(struct thread *self, struct klass *klass)
+static bool verify_types(struct thread *self, struct klass *klass)
 {
     if (klass->major_version < FIRST_STACK_MAP_VERSION)
         return class_verify_by_inference(self, klass);
@@ -111,4 +126,15 @@ bool class_verify(struct thread *self, struct klass *klass)
         return verified;
     exception_take(self);
     return class_verify_by_inference(self, klass);
+}
+
+/* A collector needs a method's slot maps, and cannot refuse it then. */
+bool class_verify(struct thread *self, struct klass *klass)
+{
+    if (!verify_types(self, klass))
+        return false;
+    for (const struct method *method = klass->methods; method < klass->methods + klass->method_count; method++)
+        if (method->code && !slot_flow_is_affordable(method->code))
+            return throw_too_complex(self, klass, method);
+    return true;
 }

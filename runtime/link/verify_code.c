@@ -116,6 +116,8 @@ static void write_local(struct verifier *verifier, unsigned index, vtype_t type)
     struct type_frame *frame = &verifier->frame;
     unsigned last = index + vtype_is_wide(type);
     require_local(verifier, index, last - index + 1);
+    if (frame->local_count <= last)
+        verifier_spend(verifier, (last - frame->local_count) / TYPES_PER_STEP);
     while (frame->local_count <= last)
         frame->locals[frame->local_count++] = VTYPE_TOP;
     if (frame->locals[index] == type)
@@ -355,6 +357,14 @@ static void replace_types(vtype_t *types, uint32_t count, vtype_t old, vtype_t r
             types[i] = replacement;
 }
 
+static void replace_in_frame(struct verifier *verifier, vtype_t old, vtype_t replacement)
+{
+    struct type_frame *frame = &verifier->frame;
+    verifier_spend(verifier, frame->local_count + frame->stack_size);
+    replace_types(frame->locals, frame->local_count, old, replacement);
+    replace_types(frame->stack, frame->stack_size, old, replacement);
+}
+
 static void check_constructor_call(struct verifier *verifier, unsigned index, vtype_t holder)
 {
     vtype_t receiver = pop_slot(verifier, VTYPE_ANY_REFERENCE);
@@ -381,11 +391,9 @@ static void check_constructor_call(struct verifier *verifier, unsigned index, vt
     }
 
     /* A constructor that throws leaves the object half made, so a handler must accept both states. */
-    struct type_frame *frame = &verifier->frame;
     frames_check_handlers(verifier, on_this);
-    replace_types(frame->locals, frame->local_count, receiver, initialized);
-    replace_types(frame->stack, frame->stack_size, receiver, initialized);
-    frame->this_uninitialized &= !on_this;
+    replace_in_frame(verifier, receiver, initialized);
+    verifier->frame.this_uninitialized &= !on_this;
     frames_check_handlers(verifier, on_this);
 }
 
@@ -467,9 +475,7 @@ static void check_new(struct verifier *verifier)
         verifier_fail(verifier, NULL, "Illegal new instruction");
     vtype_t type = VTYPE_UNINITIALIZED + verifier->bci;
     if (verifier->maps_have_uninitialized) {
-        struct type_frame *frame = &verifier->frame;
-        replace_types(frame->locals, frame->local_count, type, VTYPE_TOP);
-        replace_types(frame->stack, frame->stack_size, type, VTYPE_TOP);
+        replace_in_frame(verifier, type, VTYPE_TOP);
         verifier->locals_changed = true;
     }
     push(verifier, type);
@@ -566,7 +572,9 @@ void verify_instructions(struct verifier *verifier)
         if (note->frame || !falls_through)
             frames_enter_instruction(verifier, falls_through);
         unsigned opcode = bytecode_opcode(code->bytes, bci);
-        if (code->handler_count && (verifier->locals_changed || note->starts_handled_range))
+        if (note->first_handler)
+            frames_open_handlers(verifier);
+        if (verifier->open_handler_count && verifier->locals_changed)
             frames_check_handlers(verifier, false);
         check_instruction(verifier, opcode);
         falls_through = !opcode_has(opcode, BC_ENDS);

@@ -1,5 +1,6 @@
 /* runtime/link/verify_frames.c: reading a method's stack map (JVMS 4.7.4), and holding the current frame against it.
- * A map's frames are never written to, so one shares its locals with the frame before it unless it adds some. */
+ * A map's frames are never written to, so one shares its locals with the frame before it, and adds to them in place
+ * unless some were chopped. */
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
 
@@ -9,7 +10,10 @@ struct map_reader {
     struct verifier *verifier;
     const uint8_t *at, *end;
     struct type_frame frame;
+    uint32_t locals_written, locals_room; /* of the array that the frame's locals are in */
 };
+
+enum { STEPS_PER_HANDLER = 8 };
 
 static vtype_t *types_new(struct verifier *verifier, size_t count)
 {
@@ -78,19 +82,25 @@ static vtype_t read_type(struct map_reader *reader)
     return VTYPE_UNINITIALIZED + operand;
 }
 
-/* Gives *types a copy of itself with count more. */
-static void read_types(struct map_reader *reader, vtype_t **types, uint32_t *size, unsigned count, uint32_t limit)
+static void read_types(struct map_reader *reader, vtype_t *types, uint32_t *size, unsigned count, uint32_t limit)
 {
-    if (!count)
-        return;
-    vtype_t *longer = types_new(reader->verifier, *size + 2 * count);
-    if (*size)
-        memcpy(longer, *types, *size * sizeof *longer);
-    *types = longer;
     while (count--)
-        types_append(longer, size, read_type(reader));
+        types_append(types, size, read_type(reader));
     if (*size > limit)
         verifier_fail_in_method(reader->verifier, bad_size);
+}
+
+static void append_locals(struct map_reader *reader, unsigned count)
+{
+    struct type_frame *frame = &reader->frame;
+    if (frame->local_count != reader->locals_written || frame->local_count + 2 * count > reader->locals_room) {
+        reader->locals_room = frame->local_count + frame->local_count / 4 + 2 * count;
+        verifier_spend(reader->verifier, reader->locals_room * sizeof(vtype_t));
+        frame->locals = memcpy(types_new(reader->verifier, reader->locals_room), frame->locals,
+                               frame->local_count * sizeof(vtype_t));
+    }
+    read_types(reader, frame->locals, &frame->local_count, count, reader->verifier->code->max_locals);
+    reader->locals_written = frame->local_count;
 }
 
 static void chop_locals(struct map_reader *reader, unsigned count)
@@ -103,6 +113,7 @@ static void chop_locals(struct map_reader *reader, unsigned count)
     }
     bool was_uninitialized = frame->this_uninitialized;
     frame->this_uninitialized = false;
+    verifier_spend(reader->verifier, was_uninitialized ? frame->local_count : 0);
     for (uint32_t i = 0; was_uninitialized && i < frame->local_count; i++)
         frame->this_uninitialized |= frame->locals[i] == VTYPE_UNINITIALIZED_THIS;
 }
@@ -122,14 +133,15 @@ static unsigned read_frame(struct map_reader *reader)
     } else if (kind < SAME_EXTENDED) {
         chop_locals(reader, SAME_EXTENDED - kind);
     } else if (kind < FULL) {
-        read_types(reader, &frame->locals, &frame->local_count, kind - SAME_EXTENDED, code->max_locals);
+        append_locals(reader, kind - SAME_EXTENDED);
     } else {
-        *frame = (struct type_frame){0};
-        read_types(reader, &frame->locals, &frame->local_count, map_u16(reader), code->max_locals);
+        *frame = (struct type_frame){.locals = frame->locals};
+        append_locals(reader, map_u16(reader));
         stack_items = map_u16(reader);
     }
     frame->stack_size = 0;
-    read_types(reader, &frame->stack, &frame->stack_size, stack_items, code->max_stack);
+    frame->stack = types_new(reader->verifier, 2 * (size_t)stack_items);
+    read_types(reader, frame->stack, &frame->stack_size, stack_items, code->max_stack);
     return delta;
 }
 
@@ -138,7 +150,7 @@ void frames_read_stack_map(struct verifier *verifier)
     struct attribute map = attribute_find(verifier->pool, code_attributes(verifier->code), "StackMapTable");
     if (!map.size_bytes)
         return;
-    struct map_reader reader = {verifier, map.bytes, map.bytes + map.size_bytes, verifier->frame};
+    struct map_reader reader = {verifier, map.bytes, map.bytes + map.size_bytes, verifier->frame, 0, 0};
     reader.frame.locals = obstack_copy(&verifier->method_memory, verifier->frame.locals,
                                        (int)(verifier->frame.local_count * sizeof(vtype_t)));
     uint32_t bci = UINT32_MAX;
@@ -158,7 +170,10 @@ static const char *frame_mismatch(struct verifier *verifier, const struct type_f
 {
     if (frame->stack_size != target->stack_size)
         return "Current frame's stack size doesn't match stackmap.";
-    for (uint32_t i = 0; i < target->local_count; i++) {
+    bool same_locals = frame->local_count >= target->local_count &&
+                       !memcmp(frame->locals, target->locals, target->local_count * sizeof(vtype_t));
+    verifier_spend(verifier, target->local_count / (same_locals ? TYPES_PER_STEP : 1) + target->stack_size);
+    for (uint32_t i = 0; !same_locals && i < target->local_count; i++) {
         vtype_t type = i < frame->local_count ? frame->locals[i] : VTYPE_TOP;
         if (!vtype_accepts(verifier, target->locals[i], type))
             return verifier_text(verifier, "%s (stack map, locals[%u])",
@@ -199,10 +214,9 @@ void frames_enter_instruction(struct verifier *verifier, bool falls_through)
     const struct type_frame *mapped = verifier->notes[verifier->bci].frame;
     *frame = (struct type_frame){frame->locals, frame->stack, mapped->local_count, mapped->stack_size,
                                  mapped->this_uninitialized};
-    if (mapped->local_count)
-        memcpy(frame->locals, mapped->locals, mapped->local_count * sizeof(vtype_t));
-    if (mapped->stack_size)
-        memcpy(frame->stack, mapped->stack, mapped->stack_size * sizeof(vtype_t));
+    verifier_spend(verifier, (mapped->local_count + mapped->stack_size) / TYPES_PER_STEP);
+    memcpy(frame->locals, mapped->locals, mapped->local_count * sizeof(vtype_t));
+    memcpy(frame->stack, mapped->stack, mapped->stack_size * sizeof(vtype_t));
     verifier->locals_changed = true;
 }
 
@@ -214,15 +228,33 @@ void frames_check_jump(struct verifier *verifier, uint32_t target)
     require_match(verifier, &verifier->frame, target, "Inconsistent stackmap frames at branch target", true);
 }
 
+void frames_open_handlers(struct verifier *verifier)
+{
+    uint16_t *open = verifier->open_handlers;
+    for (uint16_t number = verifier->notes[verifier->bci].first_handler; number;
+         number = verifier->next_handlers[number - 1]) {
+        uint32_t place = verifier->open_handler_count++;
+        for (; place && open[place - 1] >= number; place--)
+            open[place] = open[place - 1];
+        open[place] = number - 1;
+        verifier_spend(verifier, verifier->open_handler_count - place);
+    }
+    verifier->locals_changed = true;
+}
+
 void frames_check_handlers(struct verifier *verifier, bool this_uninitialized)
 {
     vtype_t caught;
     struct type_frame frame = {verifier->frame.locals, &caught, verifier->frame.local_count, 1,
                                verifier->frame.this_uninitialized || this_uninitialized};
-    for (size_t i = 0; i < verifier->code->handler_count; i++) {
-        struct exception_handler handler = code_handler(verifier->code, i);
-        if (verifier->bci < handler.start || verifier->bci >= handler.end)
+    uint32_t count = verifier->open_handler_count;
+    verifier_spend(verifier, (size_t)count * STEPS_PER_HANDLER);
+    verifier->open_handler_count = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        struct exception_handler handler = code_handler(verifier->code, verifier->open_handlers[i]);
+        if (verifier->bci >= handler.end)
             continue;
+        verifier->open_handlers[verifier->open_handler_count++] = verifier->open_handlers[i];
         caught = handler.catch_type ? vtype_of_class_entry(verifier, handler.catch_type)
                                     : low_from(SYMBOL("java/lang/Throwable"));
         require_match(verifier, &frame, handler.target, "Stack map does not match the one at exception handler", true);

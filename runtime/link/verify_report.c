@@ -189,6 +189,19 @@ void verifier_fail(struct verifier *verifier, const char *reason, const char *fo
     refuse(verifier, EXC_VERIFY, text_stream_close(&stream));
 }
 
+/* The method may well be valid, so no other verifier is to be asked. */
+void verifier_fail_over_budget(struct verifier *verifier)
+{
+    throw_too_complex(verifier->self, verifier->klass, verifier->method);
+    longjmp(verifier->on_error, 1);
+}
+
+bool throw_too_complex(struct thread *self, const struct klass *klass, const struct method *method)
+{
+    AUTO_FREE char *name = method_external_name(klass, method->name, method->descriptor);
+    return throw_new(self, EXC_LINKAGE, "method '%s' has too many handlers, branches and locals for its size", name);
+}
+
 void verifier_fail_format(struct verifier *verifier, const char *message)
 {
     refuse(verifier, EXC_CLASS_FORMAT, checked_format("%s", message));

@@ -68,6 +68,8 @@ struct klass *verifier_load(struct verifier *verifier, vtype_t type)
     return klass;
 }
 
+enum { STEPS_PER_LOOKUP = 32 };
+
 static bool has_reference_elements(vtype_t array)
 {
     char element = vtype_name(array)->text[1];
@@ -95,7 +97,10 @@ bool vtype_accepts_slow(struct verifier *verifier, vtype_t target, vtype_t sourc
         return source >= VTYPE_UNINITIALIZED || source == VTYPE_NULL || source == VTYPE_UNINITIALIZED_THIS;
     if (!vtype_is_named(target) || !vtype_is_named(source))
         return vtype_is_named(target) && source == VTYPE_NULL;
+    verifier_spend(verifier, STEPS_PER_LOOKUP);
     while (target != source && vtype_is_array(target)) {
+        verifier_spend(verifier,
+                       STEPS_PER_LOOKUP + (size_t)(vtype_name(target)->length + vtype_name(source)->length) / 8);
         if (!vtype_is_array(source) || !has_reference_elements(target) || !has_reference_elements(source))
             return false;
         target = vtype_of_descriptor(verifier, vtype_name(target)->text + 1);

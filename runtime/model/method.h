@@ -94,6 +94,14 @@ static inline const uint8_t *code_attributes(const struct code *code)
     return code->bytes + code->length + 2 + 8 * (size_t)code->handler_count;
 }
 
+/* What one analysis of the code may cost, in steps of about a nanosecond. Frames times locals, or handlers times
+ * blocks, can be made to grow with the square of a method's size or worse; a method that needs more is not linked. */
+static inline int64_t code_step_budget(const struct code *code)
+{
+    enum { STEPS_PER_BYTE = 4096, LEAST_BYTES = 64 };
+    return (int64_t)STEPS_PER_BYTE * (code->length + code->handler_count + LEAST_BYTES);
+}
+
 /* -1 if the class file does not say. */
 int line_for_bci(const struct code *code, uint32_t bci);
 

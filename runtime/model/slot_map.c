@@ -7,20 +7,33 @@
 #include "runtime/model/descriptor.h"
 #include "runtime/model/shared_rows.h"
 
+#include <setjmp.h>
+
 /* A type, or CELL_RETURN plus the number of a subroutine. CELL_WRITTEN marks a local that was stored since the latest
  * jsr: ret carries those back, and the others return as the jsr left them. */
 typedef uint16_t cell_t;
 enum { CELL_RETURN = 0x4000, CELL_WRITTEN = 0x8000 };
 
+/* An edge takes memory as well as time. */
+enum { STEPS_PER_EDGE = 128, STEPS_PER_CODE_BYTE = 4, STEPS_PER_ROW = 4, ROW_BYTES_PER_STEP = 64 };
+
+struct edge {
+    struct block *to;
+    struct edge *next;
+};
+
+#define FOR_EACH_EDGE(edge_, list) for (const struct edge *edge_ = (list); edge_; edge_ = edge_->next)
+
 struct block {
     uint32_t start, last, end;
-    uint32_t first_edge, successor_count, handler_count; /* in edges: successors, then handlers */
-    struct row *cells;                                   /* at the start; NULL until reached */
+    struct edge *successors, *handlers;
+    struct edge *predecessors; /* of every kind, once the types are known */
+    struct row *cells;         /* at the start; NULL until reached */
     uint32_t stack_slots;
     struct row *live;  /* bits, at the start */
     cell_t subroutine; /* the one that starts here, or 0 */
-    cell_t returns_from;
-    bool pending, caught_by_all;
+    cell_t calls, returns_from;
+    bool caught_by_all;
 
     /* A held monitor is named by the block that ends in its monitorenter. */
     bool monitors_known;
@@ -38,13 +51,21 @@ struct slot_flow {
     struct obstack arena;
     struct shared_rows rows;
     struct block *blocks;
-    uint32_t *block_at; /* by bci */
-    uint32_t *edges;
-    uint32_t *callers; /* the blocks that end in jsr */
+    uint32_t *block_at;               /* by bci */
+    struct edge *callers, *returners; /* the blocks that end in jsr, and in ret */
     size_t live_words;
-    bool changed, has_monitors, balanced;
+    bool has_monitors, balanced;
     cell_t *row_cells; /* these two are room to read a row into */
     uint64_t *row_live;
+
+    /* The blocks that a pass has yet to visit: bits, in the order in which it sweeps them. */
+    uint64_t *pending;
+    size_t pending_count, swept;
+    bool sweeps_backward;
+    struct block **monitor_work;
+
+    int64_t steps_left;
+    jmp_buf over_budget;
 
     /* Where the last query left off. */
     const struct block *block;
@@ -66,14 +87,60 @@ static void put_bit(uint64_t *bits, size_t index, bool value)
     bits[index / 64] = (bits[index / 64] & ~(1ULL << index % 64)) | (uint64_t)value << index % 64;
 }
 
-static struct block *edge(const struct slot_flow *flow, const struct block *block, uint32_t index)
+static void spend(struct slot_flow *flow, size_t steps)
 {
-    return &flow->blocks[flow->edges[block->first_edge + index]];
+    if ((flow->steps_left -= (int64_t)steps) < 0)
+        longjmp(flow->over_budget, 1);
 }
 
-static struct block *handler(const struct slot_flow *flow, const struct block *block, uint32_t index)
+static void spend_on_row(struct slot_flow *flow, size_t size_bytes)
 {
-    return edge(flow, block, block->successor_count + index);
+    spend(flow, STEPS_PER_ROW + size_bytes / ROW_BYTES_PER_STEP);
+}
+
+static void spend_on_code(struct slot_flow *flow, const struct block *block)
+{
+    spend(flow, (size_t)(block->end - block->start) * STEPS_PER_CODE_BYTE);
+}
+
+static void add_edge(struct slot_flow *flow, struct edge **list, struct block *to)
+{
+    spend(flow, STEPS_PER_EDGE);
+    *list = obstack_copy(&flow->arena, &((struct edge){to, *list}), sizeof **list);
+}
+
+static struct block *block_at(const struct slot_flow *flow, uint32_t bci) { return &flow->blocks[flow->block_at[bci]]; }
+
+/* Gives a block's place in the sweep from its index, and the other way round. */
+static size_t sweep_order(const struct slot_flow *flow, size_t index)
+{
+    return flow->sweeps_backward ? arrlenu(flow->blocks) - 1 - index : index;
+}
+
+static void make_pending(struct slot_flow *flow, const struct block *block)
+{
+    size_t place = sweep_order(flow, (size_t)(block - flow->blocks));
+    flow->pending_count += !has_bit(flow->pending, place);
+    put_bit(flow->pending, place, true);
+}
+
+/* The sweep goes round until none is left, and then this gives NULL. */
+static struct block *take_pending(struct slot_flow *flow)
+{
+    while (flow->pending_count) {
+        spend(flow, 1);
+        if (flow->swept >= arrlenu(flow->blocks))
+            flow->swept = 0;
+        uint64_t ahead = flow->pending[flow->swept / 64] >> flow->swept % 64;
+        flow->swept += ahead ? (size_t)__builtin_ctzll(ahead) : 64 - flow->swept % 64;
+        if (ahead) {
+            put_bit(flow->pending, flow->swept, false);
+            flow->pending_count--;
+            return &flow->blocks[sweep_order(flow, flow->swept++)];
+        }
+    }
+    flow->swept = 0;
+    return NULL;
 }
 
 static enum opcode last_opcode(const struct slot_flow *flow, const struct block *block)
@@ -113,42 +180,50 @@ static void find_blocks(struct slot_flow *flow)
     }
 }
 
-static void find_edges(struct slot_flow *flow, struct block *block)
+static void find_successors(struct slot_flow *flow, struct block *block)
 {
     const struct code *code = flow->code;
-    block->first_edge = (uint32_t)arrlen(flow->edges);
     for (uint32_t i = 0, count = bytecode_target_count(code->bytes, block->last); i < count; i++)
-        arrput(flow->edges, flow->block_at[bytecode_nth_target(code->bytes, block->last, i)]);
+        add_edge(flow, &block->successors, block_at(flow, bytecode_nth_target(code->bytes, block->last, i)));
     if (!opcode_has(last_opcode(flow, block), BC_ENDS) && block->end < code->length)
-        arrput(flow->edges, flow->block_at[block->end]);
-    block->successor_count = (uint32_t)arrlen(flow->edges) - block->first_edge;
-
-    for (unsigned i = 0; i < code->handler_count && !block->caught_by_all; i++) {
-        struct exception_handler row = code_handler(code, i);
-        if (row.start <= block->start && block->start < row.end) {
-            arrput(flow->edges, flow->block_at[row.target]);
-            block->handler_count++;
-            block->caught_by_all = !row.catch_type;
-        }
-    }
-    if (is_jsr(last_opcode(flow, block)) && block->end < code->length)
-        arrput(flow->callers, flow->block_at[block->start]);
+        add_edge(flow, &block->successors, block + 1);
 }
 
-static void number_subroutines(struct slot_flow *flow)
+static void find_handlers(struct slot_flow *flow)
+{
+    for (unsigned i = 0; i < flow->code->handler_count; i++) {
+        struct exception_handler row = code_handler(flow->code, i);
+        for (struct block *block = block_at(flow, row.start); block <= block_at(flow, row.end - 1U); block++) {
+            spend(flow, 1);
+            if (!block->caught_by_all)
+                add_edge(flow, &block->handlers, block_at(flow, row.target));
+            block->caught_by_all |= !row.catch_type;
+        }
+    }
+}
+
+static void find_subroutines(struct slot_flow *flow)
 {
     cell_t next = CELL_RETURN;
-    for (ptrdiff_t i = 0; i < arrlen(flow->blocks); i++) {
-        const struct block *block = &flow->blocks[i];
-        if (is_jsr(last_opcode(flow, block)) && !edge(flow, block, 0)->subroutine)
-            edge(flow, block, 0)->subroutine = next++ & ~CELL_WRITTEN;
+    for (struct block *block = flow->blocks; block < flow->blocks + arrlen(flow->blocks); block++) {
+        if (last_opcode(flow, block) == OP_RET)
+            add_edge(flow, &flow->returners, block);
+        if (!is_jsr(last_opcode(flow, block)))
+            continue;
+        struct block *start = block_at(flow, bytecode_nth_target(flow->code->bytes, block->last, 0));
+        if (!start->subroutine)
+            start->subroutine = next++ & ~CELL_WRITTEN;
+        block->calls = start->subroutine;
+        if (block->end < flow->code->length)
+            add_edge(flow, &flow->callers, block);
     }
 }
 
 /* Whether the ret that ends one block goes to just after the jsr that ends another. */
-static bool returns_to(const struct slot_flow *flow, const struct block *block, const struct block *caller)
+static bool returns_to(struct slot_flow *flow, const struct block *block, const struct block *caller)
 {
-    return caller->cells && block->returns_from == edge(flow, caller, 0)->subroutine;
+    spend(flow, 1);
+    return caller->cells && block->returns_from == caller->calls;
 }
 
 /* Types. */
@@ -182,29 +257,33 @@ static void execute(const struct slot_flow *flow, struct state *state, uint32_t 
     } else if (is_jsr(opcode)) {
         for (unsigned local = 0; local < code->max_locals; local++)
             state->cells[local] = cell_type(state->cells[local]);
-        state->cells[state->depth++] = edge(flow, &flow->blocks[flow->block_at[bci]], 0)->subroutine;
+        state->cells[state->depth++] = block_at(flow, bci)->calls;
     } else {
         push_type(state, effect.result);
     }
 }
 
-static void load_state(const struct slot_flow *flow, struct state *state, const struct block *block)
+static void load_state(struct slot_flow *flow, struct state *state, const struct block *block)
 {
     state->depth = flow->code->max_locals + block->stack_slots;
+    spend_on_row(flow, state->depth * sizeof(cell_t));
+    spend_on_code(flow, block);
     row_read(&flow->rows, block->cells, state->cells);
 }
 
 static void merge_cells(struct slot_flow *flow, struct block *block, const cell_t *cells, uint32_t from, uint32_t to)
 {
     cell_t *merged = flow->row_cells;
+    spend_on_row(flow, (flow->code->max_locals + block->stack_slots) * sizeof(cell_t));
     row_read(&flow->rows, block->cells, merged);
     if (!memcmp(merged + from, cells + from, (to - from) * sizeof(cell_t)))
         return;
+    spend(flow, (to - from) / 4);
     for (uint32_t i = from; i < to; i++)
         merged[i] = (cell_type(merged[i]) == cell_type(cells[i]) ? merged[i] : SLOT_DEAD) |
                     ((merged[i] | cells[i]) & CELL_WRITTEN);
     if (row_write(&flow->rows, block->cells, merged))
-        block->pending = flow->changed = true;
+        make_pending(flow, block);
 }
 
 /* The first state to reach a block gives it this many slots. No local is live until the types are known. */
@@ -212,10 +291,11 @@ static void flow_into(struct slot_flow *flow, struct block *block, const cell_t 
 {
     if (block->cells)
         return merge_cells(flow, block, cells, 0, depth);
+    spend_on_row(flow, depth * sizeof(cell_t));
     block->cells = row_new(&flow->rows, cells, depth * sizeof(cell_t));
     block->stack_slots = depth - flow->code->max_locals;
     block->live = row_new(&flow->rows, flow->live, flow->live_words * sizeof(uint64_t));
-    block->pending = flow->changed = true;
+    make_pending(flow, block);
 }
 
 static void flow_into_handlers(struct slot_flow *flow, const struct block *block, cell_t *cells)
@@ -223,8 +303,8 @@ static void flow_into_handlers(struct slot_flow *flow, const struct block *block
     uint32_t locals = flow->code->max_locals;
     cell_t bottom = cells[locals];
     cells[locals] = 'L';
-    for (uint32_t i = 0; i < block->handler_count; i++)
-        flow_into(flow, handler(flow, block, i), cells, locals + 1);
+    FOR_EACH_EDGE(handler, block->handlers)
+        flow_into(flow, handler->to, cells, locals + 1);
     cells[locals] = bottom;
 }
 
@@ -238,13 +318,14 @@ static void flow_from_subroutine(struct slot_flow *flow, struct block *block, st
     const uint8_t *bytes = flow->code->bytes;
     const struct state *at_ret = &flow->state;
     block->returns_from = cell_type(at_ret->cells[bytecode_local(bytes, block->last)]);
-    for (ptrdiff_t i = 0; i < arrlen(flow->callers); i++) {
-        struct block *caller = &flow->blocks[flow->callers[i]];
+    FOR_EACH_EDGE(edge, flow->callers) {
+        struct block *caller = edge->to;
         if (!returns_to(flow, block, caller))
             continue;
         load_state(flow, returned, caller);
         for (uint32_t bci = caller->start; bci < caller->last; bci += bytecode_length(bytes, bci))
             execute(flow, returned, bci);
+        spend(flow, at_ret->depth);
         for (uint32_t slot = 0; slot < at_ret->depth; slot++)
             if (slot >= flow->code->max_locals || at_ret->cells[slot] & CELL_WRITTEN)
                 returned->cells[slot] = at_ret->cells[slot];
@@ -264,13 +345,17 @@ static void flow_through(struct slot_flow *flow, struct block *block, struct sta
         if (bci == block->last || !opcode_has(bytecode_opcode(code->bytes, bci), BC_STORES))
             continue;
         uint32_t local = bytecode_local(code->bytes, bci);
-        for (uint32_t i = 0; i < block->handler_count; i++)
-            merge_cells(flow, handler(flow, block, i), state->cells, local, local + depth - state->depth);
+        FOR_EACH_EDGE(handler, block->handlers)
+            merge_cells(flow, handler->to, state->cells, local, local + depth - state->depth);
     }
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        flow_into(flow, edge(flow, block, i), state->cells, state->depth);
+    FOR_EACH_EDGE(successor, block->successors)
+        flow_into(flow, successor->to, state->cells, state->depth);
     if (last_opcode(flow, block) == OP_RET)
         flow_from_subroutine(flow, block, spare);
+    /* A ret also depends on the state of each jsr. */
+    FOR_EACH_EDGE(returner, block->calls ? flow->returners : NULL)
+        if (returns_to(flow, returner->to, block))
+            make_pending(flow, returner->to);
 }
 
 static void find_types(struct slot_flow *flow)
@@ -282,17 +367,8 @@ static void find_types(struct slot_flow *flow)
          parameter = descriptor_skip(parameter))
         push_type(&spare, type_on_stack(descriptor_type(parameter)));
     flow_into(flow, flow->blocks, spare.cells, flow->code->max_locals);
-
-    while (flow->changed) {
-        flow->changed = false;
-        for (struct block *block = flow->blocks; block < flow->blocks + arrlen(flow->blocks); block++) {
-            /* A ret also depends on the state of each jsr. */
-            if (block->pending || block->returns_from) {
-                block->pending = false;
-                flow_through(flow, block, &spare);
-            }
-        }
-    }
+    for (struct block *block; (block = take_pending(flow));)
+        flow_through(flow, block, &spare);
 }
 
 /* Liveness. */
@@ -303,10 +379,9 @@ static void add_bits(const struct slot_flow *flow, uint64_t *live, const uint64_
         live[word] |= more[word];
 }
 
-static void add_live(const struct slot_flow *flow, uint64_t *live, const struct row *more)
+static void add_live(struct slot_flow *flow, uint64_t *live, const struct row *more)
 {
-    if (!more)
-        return;
+    spend_on_row(flow, 2 * flow->live_words * sizeof(uint64_t));
     row_read(&flow->rows, more, flow->row_live);
     add_bits(flow, live, flow->row_live);
 }
@@ -317,13 +392,11 @@ static void walk_backward(struct slot_flow *flow, const struct block *block)
     const uint8_t *bytes = flow->code->bytes;
     memset(flow->live, 0, flow->live_words * sizeof(uint64_t));
     memset(flow->live_in_handlers, 0, flow->live_words * sizeof(uint64_t));
-    for (uint32_t i = 0; i < block->handler_count; i++)
-        add_live(flow, flow->live_in_handlers, handler(flow, block, i)->live);
-    for (uint32_t i = 0; i < block->successor_count; i++)
-        add_live(flow, flow->live, edge(flow, block, i)->live);
-    for (ptrdiff_t i = 0; block->returns_from && i < arrlen(flow->callers); i++)
-        if (returns_to(flow, block, &flow->blocks[flow->callers[i]]))
-            add_live(flow, flow->live, flow->blocks[flow->callers[i] + 1].live);
+    FOR_EACH_EDGE(handler, block->handlers)
+        add_live(flow, flow->live_in_handlers, handler->to->live);
+    FOR_EACH_EDGE(successor, block->successors)
+        add_live(flow, flow->live, successor->to->live);
+    spend_on_code(flow, block);
 
     for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(bytes, bci))
         if (opcode_has(bytecode_opcode(bytes, bci), BC_LOADS | BC_STORES))
@@ -339,17 +412,36 @@ static void walk_backward(struct slot_flow *flow, const struct block *block)
     obstack_free(&flow->arena, accesses);
 }
 
+/* From here on, a ret's successors are the places that it returns to. */
+static void find_predecessors(struct slot_flow *flow, struct block *block)
+{
+    FOR_EACH_EDGE(caller, block->returns_from ? flow->callers : NULL)
+        if (returns_to(flow, block, caller->to))
+            add_edge(flow, &block->successors, caller->to + 1);
+    FOR_EACH_EDGE(successor, block->successors)
+        add_edge(flow, &successor->to->predecessors, block);
+    FOR_EACH_EDGE(handler, block->handlers)
+        add_edge(flow, &handler->to->predecessors, block);
+}
+
 static void find_liveness(struct slot_flow *flow)
 {
-    for (bool changed = true; changed;) {
-        changed = false;
-        for (ptrdiff_t i = arrlen(flow->blocks); i-- > 0;) {
-            struct block *block = &flow->blocks[i];
-            if (!block->cells)
-                continue;
-            walk_backward(flow, block);
-            add_bits(flow, flow->live, flow->live_in_handlers);
-            changed |= row_write(&flow->rows, block->live, flow->live);
+    flow->sweeps_backward = true;
+    for (struct block *block = flow->blocks; block < flow->blocks + arrlen(flow->blocks); block++) {
+        if (block->cells) {
+            find_predecessors(flow, block);
+            make_pending(flow, block);
+        }
+    }
+    for (const struct block *block; (block = take_pending(flow));) {
+        walk_backward(flow, block);
+        add_bits(flow, flow->live, flow->live_in_handlers);
+        spend_on_row(flow, 4 * flow->live_words * sizeof(uint64_t));
+        if (!row_write(&flow->rows, block->live, flow->live))
+            continue;
+        FOR_EACH_EDGE(predecessor, block->predecessors) {
+            spend(flow, 1);
+            make_pending(flow, predecessor->to);
         }
     }
 }
@@ -375,14 +467,15 @@ static uint32_t operand_local(const struct slot_flow *flow, const struct block *
     return local;
 }
 
-static void hold_monitors(struct block *block, const struct block *innermost, struct block ***work)
+static void hold_monitors(struct slot_flow *flow, struct block *block, const struct block *innermost)
 {
+    spend(flow, 1);
     if (block->monitors_known)
         return;
     block->monitors_known = true;
     block->innermost_monitor = innermost;
     block->monitors = innermost ? innermost->monitors + 1 : 0;
-    arrput(*work, block);
+    arrput(flow->monitor_work, block);
 }
 
 /* Checks the block's stores, and says whether it can throw with its monitors held. A matched monitorexit cannot. */
@@ -395,6 +488,7 @@ static bool check_instructions(struct slot_flow *flow, const struct block *block
         throws |= opcode != OP_MONITOREXIT && opcode_has(opcode, BC_THROWS);
         if (!opcode_has(opcode, BC_STORES))
             continue;
+        spend(flow, block->monitors);
         for (const struct block *held = block->innermost_monitor; held; held = held->innermost_monitor)
             if (held->lock_local == bytecode_local(bytes, bci))
                 flow->balanced = false;
@@ -402,7 +496,7 @@ static bool check_instructions(struct slot_flow *flow, const struct block *block
     return throws;
 }
 
-static void flow_monitors(struct slot_flow *flow, struct block *block, struct block ***work)
+static void flow_monitors(struct slot_flow *flow, struct block *block)
 {
     const struct block *before = block->innermost_monitor, *after = before;
     enum opcode opcode = last_opcode(flow, block);
@@ -415,35 +509,36 @@ static void flow_monitors(struct slot_flow *flow, struct block *block, struct bl
     } else if (is_jsr(opcode) || (before && opcode_has(opcode, BC_RETURNS))) {
         flow->balanced = false;
     }
-    for (uint32_t i = 0; i < block->successor_count; i++) {
-        hold_monitors(edge(flow, block, i), after, work);
-        flow->balanced &= edge(flow, block, i)->innermost_monitor == after;
+    FOR_EACH_EDGE(successor, block->successors) {
+        hold_monitors(flow, successor->to, after);
+        flow->balanced &= successor->to->innermost_monitor == after;
     }
     if (!check_instructions(flow, block))
         return;
     flow->balanced &= !before || block->caught_by_all;
-    for (uint32_t i = 0; i < block->handler_count; i++) {
-        hold_monitors(handler(flow, block, i), before, work);
-        flow->balanced &= handler(flow, block, i)->innermost_monitor == before;
+    FOR_EACH_EDGE(handler, block->handlers) {
+        hold_monitors(flow, handler->to, before);
+        flow->balanced &= handler->to->innermost_monitor == before;
     }
 }
 
 static void find_monitors(struct slot_flow *flow)
 {
-    struct block **work = NULL;
-    hold_monitors(flow->blocks, NULL, &work);
-    while (arrlen(work)) {
-        while (arrlen(work))
-            flow_monitors(flow, arrpop(work), &work);
-        /* What is left are handlers that only an asynchronous exception can reach. */
-        for (const struct block *block = flow->blocks; block < flow->blocks + arrlen(flow->blocks); block++)
-            for (uint32_t i = 0; block->monitors_known && i < block->handler_count; i++)
-                hold_monitors(handler(flow, block, i), block->innermost_monitor, &work);
+    hold_monitors(flow, flow->blocks, NULL);
+    /* The blocks before thrown have had their handlers seen to, also those that only an asynchronous exception can
+     * reach. Those come last, since they say nothing about balance. */
+    for (ptrdiff_t next = 0, thrown = 0; thrown < arrlen(flow->monitor_work);) {
+        if (next < arrlen(flow->monitor_work)) {
+            flow_monitors(flow, flow->monitor_work[next++]);
+            continue;
+        }
+        const struct block *block = flow->monitor_work[thrown++];
+        FOR_EACH_EDGE(handler, block->handlers)
+            hold_monitors(flow, handler->to, block->innermost_monitor);
     }
-    arrfree(work);
 }
 
-struct slot_flow *slot_flow_new(const struct code *code)
+static struct slot_flow *flow_with_budget(const struct code *code, int64_t steps)
 {
     struct slot_flow *flow = checked_calloc(1, sizeof *flow);
     obstack_init(&flow->arena);
@@ -459,23 +554,58 @@ struct slot_flow *slot_flow_new(const struct code *code)
     flow->types = allocate(flow, code->max_locals + code->max_stack + 1U);
     flow->held_types = allocate(flow, code->max_locals + code->max_stack + 1U);
     flow->state = new_state(flow);
-
+    flow->steps_left = steps;
     find_blocks(flow);
+    flow->pending = allocate(flow, (arrlenu(flow->blocks) / 64 + 1) * sizeof(uint64_t));
+    return flow;
+}
+
+static bool analyse(struct slot_flow *flow)
+{
+    if (setjmp(flow->over_budget))
+        return false;
     for (ptrdiff_t i = 0; i < arrlen(flow->blocks); i++)
-        find_edges(flow, &flow->blocks[i]);
-    number_subroutines(flow);
+        find_successors(flow, &flow->blocks[i]);
+    find_handlers(flow);
+    find_subroutines(flow);
     find_types(flow);
     find_liveness(flow);
     if (flow->has_monitors)
         find_monitors(flow);
+    return true;
+}
+
+struct slot_flow *slot_flow_new(const struct code *code)
+{
+    struct slot_flow *flow = flow_with_budget(code, INT64_MAX);
+    analyse(flow);
     return flow;
+}
+
+/* Within these, even a contrived method costs only a few times its budget. */
+static bool is_ordinary(const struct code *code)
+{
+    enum { MOST_BYTES = 4096, MOST_SLOTS = 256 };
+    size_t bytes = code->length; /* once more for each handler that covers them */
+    for (unsigned i = 0; i < code->handler_count; i++)
+        bytes += code_handler(code, i).end - code_handler(code, i).start;
+    return bytes <= MOST_BYTES && code->max_locals + code->max_stack <= MOST_SLOTS;
+}
+
+bool slot_flow_is_affordable(const struct code *code)
+{
+    if (is_ordinary(code))
+        return true;
+    struct slot_flow *flow = flow_with_budget(code, code_step_budget(code));
+    bool affordable = analyse(flow);
+    slot_flow_free(flow);
+    return affordable;
 }
 
 void slot_flow_free(struct slot_flow *flow)
 {
     arrfree(flow->blocks);
-    arrfree(flow->edges);
-    arrfree(flow->callers);
+    arrfree(flow->monitor_work);
     shared_rows_free(&flow->rows);
     obstack_free(&flow->arena, NULL);
     free(flow);
@@ -493,7 +623,7 @@ static char exported_type(cell_t cell) { return (char)(cell & CELL_RETURN ? 'R' 
 bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map)
 {
     const struct code *code = flow->code;
-    const struct block *block = &flow->blocks[flow->block_at[bci]];
+    const struct block *block = block_at(flow, bci);
     if (!block->cells)
         return false;
     if (block != flow->block || bci < flow->bci) {

@@ -27,6 +27,9 @@ struct slot_flow;
 struct slot_flow *slot_flow_new(const struct code *code) __attribute__((returns_nonnull));
 void slot_flow_free(struct slot_flow *flow);
 
+/* Whether slot_flow_new() keeps within code_step_budget(). It answers at once for an ordinary method. */
+bool slot_flow_is_affordable(const struct code *code);
+
 /* False if no path reaches bci. map->types is good until the next call. Costs little more than copying the map when
  * the bcis asked for rise within a basic block. */
 MUST_CHECK bool slot_flow_at(struct slot_flow *flow, uint32_t bci, struct slot_map *map);

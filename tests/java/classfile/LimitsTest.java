@@ -14,6 +14,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
@@ -94,6 +95,106 @@ public class LimitsTest {
         Object argument = new Object();
         check(method.invoke(null, argument) == argument, "the reference was not updated");
         check(peakKilobytes() - before < 200_000, "the collection took too much memory");
+    }
+
+    static Label[] labels(int count) {
+        return Stream.generate(Label::new).limit(count).toArray(Label[]::new);
+    }
+
+    static void startHandler(MethodVisitor code, Label label) {
+        code.visitLabel(label);
+        code.visitFrame(F_SAME1, 0, null, 1, new Object[] {"java/lang/Throwable"});
+    }
+
+    /** The code must leave its argument alone and fall through, and then a collection must find the argument. */
+    static void keepsArgument(int locals, Consumer<MethodVisitor> body) throws Exception {
+        Method method = method("(Ljava/lang/Object;)Ljava/lang/Object;", 1, locals, body.andThen(code -> {
+            collect(code);
+            code.visitVarInsn(ALOAD, 0);
+            code.visitInsn(ARETURN);
+        }));
+        Object argument = new Object();
+        check(method.invoke(null, argument) == argument, "the reference was not updated");
+    }
+
+    /** Each of these would cost the square of its size if it were analysed simply, and so be refused. */
+    static void largeButLinear() throws Exception {
+        keepsArgument(1, code -> { // each handler is reached only from the one before
+            Label[] starts = labels(30_000);
+            for (int i = 1; i < starts.length; i++) {
+                code.visitTryCatchBlock(starts[i - 1], starts[i], starts[i], "java/lang/Throwable");
+            }
+            code.visitLabel(starts[0]);
+            code.visitInsn(ACONST_NULL);
+            for (int i = 1; i < starts.length; i++) {
+                code.visitInsn(ATHROW);
+                startHandler(code, starts[i]);
+            }
+            code.visitInsn(POP);
+        });
+        keepsArgument(1, code -> { // the blocks run from last to first
+            Label[] blocks = labels(10_000);
+            for (int i = 0; i < blocks.length; i++) {
+                if (i > 0) {
+                    code.visitLabel(blocks[i]);
+                    code.visitFrame(F_SAME, 0, null, 0, null);
+                }
+                code.visitJumpInsn(GOTO, blocks[(i + blocks.length - 1) % blocks.length]);
+            }
+            code.visitLabel(blocks[0]);
+            code.visitFrame(F_SAME, 0, null, 0, null);
+        });
+        keepsArgument(9000, code -> { // each frame has one more local
+            for (int local = 1; local < 9000; local++) {
+                code.visitInsn(ICONST_0);
+                code.visitVarInsn(ISTORE, local);
+                code.visitFrame(F_APPEND, 1, new Object[] {INTEGER}, 0, null);
+            }
+        });
+    }
+
+    static void isTooComplex(int locals, Consumer<MethodVisitor> body) {
+        ClassWriter writer = type(0, "Large", OBJECT);
+        add(writer, "()V", 1, locals, body.andThen(code -> code.visitInsn(RETURN)));
+        Class<?> type = new Definer().define(writer);
+        equal("method 'void Large.run()' has too many handlers, branches and locals for its size",
+                thrown(LinkageError.class, type::getMethods).getMessage());
+    }
+
+    /** Every handler covers every store, or every block. */
+    static Consumer<MethodVisitor> overlappingHandlers(int handlers, int stores, int blocks) {
+        return code -> {
+            Label start = new Label(), end = new Label();
+            for (int i = 0; i < handlers; i++) {
+                code.visitTryCatchBlock(start, end, end, "java/lang/Throwable");
+            }
+            code.visitLabel(start);
+            for (int i = 0; i < stores; i++) {
+                code.visitInsn(i % 2 == 0 ? ICONST_0 : FCONST_0);
+                code.visitVarInsn(i % 2 == 0 ? ISTORE : FSTORE, 0);
+            }
+            for (int i = 0; i < blocks; i++) {
+                code.visitInsn(ACONST_NULL);
+                code.visitInsn(MONITOREXIT);
+            }
+            code.visitInsn(RETURN);
+            startHandler(code, end);
+        };
+    }
+
+    static void beyondLinear() {
+        isTooComplex(1, overlappingHandlers(4000, 4000, 0));
+        isTooComplex(1, overlappingHandlers(1000, 0, 1000));
+        isTooComplex(MOST, code -> { // each frame needs its own copy of the locals
+            Object[] unused = new Object[MOST - 1];
+            Arrays.fill(unused, TOP);
+            code.visitInsn(NOP);
+            code.visitFrame(F_FULL, unused.length, unused, 0, null);
+            for (int i = 0; i < 2000; i++) {
+                code.visitInsn(NOP);
+                code.visitFrame(i % 2 == 0 ? F_CHOP : F_APPEND, 1, unused, 0, null);
+            }
+        });
     }
 
     static void deepestOperandStack() throws Exception {
@@ -183,6 +284,8 @@ public class LimitsTest {
 
     public static void main(String[] args) throws Throwable {
         mostLocalsInMostBlocks();
+        largeButLinear();
+        beyondLinear();
         longestMethod();
         deepestOperandStack();
         mostConstants();
