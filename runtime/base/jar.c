@@ -2,8 +2,10 @@
 
 #include "runtime/base/jdk_library.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
@@ -34,12 +36,11 @@ struct jar *jar_open(const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load_library);
-    const char *problem = NULL;
-    struct jar *jar = zip.open(path, &problem);
-    if (!jar && access(path, R_OK) != 0)
-        warning("cannot read the jar %s: %m", path);
-    else if (!jar)
-        warning("cannot read the jar %s: %s", path, problem ?: "it is cut short, or not a zip file");
+    const char *vague_problem;
+    struct jar *jar = zip.open(path, &vague_problem);
+    if (!jar)
+        warning("cannot read the jar %s: %s", path,
+                access(path, R_OK) ? strerror(errno) : "it is cut short, or not a zip file of the usual form");
     return jar;
 }
 
