@@ -28,11 +28,9 @@ char *allocate_shared(struct allocation allocation)
     return space_claim(&spaces.old, spaces.old.end, size_bytes, &size_bytes);
 }
 
-static size_t unused_bytes(const struct tlab *tlab) { return (size_t)(tlab->end - tlab->top); }
-
 static void retire(struct tlab *tlab)
 {
-    tlab->taken_bytes -= unused_bytes(tlab);
+    tlab->taken_bytes -= tlab_free_bytes(tlab);
     tlab->top = tlab->end = NULL;
     tlab->misses = 0;
 }
@@ -52,7 +50,7 @@ char *tlab_allocate_slowly(struct tlab *tlab, size_t size_bytes)
     /* Each miss raises the limit, so a thread that only makes large objects does get a new buffer in the end. */
     size_t waste_limit =
         buffer_bytes / (size_t)flags.TLABRefillWasteFraction + (size_t)tlab->misses * WASTE_PER_MISS_BYTES;
-    if (!flags.UseTLAB || !allocation_is_young(allocation) || unused_bytes(tlab) > waste_limit) {
+    if (!flags.UseTLAB || !allocation_is_young(allocation) || tlab_free_bytes(tlab) > waste_limit) {
         char *memory = allocate_shared(allocation);
         tlab->taken_bytes += memory ? size_bytes : 0;
         tlab->misses++;
@@ -110,6 +108,21 @@ ref_t heap_allocate(struct thread *self, struct klass *klass, size_t size_bytes)
     if (likely(memory))
         return initialize(memory, klass, size_bytes);
     return allocate_slowly(self, klass, (struct allocation){size_bytes, pretenured});
+}
+
+ref_t tlab_try_new_matrix(struct tlab *tlab, const struct klass *klass, int32_t row_count, int32_t row_length)
+{
+    const struct klass *row_class = klass->element;
+    size_t size_bytes, own_bytes = array_size_bytes(klass->element_shift, row_count);
+    if (flags.PretenureSizeThreshold ||
+        __builtin_mul_overflow(array_size_bytes(row_class->element_shift, row_length), row_count, &size_bytes) ||
+        __builtin_add_overflow(size_bytes, own_bytes, &size_bytes) || size_bytes > tlab_free_bytes(tlab))
+        return 0;
+    memset(tlab->top, 0, size_bytes);
+    ref_t matrix = tlab_try_new_array(tlab, klass, klass->element_shift, row_count);
+    for (int32_t row = 0; row < row_count; row++)
+        ARRAY_DATA(ref_t, matrix)[row] = tlab_try_new_array(tlab, row_class, row_class->element_shift, row_length);
+    return matrix;
 }
 
 ref_t heap_allocate_old(struct thread *self, struct klass *klass, size_t size_bytes)

@@ -15,8 +15,12 @@ static size_t part_bytes;
 
 void card_mark_range(const ref_t *slots, size_t count)
 {
-    if (count)
-        memset(card_for(slots), CARD_DIRTY, (size_t)(card_for(slots + count - 1) - card_for(slots)) + 1);
+    if (!count)
+        return;
+    uint8_t *first = card_for(slots), *last = card_for(slots + count - 1);
+    *first = *last = CARD_DIRTY;
+    if (last - first > 1)
+        memset(first, CARD_DIRTY, (size_t)(last - first));
 }
 
 size_t cards_split(void)

@@ -10,15 +10,31 @@ const char *heap_init(void);
 /* Before a thread leaves the list of threads. */
 void heap_thread_exit(struct thread *self);
 
+static inline size_t tlab_free_bytes(const struct tlab *tlab) { return (size_t)(tlab->end - tlab->top); }
+
 /* Uninitialised memory, or NULL. Never blocks or collects. The object must be whole before the next poll. */
 static inline void *tlab_try_alloc(struct tlab *tlab, size_t size_bytes)
 {
-    if (unlikely(size_bytes > (size_t)(tlab->end - tlab->top)))
+    if (unlikely(size_bytes > tlab_free_bytes(tlab)))
         return NULL;
     void *object = tlab->top;
     tlab->top += size_bytes;
     return object;
 }
+
+/* Likewise, an array whose elements are uninitialised, or 0. The shift is the class's, which the caller often knows. */
+static inline ref_t tlab_try_new_array(struct tlab *tlab, const struct klass *klass, unsigned shift, int32_t length)
+{
+    union object_header *header = tlab_try_alloc(tlab, array_size_bytes(shift, length));
+    if (unlikely(!header))
+        return 0;
+    header[0].word = low_from(klass);
+    header[1].word = (uint32_t)length;
+    return ref_from(header);
+}
+
+/* An array of zeroed arrays, or 0 if the TLAB has no room for them all. Never blocks or collects. */
+ref_t tlab_try_new_matrix(struct tlab *tlab, const struct klass *klass, int32_t row_count, int32_t row_length);
 
 /* A zeroed object with its header set, or 0 if the heap is full even after collecting. The caller sets an array's
  * length, or a mirror's size, before it next polls. The object may be old, so stores into it need their barrier.

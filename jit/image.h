@@ -187,6 +187,7 @@ enum routine {
     ROUTINE_NEW_MULTI_ARRAY, /* (class, dimensions, address of the lengths) */
     ROUTINE_MONITOR_EXIT,    /* (object) */
     ROUTINE_ATTEND,          /* (): on coming back from native code, if attention is wanted */
+    ROUTINE_MOVE,            /* memmove */
     ROUTINE_FMOD,
     ROUTINE_FMA,
     ROUTINE_FMAF,

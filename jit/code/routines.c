@@ -53,6 +53,7 @@ void routines_install(void)
         [ROUTINE_NEW_MULTI_ARRAY] = new_multi_array,
         [ROUTINE_MONITOR_EXIT] = exit_monitor,
         [ROUTINE_ATTEND] = attend,
+        [ROUTINE_MOVE] = memmove,
         [ROUTINE_FMOD] = fmod,
         [ROUTINE_FMA] = fma,
         [ROUTINE_FMAF] = fmaf,

@@ -3,7 +3,9 @@
  *     emit_flow.c        blocks, edges and phis; where each reference is, and whether the frame record is linked
  *     emit_arithmetic.c  operations on numbers
  *     emit_memory.c      loads, stores and atomics
- *     emit_runtime.c     calls, allocation, monitors, polls and exits
+ *     emit_runtime.c     calls, monitors, polls and exits
+ *     emit_allocation.c  new objects and arrays
+ *     emit_steps.c       short copies and comparisons of arrays
  *     emit_native.c      calls of JNI functions, in line
  *     emit_probes.c      the commonest case of dispatch, subtype checks and locking, in line
  *     emit_base.c        short ways to say things to libgccjit
@@ -80,6 +82,7 @@ struct emitter {
     gcc_jit_field *frame_caller, *frame_site, *frame_data, *frame_roots, *frame_spills;
     uint32_t spill_count;
     struct whereabouts now;
+    lvalue raised;            /* what the last instruction threw, for the JOB_EXCEPTION that follows it; or NULL */
     gcc_jit_block *unwind[2]; /* that return with an exception pending, by whether the record is linked */
 
     struct {
@@ -140,7 +143,7 @@ struct asm_statement {
     struct {
         const char *constraint;
         lvalue place;
-    } outputs[3];
+    } outputs[4];
     struct {
         const char *constraint;
         rvalue value;
@@ -186,7 +189,14 @@ lvalue pending_exception(struct emitter *e);
 rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction);
+rvalue emit_new(struct emitter *e, const struct job_instruction *instruction);
+rvalue emit_new_array(struct emitter *e, const struct job_instruction *instruction);
+rvalue emit_step(struct emitter *e, const struct job_instruction *instruction);
 
+/* Takes a slow path that may collect, and comes back with the references where they were. first, second and result
+ * may be NULL. */
+void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind, rvalue first,
+                    rvalue second, lvalue result);
 /* On a back edge of warm code. */
 void count_iteration(struct emitter *e);
 

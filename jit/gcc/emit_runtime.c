@@ -6,9 +6,6 @@
 #include "runtime/model/klass.h"
 
 #include <stdio.h>
-#include <sys/param.h>
-
-enum { VECTOR_BYTES = 16, UNROLLED_ZEROING_BYTES = 128, PREFETCH_DISTANCE_BYTES = 256 };
 
 static const double UNRESERVED_PROBABILITY = 0.2;
 
@@ -35,10 +32,8 @@ static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, 
     arrput(plan->places, ((struct trap_place){value, operand, (uint32_t)frame_offset}));
 }
 
-/* Takes a slow path that may collect, and comes back with the references where they were. first, second and result
- * may be NULL. */
-static void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind,
-                           rvalue first, rvalue second, lvalue result)
+void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind, rvalue first,
+                    rvalue second, lvalue result)
 {
     struct whereabouts before = whereabouts_copy(e);
     struct trap_plan plan = {kind, store_roots(e, instruction), e->now.linked, NULL};
@@ -53,6 +48,8 @@ static void emit_slow_path(struct emitter *e, const struct job_instruction *inst
     emit_trap(e, &statement, plan, "", "-");
     if (instruction->flags & JOB_PROPAGATES)
         propagate_exception(e);
+    else if (e->raised)
+        assign(e, e->raised, read_of(pending_exception(e)));
 
     uint32_t value = value_of(e, instruction);
     ref_set live = set_copy(&e->liveness, e->liveness.live_after[value]);
@@ -151,8 +148,6 @@ static rvalue *call_arguments(struct emitter *e, const struct job_instruction *c
     return arguments;
 }
 
-static rvalue zero_extend(struct emitter *e, rvalue low) { return cast(e, U64, cast(e, U32, low)); }
-
 static rvalue load_low(struct emitter *e, rvalue pointer, size_t offset)
 {
     return hold(e, cast(e, U64, read_of(field_at(e, pointer, (int64_t)offset, U32, ALIAS_METASPACE))));
@@ -222,7 +217,8 @@ static rvalue emit_leaf_call(struct emitter *e, const struct job_instruction *ca
 {
     rvalue *arguments = call_arguments(e, call, 0);
     arguments[0] = constant(e, U64, 0);
-    rvalue entry = constant(e, U64, STUB_ENTRY(STUB_FIRST_INTRINSIC + call->index));
+    rvalue stub = constant(e, U64, STUB_ENTRY(STUB_FIRST_INTRINSIC + call->index));
+    rvalue entry = read_of(field_at(e, stub, STUB_FUNCTION_OFFSET, U64, ALIAS_METASPACE));
     rvalue bits = call_pointer(e, entry, bits_scalar(call->type), arrlenu(arguments), arguments);
     arrfree(arguments);
     return from_bits(e, call->type, bits);
@@ -236,87 +232,6 @@ static rvalue emit_new_multi_array(struct emitter *e, const struct job_instructi
                           bitcast(e, U64, gcc_jit_lvalue_get_address(frame_element(e, e->frame_spills, 0), NULL))};
     begin_call(e, instruction);
     return end_call(e, instruction, call_routine(e, ROUTINE_NEW_MULTI_ARRAY, U64, COUNT_OF(arguments), arguments));
-}
-
-/* Sixteen bytes at a time, downward, so that only the header is overrun. */
-static void zero_in_loop(struct emitter *e, rvalue object, rvalue size)
-{
-    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
-    asm_output(&statement, "=&r", new_local(e, U64));
-    asm_output(&statement, "=&x", new_local(e, F64));
-    asm_input(&statement, "r", object);
-    asm_input(&statement, "0", size);
-    asm_emit(e, &statement, "%s\n1: %smovups %%1, -16(%%2,%%0)\nsub $16, %%0\ncmp $8, %%0\nja 1b",
-             e->module->v3 ? "vxorps %1, %1, %1" : "xorps %1, %1", e->module->v3 ? "v" : "");
-}
-
-static void store_word(struct emitter *e, rvalue object, int64_t offset, rvalue bits)
-{
-    assign(e, field_at(e, object, offset, U64, ALIAS_FRESH), bits);
-}
-
-/* Half as many stores as GCC would make. The last may overlap the one before it. */
-static void zero_unrolled(struct emitter *e, rvalue object, int64_t from, int64_t to)
-{
-    if (to - from < VECTOR_BYTES) {
-        if (from < to)
-            store_word(e, object, from, constant(e, U64, 0));
-        return;
-    }
-    char stores[UNROLLED_ZEROING_BYTES / VECTOR_BYTES * sizeof "\nvmovups %0, 128(%1)"], *end = stores;
-    for (int64_t offset = from; offset < to; offset += VECTOR_BYTES)
-        end += sprintf(end, "\n%smovups %%0, %d(%%1)", e->module->v3 ? "v" : "", (int)MIN(offset, to - VECTOR_BYTES));
-    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
-    asm_output(&statement, "=x", new_local(e, F64));
-    asm_input(&statement, "r", object);
-    asm_emit(e, &statement, "%s%s", e->module->v3 ? "vxorps %0, %0, %0" : "xorps %0, %0", stores);
-}
-
-/* length is NULL for an instance. known_bytes is 0 if the size is not a constant. */
-static rvalue emit_allocation(struct emitter *e, const struct job_instruction *instruction, rvalue length, rvalue size,
-                              int64_t known_bytes)
-{
-    rvalue klass = hold(e, use_unsigned(e, instruction, 0));
-    lvalue result = new_local(e, U64);
-    rvalue object = hold(e, read_of(THREAD_FIELD(e, tlab.top, U64)));
-    rvalue end = hold(e, binary(e, GCC_JIT_BINARY_OP_PLUS, object, size));
-    gcc_jit_block *slow = new_block(e), *fast = new_block(e), *after = new_block(e);
-    branch(e, compare(e, GCC_JIT_COMPARISON_GT, end, read_of(THREAD_FIELD(e, tlab.end, U64))), NEVER, slow, fast);
-
-    e->block = slow;
-    emit_slow_path(e, instruction, length ? TRAP_NEW_ARRAY : TRAP_NEW, klass, length, result);
-    jump(e, after);
-
-    e->block = fast;
-    assign(e, THREAD_FIELD(e, tlab.top, U64), end);
-    if (!(instruction->flags & JOB_UNZEROED)) {
-        if (!known_bytes || known_bytes > UNROLLED_ZEROING_BYTES)
-            zero_in_loop(e, object, size);
-        else
-            zero_unrolled(e, object, length ? ARRAY_DATA_OFFSET : OBJECT_FIELDS_OFFSET, known_bytes);
-    }
-    store_word(e, object, 0, klass);
-    if (length)
-        store_word(e, object, ARRAY_LENGTH_OFFSET, zero_extend(e, length));
-    struct asm_statement prefetch = {.is_volatile = true, .clobbers_memory = true};
-    asm_input(&prefetch, "r", end);
-    asm_emit(e, &prefetch, "prefetcht0 %d(%%0)", PREFETCH_DISTANCE_BYTES);
-    rvalue unbiased = HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_MINUS, object, HEAP_BIAS) : object;
-    assign(e, result, binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, unbiased, 3));
-    end_if(e, after);
-    return read_of(result);
-}
-
-static rvalue emit_new_array(struct emitter *e, const struct job_instruction *instruction)
-{
-    const struct job_instruction *count = operand_of(e, instruction, 1);
-    rvalue length = use_operand(e, instruction, 1);
-    rvalue data = binary_constant(e, GCC_JIT_BINARY_OP_LSHIFT, zero_extend(e, length), instruction->shift);
-    rvalue padded = binary_constant(e, GCC_JIT_BINARY_OP_PLUS, data, ARRAY_DATA_OFFSET + OBJECT_ALIGNMENT - 1);
-    rvalue size = hold(e, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, padded, -OBJECT_ALIGNMENT));
-    size_t known_bytes =
-        count->operation == JOB_CONSTANT ? array_size_bytes(instruction->shift, (int32_t)count->number) : 0;
-    return emit_allocation(e, instruction, length, size, (int64_t)known_bytes);
 }
 
 static gcc_jit_block *begin_unless(struct emitter *e, rvalue succeeded)
@@ -400,8 +315,20 @@ static rvalue emit_new_exception(struct emitter *e, const struct job_instruction
     return read_of(result);
 }
 
+/* Such an instruction throws only on its slow path, so GCC can take the test for that off the fast one. */
+static bool is_tested_after_slow_path(const struct job_instruction *instruction)
+{
+    enum job_operation operation = instruction->operation;
+    return (operation == JOB_NEW || operation == JOB_NEW_ARRAY || operation == JOB_POLL) &&
+           instruction[1].operation == JOB_EXCEPTION;
+}
+
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction)
 {
+    lvalue raised = e->raised;
+    e->raised = is_tested_after_slow_path(instruction) ? new_local(e, U32) : NULL;
+    if (e->raised)
+        assign(e, e->raised, constant(e, U32, 0));
     switch (instruction->operation) {
     case JOB_IS_SUBTYPE: return emit_is_subtype(e, instruction);
     case JOB_CALL:
@@ -409,12 +336,11 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_CALL_DISPATCH:
     case JOB_CALL_INTERFACE: return emit_call(e, instruction);
     case JOB_CALL_NATIVE: return emit_native_call(e, instruction);
-    case JOB_CALL_LEAF: return emit_leaf_call(e, instruction);
-    case JOB_NEW:
-        return emit_allocation(e, instruction, NULL, constant(e, U64, instruction->number), instruction->number);
+    case JOB_CALL_LEAF: return (instruction->detail ? emit_step : emit_leaf_call)(e, instruction);
+    case JOB_NEW: return emit_new(e, instruction);
     case JOB_NEW_ARRAY: return emit_new_array(e, instruction);
     case JOB_NEW_MULTI_ARRAY: return emit_new_multi_array(e, instruction);
-    case JOB_EXCEPTION: return cast(e, U64, read_of(pending_exception(e)));
+    case JOB_EXCEPTION: return cast(e, U64, read_of(raised ? raised : pending_exception(e)));
     case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
     case JOB_INITIALIZE: emit_initialize(e, instruction); break;
     case JOB_NEW_EXCEPTION: return emit_new_exception(e, instruction);

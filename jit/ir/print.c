@@ -2,6 +2,7 @@
 #include "jit/ir/graph.h"
 
 #include "jit/ir/listing.h"
+#include "jit/steps.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -73,7 +74,10 @@ static void print_operands(FILE *out, const struct node *node)
         fprintf(out, tests && index == 1 ? " %s " : " ", conditions[tests ? node->detail : 0]);
         print_value(out, node->inputs[index]);
     }
-    if (node->operation == JOB_PARAMETER || node->operation == JOB_GUARD_WORD || node->operation == JOB_CALL_LEAF)
+    static const char *const steps[] = {[STEP_MOVE] = "move", [STEP_FILL_NEW] = "fill", [STEP_MISMATCH] = "mismatch"};
+    if (node->operation == JOB_CALL_LEAF && node->detail)
+        fprintf(out, " (%s)", steps[node->detail]);
+    else if (node->operation == JOB_PARAMETER || node->operation == JOB_GUARD_WORD || node->operation == JOB_CALL_LEAF)
         fprintf(out, " #%u", node->index);
     if (node->flags & JOB_UNZEROED)
         fputs(" unzeroed", out);

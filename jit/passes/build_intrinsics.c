@@ -1,6 +1,7 @@
 /* Methods that become an operation or a few, instead of a call or their own bytecode. */
 #include "jit/passes/builder.h"
 
+#include "jit/passes/build_arrays.h"
 #include "runtime/model/intrinsics.h"
 #include "runtime/model/thread.h"
 #include "runtime/model/well_known.h"
@@ -33,6 +34,8 @@ static uint32_t call_flags(enum intrinsic intrinsic)
     case INTRINSIC_latin1_equals ... INTRINSIC_latin1_lastIndexOfChar:
     case INTRINSIC_utf16_equals ... INTRINSIC_utf16_indexOfChar:
     case INTRINSIC_coding_hasNegatives:
+    case INTRINSIC_string_toLowerCase ... INTRINSIC_string_split:
+    case INTRINSIC_decimal_parseDouble:
     case INTRINSIC_arrays_mismatch:
     case INTRINSIC_arrays_hashByte ... INTRINSIC_arrays_hashInt:
     case INTRINSIC_arrays_copyOfByte ... INTRINSIC_arrays_copyOfReferenceRange:
@@ -43,6 +46,7 @@ static uint32_t call_flags(enum intrinsic intrinsic)
     case INTRINSIC_system_arraycopy:
     case INTRINSIC_latin1_inflateToChars ... INTRINSIC_latin1_inflateToBytes:
     case INTRINSIC_utf16_compressChars ... INTRINSIC_utf16_getChars:
+    case INTRINSIC_coding_encodeISO ... INTRINSIC_charset_encodeISO:
     case INTRINSIC_arrays_fillBoolean ... INTRINSIC_arrays_fillReferenceRange: return NODE_WRITES_ARRAYS;
     default: return 0;
     }
@@ -57,6 +61,53 @@ static struct node *call_function(struct builder *builder, const struct call *ca
         method->intrinsic <= INTRINSIC_arrays_copyOfReferenceRange)
         result->ref.non_null = true;
     return result;
+}
+
+/* A leaf spares the caller its frame record, the reloading of its references and the test for an exception. */
+enum attempt { NOT_ATTEMPTED, EXITS_IF_DECLINED, CALLS_IF_DECLINED };
+
+static enum attempt attempt_for(struct builder *builder, enum intrinsic intrinsic)
+{
+    switch (intrinsic) {
+    case INTRINSIC_system_arraycopy:
+    case INTRINSIC_latin1_indexOf:
+    case INTRINSIC_latin1_inflateToChars ... INTRINSIC_latin1_inflateToBytes:
+    case INTRINSIC_utf16_indexOf ... INTRINSIC_utf16_indexOfLatin1:
+    case INTRINSIC_utf16_compressChars ... INTRINSIC_charset_encodeISO:
+    case INTRINSIC_arrays_fillBoolean ... INTRINSIC_arrays_fillReferenceRange:
+        return builder->graph->tier == TIER_HOT && may_speculate(builder, EXIT_INTRINSIC) ? EXITS_IF_DECLINED
+                                                                                          : NOT_ATTEMPTED;
+    case INTRINSIC_string_toLowerCase ... INTRINSIC_decimal_parseDouble: return CALLS_IF_DECLINED;
+    default: return NOT_ATTEMPTED;
+    }
+}
+
+static struct test has_declined(struct graph *graph, struct node *result)
+{
+    if (result->type == JOB_DOUBLE)
+        return (struct test){JOB_NE, result, result, true};
+    return (struct test){JOB_EQ, result,
+                         result->type == JOB_REF ? graph_null(graph) : graph_int(graph, INTRINSIC_DECLINED), false};
+}
+
+/* The exit is behind a branch and not a guard, since the interpreter must not redo a call that has succeeded. */
+static struct node *build_attempt(struct builder *builder, const struct call *call, struct method *method,
+                                  enum attempt attempt)
+{
+    static const double DECLINE_PROBABILITY = 0.002;
+    enum job_type type = call->result_type == 'V' ? JOB_INT : type_of_letter(call->result_type);
+    struct node *result = BUILD(builder, JOB_CALL_LEAF, type, .inputs = call->arguments, .input_count = call->count,
+                                .index = method->intrinsic, .flags = call_flags(method->intrinsic));
+    if (result->type == JOB_REF)
+        result->ref.declared = call->declared_result;
+    struct path *succeeding = path_split(builder, has_declined(builder->graph, result), DECLINE_PROBABILITY);
+    if (attempt == EXITS_IF_DECLINED)
+        build_exit(builder, EXIT_INTRINSIC, state_now(builder));
+    else
+        call_finish(builder, call, build_plain_call(builder, call, method));
+    paths_join(builder, succeeding);
+    return call->result_type == 'Z' ? graph_binary(builder->graph, JOB_AND, result, graph_int(builder->graph, 1))
+                                    : result;
 }
 
 static struct node *build_array_clone(struct builder *builder, const struct call *call, struct method *method)
@@ -253,7 +304,10 @@ bool build_intrinsic(struct builder *builder, const struct call *call, struct me
         build_identity_hash(builder, call, method);
         return true;
     }
-    struct node *result = expand(builder, call, method);
+    struct node *result = build_array_intrinsic(builder, call, method) ?: expand(builder, call, method);
+    enum attempt attempt = result ? NOT_ATTEMPTED : attempt_for(builder, method->intrinsic);
+    if (attempt != NOT_ATTEMPTED)
+        result = build_attempt(builder, call, method, attempt);
     if (!result && call_flags(method->intrinsic) && intrinsic_effect(method->intrinsic) != INTRINSIC_HINT)
         result = call_function(builder, call, method);
     if (result)

@@ -121,12 +121,21 @@ static NOINLINE void copy_in_frame(struct method *method, ref_t from, int32_t fr
     array_copy(current_thread, from, from_index, to, to_index, count);
 }
 
-INTRINSIC(void, system_arraycopy, ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
+static ALWAYS_INLINE bool always_fits(const struct klass *from, const struct klass *to)
 {
-    if (likely(from && to && object_class(from) == object_class(to) && class_is_array(object_class(to)) &&
+    return from == to ? class_is_array(to) : to == classes.object_array && from->kind == KIND_REF_ARRAY;
+}
+
+/* As a leaf, with no method, it declines what may throw. */
+INTRINSIC(int32_t, system_arraycopy, ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
+{
+    if (likely(from && to && always_fits(object_class(from), object_class(to)) &&
                (from_index | to_index | count) >= 0 && from_index <= array_length(from) - count &&
                to_index <= array_length(to) - count))
         copy_unchecked(from, from_index, to, to_index, count);
-    else
+    else if (method)
         copy_in_frame(method, from, from_index, to, to_index, count);
+    else
+        return INTRINSIC_DECLINED;
+    return DONE;
 }

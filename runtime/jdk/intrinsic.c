@@ -7,6 +7,7 @@
     entry_stub_bind(STUB_FIRST_INTRINSIC + INTRINSIC_##id, intrinsic_function_##id);
 #define BIND_PURE BIND_CALL
 #define BIND_LEAF BIND_CALL
+#define BIND_SHORTCUT BIND_CALL
 #define BIND_HINT(id)
 #define BIND_LINKER(id)
 #define AS_BINDING(id, klass, name, descriptor, effect) BIND_##effect(id)

@@ -14,6 +14,9 @@ void intrinsics_init(void);
     const void *const intrinsic_function_##id = (const void *)intrinsic_##id; \
     static result intrinsic_##id(UNUSED struct method *method, ##__VA_ARGS__)
 
+/* What the function of a void method gives, where it might have declined. */
+enum { DONE = 0 };
+
 static inline void intrinsic_frame_end(struct frame *frame) { frame_pop(current_thread, frame); }
 
 /* Shows the method in stack traces until the enclosing block ends. For paths that may throw. */

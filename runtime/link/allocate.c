@@ -76,6 +76,9 @@ ref_t array_new_of(struct thread *self, struct klass *element, int32_t length)
 
 static ref_t new_dimension(struct thread *self, struct klass *array_class, unsigned dimensions, const int32_t *lengths)
 {
+    ref_t matrix = dimensions == 2 ? tlab_try_new_matrix(&self->tlab, array_class, lengths[0], lengths[1]) : 0;
+    if (matrix)
+        return matrix;
     HANDLE_SCOPE(self);
     handle_t array = handle_new(self, array_new(self, array_class, lengths[0]));
     for (int32_t index = 0; *array && dimensions > 1 && index < lengths[0]; index++) {

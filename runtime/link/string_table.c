@@ -129,6 +129,8 @@ static ref_t insert(ref_t string, uint32_t hash)
     return earlier ? earlier : string;
 }
 
+ref_t string_find_interned(struct string_text text) { return find(text, hash_text(text)); }
+
 ref_t string_intern(UNUSED struct thread *self, ref_t string)
 {
     struct string_text text = string_text_of(string);

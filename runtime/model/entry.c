@@ -13,6 +13,6 @@ void entry_stub_bind(unsigned stub, const void *function)
 {
     assert(stub < STUB_COUNT);
     uint8_t jump[] = {0x49, 0xBB, 0, 0, 0, 0, 0, 0, 0, 0, 0x41, 0xFF, 0xE3}; /* movabs $function, %r11; jmp *%r11 */
-    memcpy(jump + 2, &function, sizeof function);
+    memcpy(jump + STUB_FUNCTION_OFFSET, &function, sizeof function);
     memcpy(low_address(STUB_ENTRY(stub)), jump, sizeof jump);
 }

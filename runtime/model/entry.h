@@ -12,7 +12,8 @@ enum entry_stub {
     STUB_COUNT = 512,
 };
 
-enum { STUB_BYTES = 16 };
+/* A stub holds its function's address, for a caller that would rather not jump twice. */
+enum { STUB_BYTES = 16, STUB_FUNCTION_OFFSET = 2 };
 
 #define STUB_ENTRY(stub) ((low_t)(STUBS_START + (size_t)(stub)*STUB_BYTES))
 

@@ -37,6 +37,9 @@
     X(preconditions_checkIndex, "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", HINT) \
     X(utf16_getChar, "java/lang/StringUTF16", "getChar", "([BI)C", HINT) \
     X(utf16_putChar, "java/lang/StringUTF16", "putChar", "([BII)V", HINT) \
+    X(string_startsWith, STRING_CLASS, "startsWith", "(" STRING_TYPE "I)Z", HINT) \
+    X(string_regionMatches, STRING_CLASS, "regionMatches", "(I" STRING_TYPE "II)Z", HINT) \
+    X(unsafe_allocateUninitializedArray, UNSAFE_CLASS, "allocateUninitializedArray0", "(Ljava/lang/Class;I)" OBJECT_TYPE, HINT) \
     X(handles_isCompileConstant, "java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT_TYPE ")Z", HINT) \
     X(handles_profileBoolean, "java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", HINT) \
     UNALIGNED_HINTS(X, Char, "C") UNALIGNED_HINTS(X, Short, "S") UNALIGNED_HINTS(X, Int, "I") UNALIGNED_HINTS(X, Long, "J") \

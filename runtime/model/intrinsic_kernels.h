@@ -2,6 +2,7 @@
  * over strings, arrays and big numbers, and its mathematics. Their functions are in runtime/jdk/intrinsics. */
 #pragma once
 
+#define STRING_CLASS "java/lang/String"
 #define LATIN1_CLASS "java/lang/StringLatin1"
 #define UTF16_CLASS "java/lang/StringUTF16"
 #define CODING_CLASS "java/lang/StringCoding"
@@ -16,6 +17,8 @@
     X(latin1_equals, LATIN1_CLASS, "equals", "([B[B)Z", LEAF) \
     X(latin1_compareTo, LATIN1_CLASS, "compareTo", "([B[B)I", LEAF) \
     X(latin1_compareToUTF16, LATIN1_CLASS, "compareToUTF16", "([B[B)I", LEAF) \
+    X(latin1_compareToCI, LATIN1_CLASS, "compareToCI", "([B[B)I", LEAF) \
+    X(latin1_regionMatchesCI, LATIN1_CLASS, "regionMatchesCI", "([BI[BII)Z", LEAF) \
     X(latin1_hashCode, LATIN1_CLASS, "hashCode", "([B)I", LEAF) \
     X(latin1_indexOf, LATIN1_CLASS, "indexOf", "([BI[BII)I", CALL) \
     X(latin1_indexOfChar, LATIN1_CLASS, "indexOfChar", "([BIII)I", LEAF) \
@@ -34,7 +37,14 @@
     X(coding_hasNegatives, CODING_CLASS, "hasNegatives", "([BII)Z", CALL) \
     X(coding_encodeISO, CODING_CLASS, "implEncodeISOArray", "([BI[BII)I", CALL) \
     X(coding_encodeAscii, CODING_CLASS, "implEncodeAsciiArray", "([CI[BII)I", CALL) \
-    X(charset_encodeISO, "sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", CALL)
+    X(charset_encodeISO, "sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)I", CALL) \
+    X(string_toLowerCase, STRING_CLASS, "toLowerCase", "(Ljava/util/Locale;)" STRING_TYPE, SHORTCUT) \
+    X(string_toUpperCase, STRING_CLASS, "toUpperCase", "(Ljava/util/Locale;)" STRING_TYPE, SHORTCUT) \
+    X(string_replaceChar, STRING_CLASS, "replace", "(CC)" STRING_TYPE, SHORTCUT) \
+    X(string_replace, STRING_CLASS, "replace", "(Ljava/lang/CharSequence;Ljava/lang/CharSequence;)" STRING_TYPE, SHORTCUT) \
+    X(string_split, STRING_CLASS, "split", "(" STRING_TYPE "I)[" STRING_TYPE, SHORTCUT) \
+    X(builder_appendChars, "java/lang/AbstractStringBuilder", "appendChars", "([CII)V", SHORTCUT) \
+    X(decimal_parseDouble, "jdk/internal/math/FloatingDecimal", "parseDouble", "(" STRING_TYPE ")D", SHORTCUT)
 
 #define ARRAY_FILLS(X, Type, element) \
     X(arrays_fill##Type, ARRAYS_CLASS, "fill", "([" element element ")V", CALL) \

@@ -2,8 +2,8 @@
  *
  * Linking sets method->intrinsic. A row's C function (in runtime/jdk) follows the calling convention of method.h and
  * becomes the method's entry; it runs THREAD_RUNNING with no frame of its own. The interpreter and the compiler may
- * expand a row in line instead of calling it. Where a row has a C function, the method's own bytecode is never compiled
- * or inlined; only that function may have it interpreted. */
+ * expand a row in line instead of calling it. Where the function is the entry, the method's own bytecode is never
+ * compiled or inlined; only that function may have it interpreted. */
 #pragma once
 
 #include "runtime/model/intrinsic_hints.h"
@@ -16,7 +16,12 @@ enum intrinsic_effect {
     INTRINSIC_CALL,   /* like any call */
     INTRINSIC_HINT,   /* has no C function: the method's own bytecode or JNI function runs unless it is expanded */
     INTRINSIC_LINKER, /* signature polymorphic, with no entry: the caller finds the target and calls that */
+    /* A HINT that has a C function all the same: a leaf for the usual case, which compiled callers try first. */
+    INTRINSIC_SHORTCUT = INTRINSIC_HINT,
 };
+
+/* A function that declines has changed nothing that Java can see. It gives this, or null for an object, or NaN. */
+enum { INTRINSIC_DECLINED = INT32_MIN };
 
 #define UNSAFE_CLASS "jdk/internal/misc/Unsafe"
 #define OBJECT_TYPE "Ljava/lang/Object;"

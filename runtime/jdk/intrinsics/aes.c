@@ -9,7 +9,6 @@
 #include <sys/param.h>
 
 /* Each use finds the field of one class. */
-#define MEMBER(object, name) field_ref(object, JDK_OFFSET(object_class(object), name))
 
 struct aes {
     union {
@@ -105,7 +104,7 @@ static void run_counter(ref_t mode, const struct aes *aes, struct transfer data)
 {
     uint8_t *counter = ARRAY_DATA(uint8_t, MEMBER(mode, "counter"));
     uint8_t *stream = ARRAY_DATA(uint8_t, MEMBER(mode, "encryptedCounter"));
-    uint32_t *used_field = &FIELD(uint32_t, mode, JDK_OFFSET(object_class(mode), "used"));
+    uint32_t *used_field = &MEMBER_OF(uint32_t, mode, "used");
     uint32_t used = load_relaxed(used_field);
     __typeof__(ctr_crypt) *crypt = NETTLE(ctr_crypt);
     for (size_t at = 0; at < data.size_bytes;) {

@@ -3,20 +3,32 @@
 #include "gc/heap.h"
 #include "runtime/jdk/intrinsics/copy.h"
 #include "runtime/jdk/intrinsics/kernel.h"
-#include "runtime/jdk/intrinsics/mismatch.h"
 #include "runtime/model/descriptor.h"
 
 #include <emmintrin.h>
 #include <sys/param.h>
 #include <wchar.h>
 
-size_t bytes_mismatch(const uint8_t *one, const uint8_t *other, size_t size_bytes)
+static inline uint64_t word_at(const uint8_t *bytes)
+{
+    uint64_t word;
+    memcpy(&word, bytes, sizeof word);
+    return word;
+}
+
+/* size_bytes if they are equal. They need not lie in the heap. */
+static size_t bytes_mismatch(const uint8_t *one, const uint8_t *other, size_t size_bytes)
 {
     /* memcmp has the widest vectors, but does not say where. */
     enum { VECTOR = 16, BLOCK = 512 };
     size_t at = 0;
     while (size_bytes - at >= BLOCK && memcmp(one + at, other + at, BLOCK) == 0)
         at += BLOCK;
+    if (size_bytes < VECTOR && size_bytes >= sizeof(uint64_t)) {
+        size_t last = size_bytes - sizeof(uint64_t);
+        uint64_t head = word_at(one) ^ word_at(other), tail = word_at(one + last) ^ word_at(other + last);
+        return head ? (size_t)__builtin_ctzll(head) / 8 : tail ? last + __builtin_ctzll(tail) / 8 : size_bytes;
+    }
     if (size_bytes < VECTOR) {
         while (at < size_bytes && one[at] == other[at])
             at++;
@@ -46,17 +58,24 @@ static ALWAYS_INLINE void fill(ref_t array, int32_t from, int32_t to, unsigned s
 {
     char *start = ARRAY_DATA(char, array) + ((size_t)from << shift);
     size_t count = to - from;
-    if (shift == 0) {
+    size_t size_bytes = count << shift;
+    __m128i pattern = shift == 0   ? _mm_set1_epi8((char)value)
+                      : shift == 1 ? _mm_set1_epi16((short)value)
+                      : shift == 2 ? _mm_set1_epi32((int)value)
+                                   : _mm_set1_epi64x((int64_t)value);
+    if (are_four_pieces(size_bytes, sizeof pattern)) {
+        FOR_EACH_PIECE(piece)
+            _mm_storeu_si128((void *)(start + piece_start(piece, size_bytes, sizeof pattern)), pattern);
+    } else if (shift == 0) {
         memset(start, (int)value, count);
+    } else if (size_bytes < sizeof pattern) {
+        for (size_t at = 0; at < size_bytes; at += (size_t)1 << shift)
+            memcpy(start + at, &value, (size_t)1 << shift);
     } else if (shift == 2) {
         wmemset((wchar_t *)start, (wchar_t)value, count);
     } else {
-        __m128i pattern = shift == 1 ? _mm_set1_epi16((short)value) : _mm_set1_epi64x((int64_t)value);
-        size_t at = 0;
-        for (; at + sizeof pattern <= count << shift; at += sizeof pattern)
-            _mm_storeu_si128((void *)(start + at), pattern);
-        for (; at < count << shift; at += (size_t)1 << shift)
-            memcpy(start + at, &value, (size_t)1 << shift);
+        for (size_t at = 0; at < size_bytes; at += sizeof pattern)
+            _mm_storeu_si128((void *)(start + MIN(at, size_bytes - sizeof pattern)), pattern);
     }
 }
 
@@ -74,16 +93,14 @@ static ALWAYS_INLINE bool try_fill(ref_t array, int32_t from, int32_t to, char t
     return true;
 }
 
-#define FILLS(Type, type)                                                                               \
-    INTRINSIC(void, arrays_fill##Type, ref_t array, union value value)                                  \
-    {                                                                                                   \
-        if (!array || !try_fill(array, 0, array_length(array), type, value))                            \
-            BYTECODE(array, value);                                                                     \
-    }                                                                                                   \
-    INTRINSIC(void, arrays_fill##Type##Range, ref_t array, int32_t from, int32_t to, union value value) \
-    {                                                                                                   \
-        if (!try_fill(array, from, to, type, value))                                                    \
-            BYTECODE(array, from, to, value);                                                           \
+#define FILLS(Type, type)                                                                                       \
+    INTRINSIC(int32_t, arrays_fill##Type, ref_t array, union value value)                                       \
+    {                                                                                                           \
+        return array && try_fill(array, 0, array_length(array), type, value) ? DONE : BYTECODE(array, value).i; \
+    }                                                                                                           \
+    INTRINSIC(int32_t, arrays_fill##Type##Range, ref_t array, int32_t from, int32_t to, union value value)      \
+    {                                                                                                           \
+        return try_fill(array, from, to, type, value) ? DONE : BYTECODE(array, from, to, value).i;              \
     }
 FILLS(Boolean, 'Z')
 FILLS(Byte, 'B')
@@ -100,19 +117,20 @@ static ALWAYS_INLINE ref_t try_copy(ref_t original, int32_t from, int32_t to, ch
 {
     if (unlikely(!array_has(original, from, 0) || to < from))
         return 0;
-    const struct klass *klass = object_class(original);
+    struct tlab *tlab = &current_thread->tlab;
     unsigned shift = type_shift(type);
-    int32_t length = to - from;
-    union object_header *header = tlab_try_alloc(&current_thread->tlab, array_size_bytes(shift, length));
-    if (unlikely(!header))
+    ref_t copy = tlab_try_new_array(tlab, object_class(original), shift, to - from);
+    if (unlikely(!copy))
         return 0;
-    header[0].word = low_from(klass);
-    header[1].word = (uint32_t)length;
-    ref_t copy = ref_from(header);
-    size_t kept = (size_t)MIN(length, array_length(original) - from);
+    size_t kept = (size_t)(MIN(to, array_length(original)) - from), rest_bytes = ((size_t)(to - from) - kept) << shift;
+    char *rest = ARRAY_DATA(char, copy) + (kept << shift);
     move_elements(ARRAY_DATA(char, copy), ARRAY_DATA(char, original) + ((size_t)from << shift), kept, shift);
-    if (to > array_length(original))
-        memset(ARRAY_DATA(char, copy) + (kept << shift), 0, ((size_t)length - kept) << shift);
+    /* A constant size takes a few stores, and what they overrun is free. */
+    enum { SHORT_BYTES = 64 };
+    if (rest_bytes - 1 < SHORT_BYTES && tlab_free_bytes(tlab) >= SHORT_BYTES)
+        memset(rest, 0, SHORT_BYTES);
+    else if (rest_bytes)
+        memset(rest, 0, rest_bytes);
     return copy;
 }
 

@@ -42,8 +42,8 @@ static void operand_load(struct operand *operand, ref_t magnitude, int32_t words
     *operand->value = *value;
 }
 
-static ref_t *magnitude_of(ref_t number) { return &FIELD(ref_t, number, JDK_OFFSET(object_class(number), "mag")); }
-static int32_t *sign_of(ref_t number) { return &FIELD(int32_t, number, JDK_OFFSET(object_class(number), "signum")); }
+static ref_t *magnitude_of(ref_t number) { return &MEMBER_OF(ref_t, number, "mag"); }
+static int32_t *sign_of(ref_t number) { return &MEMBER_OF(int32_t, number, "signum"); }
 
 #define WORDS(name, ...)                                        \
     struct operand name __attribute__((cleanup(operand_free))); \

@@ -8,12 +8,9 @@
 #include <nettle/sha3.h>
 
 /* Each use finds the field of one family of digests. */
-#define STATE(type, digest) ARRAY_DATA(type, field_ref(digest, JDK_OFFSET(object_class(digest), "state")))
+#define STATE(type, digest) ARRAY_DATA(type, MEMBER(digest, "state"))
 
-static int32_t block_bytes(ref_t digest)
-{
-    return FIELD(int32_t, digest, JDK_OFFSET(object_class(digest), "blockSize"));
-}
+static int32_t block_bytes(ref_t digest) { return MEMBER_OF(int32_t, digest, "blockSize"); }
 
 /* size_bytes is a whole number of blocks. */
 typedef void compress_function(ref_t digest, const uint8_t *blocks, size_t size_bytes);

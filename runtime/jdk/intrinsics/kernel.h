@@ -3,11 +3,18 @@
 #pragma once
 
 #include "runtime/jdk/intrinsic.h"
+#include "runtime/jdk/jdk_object.h"
 #include "runtime/model/entry.h"
 
-/* In an INTRINSIC of a CALL row: interprets the method with these arguments, and gives a union value. */
-#define BYTECODE(...) \
-    ((union value(*)(struct method *, ...))low_address(STUB_ENTRY(STUB_INTERPRETER)))(method, __VA_ARGS__)
+/* In an INTRINSIC of a CALL row: interprets the method with these arguments, and gives a union value. Compiled code
+ * that calls the function as a leaf passes no method, and is told to make the call another way. */
+#define BYTECODE(...)                                                                                                \
+    (method ? ((union value(*)(struct method *, ...))low_address(STUB_ENTRY(STUB_INTERPRETER)))(method, __VA_ARGS__) \
+            : (union value){.i = INTRINSIC_DECLINED})
+
+/* A field of an object whose class, or a superclass of it, is the same at every use. */
+#define MEMBER_OF(type, object, name) FIELD(type, object, JDK_OFFSET(object_class(object), name))
+#define MEMBER(object, name) MEMBER_OF(const ref_t, object, name)
 
 /* Whether count items from index lie inside the array, which may be null. An item is 1 << shift elements. */
 static inline bool array_has_items(ref_t array, int32_t index, int32_t count, unsigned shift)

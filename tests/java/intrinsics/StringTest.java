@@ -1,4 +1,4 @@
-// modes: int jit
+// modes: int jit hot
 package intrinsics;
 
 import static harness.Check.check;
