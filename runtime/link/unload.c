@@ -43,26 +43,16 @@ static void visit_weak(struct ref_visitor *visitor, bool young)
 
 static bool loader_is_dead(const struct loader *loader) { return !loader->permanent && !loader->object; }
 
-static void drop_dead_modules(struct meta_map *modules)
-{
-    struct module **dead = NULL;
-    uint32_t cursor = 0;
-    for (struct module *module; (module = meta_map_next(modules, &cursor));)
-        if (loader_is_dead(module->loader))
-            arrput(dead, module);
-    for (ptrdiff_t i = 0; i < arrlen(dead); i++)
-        meta_map_remove(modules, dead[i]);
-    arrfree(dead);
-}
+static bool module_is_dead(const void *module) { return loader_is_dead(((const struct module *)module)->loader); }
 
 static void sweep_modules(void)
 {
     for (struct module **link = &named_modules; *link;) {
-        if (loader_is_dead((*link)->loader)) {
+        if (module_is_dead(*link)) {
             *link = (*link)->next;
             continue;
         }
-        drop_dead_modules(&(*link)->reads);
+        meta_map_remove_if(&(*link)->reads, module_is_dead);
         link = &(*link)->next;
     }
 }
@@ -79,7 +69,7 @@ static void sweep_loaders(void)
         }
         uint32_t cursor = 0;
         for (struct package *package; (package = meta_map_next(&loader->packages, &cursor));)
-            drop_dead_modules(&package->exported_to);
+            meta_map_remove_if(&package->exported_to, module_is_dead);
         link = &loader->next;
     }
 }
@@ -133,6 +123,8 @@ void meta_arena_free_later(struct meta_arena *arena)
 
 static void sweep(bool young)
 {
+    /* A program may look for missing classes for ever without causing a full collection. */
+    symbols_sweep();
     if (young)
         return;
     if (anything_is_dead()) {

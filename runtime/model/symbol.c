@@ -18,7 +18,7 @@ enum {
     ORDER_MASK = 31, /* a table is named by its address plus the log2 of its capacity */
     TAG_MASK = 7,    /* a slot is a symbol's address plus three bits of its hash, which spare most comparisons */
     PREFETCHED_PROBES = 2,
-    SWEEP_FRACTION = 16,
+    SWEEP_FRACTION = 4,
 };
 
 static struct {

@@ -94,7 +94,8 @@ static void symbols_live_while_held(UNUSED void **state)
     assert_null(symbol_find("shared", 6));
 
     const struct symbol *acquired = symbol_acquire("acquired", 8);
-    symbol_release(symbol_acquire("released", 8));
+    for (size_t i = 0; i < symbols_count(); i++)
+        symbol_release(symbol_acquire("released", 8));
     symbols_sweep();
     assert_null(symbol_find("released", 8));
     assert_ptr_equal(symbol_find("acquired", 8), acquired);
