@@ -41,7 +41,7 @@ uint8_t *notes_deflate(struct notes *notes)
     uint8_t *bytes = NULL;
     memcpy(arraddnptr(bytes, sizeof length + size_bytes), &length, sizeof length);
     if (compress2(bytes + sizeof length, &size_bytes, (const uint8_t *)text, length, Z_DEFAULT_COMPRESSION) != Z_OK)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     arrsetlen(bytes, sizeof length + size_bytes);
     return bytes;
 }

@@ -33,7 +33,8 @@ add_sanitized_objects(parsers fuzzer-no-link,address,undefined
     runtime/base/containers.c runtime/base/flag_table.c runtime/base/log.c runtime/base/text.c
     runtime/boot/*option*.c runtime/boot/assertions.c runtime/boot/properties.c
     runtime/inspect/attach.c runtime/inspect/command_line.c
-    runtime/link/verify*.c runtime/model/bytecode.c runtime/model/class_*.c runtime/model/slot_map.c
+    runtime/link/verify*.c runtime/model/bytecode.c runtime/model/class_*.c runtime/model/key_set.c
+    runtime/model/slot_map.c
     jit/cache/pack.c jit/channel.c jit/gcc/object.c)
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_target.c)

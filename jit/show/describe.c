@@ -12,7 +12,8 @@ const char *exit_reason_text(unsigned reason, bool in_words)
     return reason < COUNT_OF(texts) ? texts[reason][in_words] : "?";
 }
 
-int reading_line(const struct reading *reading, uint32_t place)
+/* -1 if it is not known. */
+static int reading_line(const struct reading *reading, uint32_t place)
 {
     if (place == NO_PLACE)
         return -1;

@@ -25,9 +25,6 @@ struct reading {
     const char **bindings;
 };
 
-/* -1 if it is not known. */
-int reading_line(const struct reading *reading, uint32_t place);
-
 /* Appends [text, scope, bci, line] to a view, leaving off what is not known. */
 void view_add(json_t *view, const struct reading *reading, uint32_t place, const char *format, ...) PRINTF_LIKE(4);
 /* The same, for what belongs to a whole source line. */

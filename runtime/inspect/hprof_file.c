@@ -30,7 +30,7 @@ static bool write_compressed(struct hprof *file)
     gz_header header = {.comment = (Bytef *)comment};
     z_stream zip = {.next_in = file->buffer, .avail_in = (uInt)file->used_bytes};
     if (deflateInit2(&zip, file->gzip_level, Z_DEFLATED, GZIP_WINDOW_BITS, MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     deflateSetHeader(&zip, &header);
     zip.avail_out = (uInt)deflateBound(&zip, file->used_bytes);
     AUTO_FREE Bytef *member = zip.next_out = checked_realloc(NULL, zip.avail_out);
@@ -101,7 +101,7 @@ struct hprof *hprof_open(const char *path, int gzip_level)
     file->stream = fdopen(descriptor, "w");
     file->gzip_level = gzip_level;
     if (!file->stream)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     static const char format[] = "JAVA PROFILE 1.0.2";
     hprof_bytes(file, format, sizeof format);
     hprof_u4(file, HPROF_ID_BYTES);

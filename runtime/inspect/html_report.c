@@ -24,7 +24,7 @@ static json_t *deflate_to_base64(const json_t *value)
     uLongf size_bytes = compressBound(strlen(text));
     AUTO_FREE uint8_t *deflated = checked_calloc(size_bytes, 1);
     if (compress2(deflated, &size_bytes, (const uint8_t *)text, strlen(text), Z_BEST_SPEED) != Z_OK)
-        fatal("out of native memory");
+        cannot_continue("out of native memory");
     AUTO_FREE char *encoded = checked_calloc(BASE64_ENCODE_RAW_LENGTH(size_bytes) + 1, 1);
     base64_encode_raw(encoded, size_bytes, deflated);
     return json_string(encoded);
@@ -67,19 +67,18 @@ static void add_body(json_t *body, void *run)
 static json_t *describe_collector(enum heap_collector collector)
 {
     return json_pack("{s:I, s:f}", "count", collector_statistics[collector].count, "ms",
-                     (double)collector_statistics[collector].total_nanos / NANOS_PER_MILLI);
+                     to_millis(collector_statistics[collector].total_nanos));
 }
 
 static json_t *describe_run(struct thread *self)
 {
     json_t *run = sampler_describe(self);
     AUTO_FREE char *arguments = options_joined();
-    json_object_update_new(run,
-                           json_pack("{s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "command",
-                                     json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments),
-                                     "vm", VM_NAME " " VM_VERSION, "ms", (double)os_uptime_nanos() / NANOS_PER_MILLI,
-                                     "classes", class_counts.loaded, "young", describe_collector(COLLECTOR_YOUNG),
-                                     "full", describe_collector(COLLECTOR_FULL)));
+    json_object_update_new(
+        run, json_pack("{s:o, s:o, s:s, s:f, s:I, s:o, s:o}", "command",
+                       json_text(property_get("sun.java.command") ?: ""), "options", json_text(arguments), "vm",
+                       VM_NAME " " VM_VERSION, "ms", to_millis(os_uptime_nanos()), "classes", class_counts.loaded,
+                       "young", describe_collector(COLLECTOR_YOUNG), "full", describe_collector(COLLECTOR_FULL)));
     json_object_set_new(run, "code", json_array());
     jit_describe(self, NULL, add_body, run);
     json_object_del(run, "instructions");

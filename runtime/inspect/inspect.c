@@ -9,6 +9,7 @@
 #include "runtime/inspect/heap_dump.h"
 #include "runtime/inspect/html_report.h"
 #include "runtime/inspect/perf_data.h"
+#include "runtime/inspect/perf_file.h"
 #include "runtime/inspect/sampler.h"
 #include "runtime/inspect/thread_dump.h"
 #include "runtime/link/out_of_memory.h"
@@ -46,5 +47,5 @@ void inspect_stop(struct thread *self)
     if (report && !html_report_write(self, report))
         warning("cannot write the report %s: %m", report);
     attach_stop();
-    perf_data_stop();
+    perf_file_remove();
 }

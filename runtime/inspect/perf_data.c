@@ -7,23 +7,15 @@
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
 #include "runtime/boot/properties.h"
+#include "runtime/inspect/perf_file.h"
 #include "runtime/jdk/perf.h"
 #include "runtime/link/load.h"
 #include "runtime/thread/lifecycle.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <pwd.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/param.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
-enum { FILE_BYTES = 32 * KB, TEXT_BYTES = 1024, CAUSE_BYTES = 80, FIRST_DELAY_MICROS = 15000, PERIOD_MICROS = 50000 };
+enum { TEXT_BYTES = 1024, CAUSE_BYTES = 80, FIRST_DELAY_MICROS = 15000, PERIOD_MICROS = 50000 };
 enum unit { UNIT_NONE = 1, UNIT_BYTES, UNIT_TICKS, UNIT_EVENTS, UNIT_STRING, UNIT_HERTZ };
 enum { VARIABLE = 3 };
 enum compilation_type { NO_COMPILATION, METHOD_COMPILATION, LOOP_COMPILATION };
@@ -49,10 +41,6 @@ struct pass {
     int32_t new_count;
 };
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static char *published_path;
-static bool stopped;
-
 static bool is_laid_out(const struct pass *pass) { return pass->offset < (size_t)pass->file->used_bytes; }
 
 /* Where the value goes, or NULL if the file is full. */
@@ -62,7 +50,7 @@ static void *next_counter(struct pass *pass, const char *name, enum unit unit, u
     if (!is_laid_out(pass)) {
         size_t data_offset = align_up(sizeof *entry + strlen(name) + 1, 8);
         size_t size_bytes = data_offset + align_up(vector_bytes ?: 8, 8);
-        if (pass->offset + size_bytes > FILE_BYTES)
+        if (pass->offset + size_bytes > PERF_FILE_BYTES)
             return NULL;
         *entry = (struct entry){(int32_t)size_bytes,
                                 sizeof *entry,
@@ -233,84 +221,16 @@ static void put_constants(struct pass *pass)
     put_constant_text(pass, "java.property.java.vm.info", property_get("java.vm.info"));
 }
 
-/* A live VM keeps its file locked, which also shows across process namespaces. */
-static int open_and_lock(int folder, const char *name, int options)
-{
-    int file = openat(folder, name, options | O_RDWR | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (file < 0 || flock(file, LOCK_EX | LOCK_NB) == 0)
-        return file;
-    close(file);
-    return -1;
-}
-
-static void remove_files_of_dead_vms(DIR *folder)
-{
-    for (struct dirent *entry; (entry = readdir(folder));) {
-        char *end;
-        long process = strtol(entry->d_name, &end, 10);
-        if (*end || process <= 0 || kill((pid_t)process, 0) == 0 || errno != ESRCH)
-            continue;
-        int file = open_and_lock(dirfd(folder), entry->d_name, 0);
-        if (file >= 0) {
-            unlinkat(dirfd(folder), entry->d_name, 0);
-            close(file);
-        }
-    }
-}
-
-/* NULL unless it is a folder that only this user can write. */
-static DIR *open_own_folder(const char *path)
-{
-    mkdir(path, 0755);
-    int folder = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    struct stat status;
-    if (folder >= 0 && fstat(folder, &status) == 0 && status.st_uid == geteuid() &&
-        !(status.st_mode & (S_IWGRP | S_IWOTH)))
-        return fdopendir(folder);
-    if (folder >= 0)
-        close(folder);
-    return NULL;
-}
-
-/* The mapping holds the lock once the descriptor is closed. */
-static struct prologue *map_new_file(DIR *folder, const char *name)
-{
-    int file = open_and_lock(dirfd(folder), name, O_CREAT);
-    if (file < 0)
-        return NULL;
-    void *memory = MAP_FAILED;
-    if (ftruncate(file, 0) == 0 && posix_fallocate(file, 0, FILE_BYTES) == 0)
-        memory = mmap(NULL, FILE_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
-    if (memory == MAP_FAILED)
-        unlinkat(dirfd(folder), name, 0);
-    close(file);
-    return memory == MAP_FAILED ? NULL : memory;
-}
-
 /* The pass stands after the constants. Its file is NULL if there can be none. */
-static struct pass create_file(void)
+static struct pass start_file(void)
 {
-    char buffer[4 * KB];
-    struct passwd account, *user = NULL;
-    getpwuid_r(geteuid(), &account, buffer, sizeof buffer, &user);
-    AUTO_FREE char *path = user ? checked_format(OS_TEMPORARY_DIRECTORY "/hsperfdata_%s", user->pw_name)
-                                : checked_format(OS_TEMPORARY_DIRECTORY "/hsperfdata_%u", geteuid());
-    DIR *folder = open_own_folder(path);
-    if (!folder)
-        return (struct pass){0};
-    AUTO_FREE char *name = checked_format("%d", getpid());
-    pthread_mutex_lock(&lock);
-    struct pass pass = {stopped ? NULL : map_new_file(folder, name), .offset = sizeof *pass.file};
+    struct pass pass = {perf_file_create(), .offset = sizeof *pass.file};
     if (pass.file) {
-        published_path = checked_format("%s/%s", path, name);
         *pass.file = (struct prologue){
             {0xCA, 0xFE, 0xC0, 0xC0}, true, 2, .used_bytes = sizeof *pass.file, .first_entry = sizeof *pass.file};
         put_constants(&pass);
         end_pass(&pass);
     }
-    pthread_mutex_unlock(&lock);
-    remove_files_of_dead_vms(folder);
-    closedir(folder);
     return pass;
 }
 
@@ -318,8 +238,8 @@ static void *publish(UNUSED void *argument)
 {
     usleep(FIRST_DELAY_MICROS);
     pthread_setname_np(pthread_self(), "Perf Counters");
-    struct pass start = create_file();
-    while (start.file && !load_relaxed(&stopped)) {
+    struct pass start = start_file();
+    while (start.file && !perf_file_is_removed()) {
         put_variables(&(struct pass){start.file, .offset = start.offset});
         store_release(&start.file->accessible, true);
         usleep(PERIOD_MICROS);
@@ -332,13 +252,4 @@ void perf_data_start(void)
     pthread_t thread;
     if (flags.UsePerfData && !flags.PerfDisableSharedMem && pthread_create(&thread, NULL, publish, NULL) == 0)
         pthread_detach(thread);
-}
-
-void perf_data_stop(void)
-{
-    pthread_mutex_lock(&lock);
-    store_relaxed(&stopped, true);
-    if (published_path)
-        unlink(published_path);
-    pthread_mutex_unlock(&lock);
 }

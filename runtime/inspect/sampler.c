@@ -8,11 +8,10 @@
 #include "runtime/base/json_text.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
+#include "runtime/inspect/memory_history.h"
 #include "runtime/inspect/pc_sample.h"
 #include "runtime/inspect/stack_text.h"
 #include "runtime/inspect/thread_dump.h"
-#include "runtime/link/load.h"
-#include "runtime/link/members.h"
 #include "runtime/model/safepoint.h"
 #include "runtime/thread/lifecycle.h"
 #include "runtime/thread/status.h"
@@ -20,7 +19,7 @@
 #include <sys/param.h>
 #include <unistd.h>
 
-enum { PERIOD_MICROS = 4000, SAMPLES_A_SURVEY = 25, MOST_FRAMES = 256, MOST_POINTS = 4096, MOST_THREADS = 2000 };
+enum { PERIOD_MICROS = 4000, SAMPLES_A_SURVEY = 25, MOST_FRAMES = 256, MOST_THREADS = 2000 };
 
 /* In the order that the report's script has them. */
 enum shown_tier { SHOWN_INTERPRETED, SHOWN_WARM, SHOWN_HOT, SHOWN_NATIVE, SHOWN_TIER_COUNT };
@@ -53,23 +52,6 @@ static struct thread_record {
     int64_t cpu_nanos;
     json_t *description;
 } * threads;
-
-struct memory_point {
-    int64_t nanos;
-    size_t pool_bytes[POOL_COUNT], metaspace_bytes, direct_bytes;
-};
-
-struct pause {
-    int64_t start_nanos, nanos;
-    enum heap_collector collector;
-    enum gc_cause cause;
-};
-
-static struct memory_point *points;
-static struct pause *pauses;
-static int64_t least_gap_nanos; /* between points */
-
-static double to_millis(int64_t nanos) { return (double)nanos / NANOS_PER_MILLI; }
 
 static struct method_time *time_of(struct activation at)
 {
@@ -170,57 +152,6 @@ static void survey_threads(void)
     }
 }
 
-static size_t direct_memory_bytes(void)
-{
-    const struct klass *bits = class_find_loaded(boot_loader, SYMBOL("java/nio/Bits"));
-    if (!bits || !class_is_initialized(bits))
-        return 0;
-    ref_t counter = field_ref(bits->mirror, class_field_offset(bits, "RESERVED_MEMORY"));
-    return FIELD(int64_t, counter, class_field_offset(object_class(counter), "value"));
-}
-
-static bool point_is_due(int64_t nanos) { return !points || nanos - arrlast(points).nanos >= least_gap_nanos; }
-
-static void add_point(int64_t nanos, const struct pool_usage pools[POOL_COUNT], size_t metaspace_bytes)
-{
-    struct memory_point point = {nanos, {0}, metaspace_bytes, direct_memory_bytes()};
-    for (int pool = 0; pool < POOL_COUNT; pool++)
-        point.pool_bytes[pool] = pools[pool].used_bytes;
-    arrput(points, point);
-    if (arrlen(points) < MOST_POINTS)
-        return;
-    least_gap_nanos = nanos / (MOST_POINTS / 4);
-    size_t kept = 1;
-    for (size_t i = 1; i < MOST_POINTS; i++)
-        if (points[i].nanos - points[kept - 1].nanos >= least_gap_nanos)
-            points[kept++] = points[i];
-    arrsetlen(points, kept);
-}
-
-static void sample_memory(void)
-{
-    struct pool_usage pools[POOL_COUNT];
-    for (int pool = 0; pool < POOL_COUNT; pool++)
-        pools[pool] = heap_pool_usage(pool);
-    add_point(os_uptime_nanos(), pools, metaspace_used_bytes());
-}
-
-static void note_collection(const struct collection *done)
-{
-    if (point_is_due(done->start_nanos)) {
-        add_point(done->start_nanos, done->before, done->metaspace_before_bytes);
-        add_point(done->end_nanos, done->after, done->metaspace_after_bytes);
-    }
-    arrput(pauses,
-           ((struct pause){done->start_nanos, done->end_nanos - done->start_nanos, done->collector, done->cause}));
-    if (arrlen(pauses) < MOST_POINTS)
-        return;
-    /* The longer of each pair stays. */
-    for (size_t i = 0; i < MOST_POINTS; i += 2)
-        pauses[i / 2] = pauses[i + (pauses[i + 1].nanos > pauses[i].nanos)];
-    arrsetlen(pauses, MOST_POINTS / 2);
-}
-
 /* The clock, less the time spent collecting. */
 static int64_t program_nanos(void)
 {
@@ -236,8 +167,7 @@ static void sample_for_ever(struct thread *self, UNUSED void *argument)
         thread_leave_safe(self);
         pc_sample_and_stop_world(self);
         sample_stacks(program_nanos() - previous_nanos);
-        if (point_is_due(os_uptime_nanos()))
-            sample_memory();
+        memory_history_sample();
         if (count % SAMPLES_A_SURVEY == 0)
             survey_threads();
         previous_nanos = program_nanos();
@@ -247,8 +177,7 @@ static void sample_for_ever(struct thread *self, UNUSED void *argument)
 
 void sampler_start(void)
 {
-    static struct collection_listener listener = {.collected = note_collection};
-    heap_add_listener(&listener);
+    memory_history_start();
     if (!thread_start_internal("Report Sampler", sample_for_ever, NULL))
         warning("the report will have no profile: %m");
 }
@@ -268,10 +197,9 @@ static json_t *describe_instructions(void)
 
 json_t *sampler_describe(struct thread *self)
 {
-    json_t *profile = json_array(), *thread_list = json_array(), *memory = json_array(), *pause_list = json_array();
+    json_t *profile = json_array(), *thread_list = json_array();
     world_stop(self);
     survey_threads();
-    sample_memory();
     for (const struct method_time *time = methods; time < methods + hmlen(methods); time++)
         json_array_append_new(
             profile, json_pack("{s:o, s:[f,f,f,f], s:f}", "name", json_text(time->name), "own_ms",
@@ -281,18 +209,9 @@ json_t *sampler_describe(struct thread *self)
     for (ptrdiff_t i = 0; i < hmlen(threads); i++)
         if (threads[i].description)
             json_array_append_new(thread_list, json_deep_copy(threads[i].description));
-    for (const struct memory_point *point = points; point < points + arrlen(points); point++)
-        json_array_append_new(memory,
-                              json_pack("[f, I, I, I, I, I]", to_millis(point->nanos), point->pool_bytes[POOL_EDEN],
-                                        point->pool_bytes[POOL_SURVIVOR], point->pool_bytes[POOL_OLD],
-                                        point->metaspace_bytes, point->direct_bytes));
-    for (const struct pause *pause = pauses; pause < pauses + arrlen(pauses); pause++)
-        json_array_append_new(pause_list,
-                              json_pack("{s:f, s:f, s:b, s:s}", "start_ms", to_millis(pause->start_nanos), "ms",
-                                        to_millis(pause->nanos), "full", pause->collector == COLLECTOR_FULL, "cause",
-                                        gc_cause_name(pause->cause)));
-    json_t *by_instruction = describe_instructions();
+    json_t *run = memory_history_describe();
+    json_object_update_new(run, json_pack("{s:o, s:o, s:o}", "instructions", describe_instructions(), "profile",
+                                          profile, "threads", thread_list));
     world_resume(self);
-    return json_pack("{s:o, s:o, s:o, s:o, s:o}", "instructions", by_instruction, "profile", profile, "threads",
-                     thread_list, "memory", memory, "pauses", pause_list);
+    return run;
 }

@@ -67,7 +67,7 @@ struct attribute_list {
     uint32_t size_bytes;
 };
 
-enum { MAX_ANNOTATION_DEPTH = 64, VARIABLE_ROW_BYTES = 10 };
+enum { MAX_ANNOTATION_DEPTH = 64 };
 
 static enum attribute_kind kind_of_name(const struct symbol *name)
 {
@@ -91,24 +91,6 @@ struct attribute attribute_find(const struct constant_pool *pool, const uint8_t 
         at = attribute.bytes + attribute.size_bytes;
     }
     return (struct attribute){0};
-}
-
-bool variable_walk_next(struct variable_walk *walk, struct local_variable *variable)
-{
-    while (walk->table_end - walk->at < VARIABLE_ROW_BYTES) {
-        if (!walk->attributes_left)
-            return false;
-        walk->attributes_left--;
-        const uint8_t *header = walk->table_end;
-        walk->table_end = header + 6 + read_u32(header + 2);
-        bool is_table = pool_utf8(walk->pool, read_u16(header)) == SYMBOL("LocalVariableTable");
-        walk->at = is_table ? header + 8 : walk->table_end;
-    }
-    const uint8_t *row = walk->at;
-    walk->at += VARIABLE_ROW_BYTES;
-    *variable = (struct local_variable){read_u16(row), read_u16(row + 2), read_u16(row + 8),
-                                        pool_utf8(walk->pool, read_u16(row + 4))};
-    return true;
 }
 
 static bool has_seen(const struct attribute_list *list, enum attribute_kind kind) { return list->seen & 1U << kind; }

@@ -3,14 +3,9 @@
 #pragma once
 
 #include "runtime/model/class_file.h"
+#include "runtime/model/key_set.h"
 
 #include <setjmp.h>
-
-/* A set of non-zero keys, on the C heap. */
-struct key_set {
-    uint64_t *slots;
-    size_t mask, capacity;
-};
 
 /* What is already known of a Utf8 entry. These borrow the pool's resolved array, which is cleared afterwards. */
 struct text_note {
@@ -18,6 +13,8 @@ struct text_note {
     uint8_t attribute; /* the enum attribute_kind of this name, plus 1 */
     uint16_t argument_slots;
 };
+
+enum { VARIABLE_ROW_BYTES = 10 };
 
 enum text_role { TEXT_FIELD_NAME = 1, TEXT_METHOD_NAME = 2, TEXT_FIELD_DESCRIPTOR = 4, TEXT_METHOD_DESCRIPTOR = 8 };
 
@@ -68,12 +65,6 @@ static inline enum constant_tag parser_tag(const struct class_parser *parser, un
         parser_require(parser, parser_tag(parser, read_index) == (tag), format, read_index); \
         read_index;                                                                          \
     })
-
-/* Empties the set and makes room for this many keys. */
-void key_set_reset(struct key_set *set, size_t count);
-bool key_set_has(const struct key_set *set, uint64_t key);
-/* False if it was there. */
-bool key_set_add(struct key_set *set, uint64_t key);
 
 /* class_pool.c */
 void parse_constant_pool(struct class_parser *parser);
