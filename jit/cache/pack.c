@@ -58,6 +58,7 @@ static bool pack_open(struct pack *pack, int folder, const char *name, uint64_t 
     if (pread(pack->descriptor, &header, sizeof header, 0) == sizeof header && !fstat(pack->descriptor, &status) &&
         header.entry_count <= (size_t)status.st_size / sizeof *pack->entries) {
         size_t index_bytes = header.entry_count * sizeof *pack->entries;
+        pack->file_bytes = (uint64_t)status.st_size;
         pack->entry_count = header.entry_count;
         pack->entries = read_at(pack->descriptor, sizeof header, index_bytes);
         if (pack->entries &&
@@ -164,6 +165,8 @@ bool pack_read_into(const struct pack *pack, const struct pack_entry *entry, voi
 
 void *pack_read(const struct pack *pack, const struct pack_entry *entry)
 {
+    if (entry->size_bytes > pack->file_bytes)
+        return NULL;
     void *bytes = checked_realloc(NULL, entry->size_bytes);
     if (pack_read_into(pack, entry, bytes))
         return bytes;

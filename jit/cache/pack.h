@@ -34,7 +34,7 @@ struct pack_entry {
 struct pack {
     int descriptor;
     uint32_t entry_count;
-    uint64_t seed;
+    uint64_t seed, file_bytes;
     struct pack_entry *entries;
     uint16_t *filter; /* a word for each entry, with a bit set for each key; most searches are for what is absent */
 };

@@ -16,10 +16,17 @@ REPLACE(exit);
 static struct input current;
 static jmp_buf on_exit_called;
 static bool parsing;
+/* The text names itself, so without a bound the options would number the cube of its lines. */
+enum { MAX_FILES = 4 };
+static int files_read;
 
-char *instead_of_text_read_file(UNUSED const char *path) { return input_text(current); }
+char *instead_of_text_read_file(UNUSED const char *path)
+{
+    return files_read++ < MAX_FILES ? input_text(current) : NULL;
+}
 
-FILE *instead_of_fopen(const char *path, const char *mode) { return parsing ? NULL : real_fopen(path, mode); }
+/* The VM opens its files close-on-exec. libFuzzer does not, and must be able to write a finding. */
+FILE *instead_of_fopen(const char *path, const char *mode) { return strchr(mode, 'e') ? NULL : real_fopen(path, mode); }
 
 int instead_of_rename(const char *from, const char *to) { return parsing ? -1 : real_rename(from, to); }
 
@@ -42,6 +49,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     arrfree(lines);
     for (char *rest = text, *line; (line = strsep(&rest, "\n"));)
         arrput(lines, (JavaVMOption){line});
+    files_read = 0;
     parsing = true;
     if (!setjmp(on_exit_called) && options_parse(&(JavaVMInitArgs){JNI_VERSION_10, (jint)arrlen(lines), lines, false}))
         free(options_joined());
