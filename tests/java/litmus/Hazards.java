@@ -4,7 +4,7 @@ package litmus;
 import static harness.Check.*;
 
 import harness.Threads;
-import java.util.Arrays;
+import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.function.IntConsumer;
 import jdk.internal.misc.Unsafe;
@@ -23,8 +23,7 @@ public final class Hazards {
         int data;
         volatile int left;
         volatile int right;
-        int sawLeft;
-        int sawRight;
+        long version;
         Cell next;
     }
 
@@ -72,6 +71,21 @@ public final class Hazards {
             }
         }
 
+        /** Nothing that a compiler sees reads the first store. */
+        static void writeVersioned(Cell cell, int[] data, int round) {
+            cell.version = -1;
+            VarHandle.storeStoreFence();
+            data[0] = data[1] = data[2] = data[3] = data[4] = data[5] = data[6] = data[7] = round;
+            VarHandle.releaseFence();
+            cell.version = round;
+        }
+
+        static void rewrite(Cell cell, int[] data, int first) {
+            for (int i = 0; i < LENGTH; i++) {
+                writeVersioned(cell, data, first + i);
+            }
+        }
+
         static void publishByVolatile(Cell cell, int round) {
             for (int i = 0; i < LENGTH; i++) {
                 cell.data = round * LENGTH + i;
@@ -98,17 +112,17 @@ public final class Hazards {
             return last != first;
         }
 
-        static void storeLeft(Cell[] cells) {
-            for (Cell cell : cells) {
-                cell.left = 1;
-                cell.sawRight = cell.right;
+        static void storeLeft(Cell cell, int[] seen) {
+            for (int i = 1; i < seen.length; i++) {
+                cell.left = i;
+                seen[i] = cell.right;
             }
         }
 
-        static void storeRight(Cell[] cells) {
-            for (Cell cell : cells) {
-                cell.right = 1;
-                cell.sawLeft = cell.left;
+        static void storeRight(Cell cell, int[] seen) {
+            for (int i = 1; i < seen.length; i++) {
+                cell.right = i;
+                seen[i] = cell.left;
             }
         }
 
@@ -130,13 +144,23 @@ public final class Hazards {
             return UNSAFE.getInt(one, BYTES) - before;
         }
 
+        static int opaque(int value) {
+            return value;
+        }
+
+        /** It has the caller's registers on its stack, and its own values in them, when it exits. */
         static int exitsOnce(int value) {
-            return value == -1 ? Integer.toString(value).length() : value;
+            int a = opaque(value);
+            int b = opaque(value);
+            int c = opaque(value);
+            int d = opaque(value);
+            int e = opaque(value);
+            return (opaque(value) == -1 ? Integer.toString(value).length() : value) + a - b + c - d + (e ^ value);
         }
 
         static long keepAcrossExit(int a, int b, double c, int argument) {
-            int sum = a + b;
-            int product = a * b;
+            int sum = opaque(a + b);
+            int product = opaque(a * b);
             double half = c / 2;
             return exitsOnce(argument) + sum * 1000L + product * 1000_000L + (long) half * 1000_000_000L;
         }
@@ -191,6 +215,14 @@ public final class Hazards {
             int round = flags.getAcquire(LENGTH / 2);
             check(cell.data >= round * LENGTH, "a release overtook the store before it");
         });
+        int[] data = new int[8];
+        race(10_000, round -> Compiled.rewrite(cell, data, round * LENGTH), turn -> {
+            long version = cell.version;
+            VarHandle.acquireFence();
+            int seen = data[turn & 7];
+            VarHandle.acquireFence();
+            check(version < 0 || seen == version || cell.version != version, "a store crossed a fence");
+        });
         Cell other = new Cell();
         race(1000, round -> Compiled.publishByVolatile(other, round),
                 turn -> check(other.left <= other.data, "a volatile store overtook the store before it"));
@@ -206,36 +238,41 @@ public final class Hazards {
             check(!Compiled.sawChange(cell), "nothing changed");
         }
         race(1, turn -> {
-            for (int tries = 0; !Compiled.sawChange(cell); tries++) {
-                check(tries < 1_000_000, "a volatile field was read only once");
+            for (int missed = 0, before = cell.left; !Compiled.sawChange(cell); before = cell.left) {
+                missed += cell.left == before ? 0 : 1;
+                check(missed < 100, "a volatile field was read only once");
             }
         }, turn -> cell.left = turn << 1 ^ 1 << (turn & 31));
     }
 
-    /** Of two threads that each store and then load, one must see the other's store. */
-    private static void bufferedStore() throws Throwable {
-        Cell[][] rounds = new Cell[3000][32];
-        for (Cell[] cells : rounds) {
-            Arrays.setAll(cells, i -> new Cell());
-        }
-        AtomicIntegerArray reached = new AtomicIntegerArray(2);
+    /** Gives whether the threads ran at the same time, and so could have shown a fault. */
+    private static boolean storeThenLoad(int[] sawRight, int[] sawLeft) throws Throwable {
+        Cell cell = new Cell();
         Threads.parallel(2, side -> {
-            for (int round = 0; round < rounds.length; round++) {
-                reached.set(side, round);
-                for (int spins = 0; spins < 2000 && reached.get(1 - side) < round; spins++) {
-                    Thread.onSpinWait();
-                }
-                if (side == 0) {
-                    Compiled.storeLeft(rounds[round]);
-                } else {
-                    Compiled.storeRight(rounds[round]);
-                }
+            if (side == 0) {
+                Compiled.storeLeft(cell, sawRight);
+            } else {
+                Compiled.storeRight(cell, sawLeft);
             }
         });
-        for (Cell[] cells : rounds) {
-            for (Cell cell : cells) {
-                check(cell.sawLeft + cell.sawRight > 0, "a volatile load overtook a volatile store");
-            }
+        int changes = 0;
+        for (int left = 1; left < sawRight.length; left++) {
+            int unseen = sawRight[left] + 1;
+            check(unseen == sawLeft.length || sawLeft[unseen] >= left, "a volatile load overtook a volatile store");
+            changes += sawRight[left] == sawRight[left - 1] ? 0 : 1;
+        }
+        return changes > 1000;
+    }
+
+    /** Of two threads that each store and then load, one must see the other's store. */
+    private static void bufferedStore() throws Throwable {
+        for (int turn = 0; turn < 500; turn++) {
+            Compiled.storeLeft(new Cell(), new int[1000]);
+            Compiled.storeRight(new Cell(), new int[1000]);
+        }
+        int[][] seen = new int[2][1 << 19];
+        for (int round = 0, met = 0; round < 40 && met < 3; round++) {
+            met += storeThenLoad(seen[0], seen[1]) ? 1 : 0;
         }
     }
 
@@ -261,7 +298,7 @@ public final class Hazards {
         }
     }
 
-    /** An exit runs the interpreter in the callee's place, which keeps only the registers that any function does. */
+    /** An exit runs the interpreter in the callee's place, and must first give the caller its registers back. */
     private static void registersAcrossExit() {
         for (int turn = 0; turn < 2000; turn++) {
             equal(4_012_007_001L, Compiled.keepAcrossExit(3, 4, 8, 1));

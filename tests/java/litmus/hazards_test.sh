@@ -7,6 +7,6 @@ read -ra hazards <<<"${HAZARDS:-$all}"
 # shellcheck disable=SC2016
 expect_status 0 java --add-exports java.base/jdk.internal.misc=ALL-UNNAMED -XX:-UsePersistentCache \
     '-XX:CompileCommand=compileonly,litmus.Hazards$Compiled::*' '-XX:CompileCommand=dontinline,*::exitsOnce' \
-    '-Xlog:jit*:file=log' litmus.Hazards "${hazards[@]}"
+    '-XX:CompileCommand=dontinline,*::opaque' '-Xlog:jit*:file=log' litmus.Hazards "${hazards[@]}"
 expect_line log 'Hazards.Compiled.* fresh'
 expect_no_line log 'libgccjit failed'
