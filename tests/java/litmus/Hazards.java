@@ -16,6 +16,8 @@ import jdk.internal.misc.Unsafe;
 public final class Hazards {
     private static final Unsafe UNSAFE = Unsafe.getUnsafe();
     private static final int LENGTH = 4096;
+    private static final int MEETINGS = 20;
+    private static final int MOST_TURNS = Integer.MAX_VALUE / LENGTH;
     private static final long BYTES = Unsafe.ARRAY_BYTE_BASE_OFFSET;
 
     static final class Cell {
@@ -167,17 +169,24 @@ public final class Hazards {
     }
 
     private static volatile boolean finished;
+    private static volatile int rivalTurn;
 
-    /** Runs the subject so many times, while another thread runs the rival for as long as that takes. */
+    /**
+     * Runs the subject at least so many times, while another thread runs the rival. On a busy machine that may take
+     * less than one time slice, so it goes on until the two have met often, or the subject's numbers would wrap.
+     */
     private static void race(int times, IntConsumer subject, IntConsumer rival) throws Throwable {
         finished = false;
         Threads.Worker worker = Threads.start(() -> {
-            for (int turn = 0; !finished; turn++) {
-                rival.accept(turn);
+            while (!finished) {
+                rival.accept(rivalTurn++);
             }
         });
-        for (int turn = 0; turn < times; turn++) {
+        int meetings = 0;
+        for (int turn = 0; (turn < times || meetings < MEETINGS && worker.isAlive()) && turn < MOST_TURNS; turn++) {
+            int before = rivalTurn;
             subject.accept(turn);
+            meetings += rivalTurn == before ? 0 : 1;
         }
         finished = true;
         worker.finish();
