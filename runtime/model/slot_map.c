@@ -193,7 +193,8 @@ static void find_handlers(struct slot_flow *flow)
 {
     for (unsigned i = 0; i < flow->code->handler_count; i++) {
         struct exception_handler row = code_handler(flow->code, i);
-        for (struct block *block = block_at(flow, row.start); block <= block_at(flow, row.end - 1U); block++) {
+        for (uint32_t bci = row.start; bci < row.end; bci = block_at(flow, bci)->end) {
+            struct block *block = block_at(flow, bci);
             spend(flow, 1);
             if (!block->caught_by_all)
                 add_edge(flow, &block->handlers, block_at(flow, row.target));
