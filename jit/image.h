@@ -37,7 +37,7 @@ struct image {
 /* The four bytes at offset already hold the addend. */
 enum relocation_kind {
     RELOCATE_CODE,    /* add the address of the code */
-    RELOCATE_BODY,    /* of the struct body, which starts with its int32_t counter */
+    RELOCATE_BODY,    /* of the struct body */
     RELOCATE_VALUES,  /* of its array of struct binding */
     RELOCATE_BINDING, /* add the value of a binding */
     /* For the first probe of a table of secondary supertypes. The binding is a class, or a method of an interface.
@@ -47,6 +47,8 @@ enum relocation_kind {
     RELOCATE_ITABLE, /* the method's offset in an itable */
     RELOCATE_ABSENT, /* what a slot holds if the class is not a supertype */
     RELOCATE_WORD,   /* one byte: WORD_OPEN or WORD_CLOSED, for a group of facts */
+    RELOCATE_COPY,   /* the first four bytes of a binding, kept up to date */
+    RELOCATE_CALL,   /* CALL_BYTES that call the binding, a method: see jit/code/direct_calls.h */
 };
 
 struct relocation {
@@ -61,6 +63,14 @@ enum { REPLACED_WORD = 64 };
 
 /* A validity word is the opcode of a five-byte instruction: a test of eax, or a jump to an exit. */
 enum { WORD_OPEN = 0xA9, WORD_CLOSED = 0xE9 };
+
+/* mov (%rdi), %eax; rex call *%rax */
+#define CALL_THROUGH_ENTRY 0x8B, 0x07, 0x40, 0xFF, 0xD0
+enum { CALL_BYTES = 5 };
+
+/* cmp %rsp, stack_limit(%r15): the first four bytes of every body but a loop's. */
+enum { ENTRY_CHECK = 0x673949 | offsetof(struct thread, stack_limit) << 24 };
+static_assert(offsetof(struct thread, stack_limit) < 0x80, "the displacement is one byte");
 
 static inline const uint8_t *image_facts(const struct image *image) { return (const uint8_t *)(image + 1); }
 static inline const uint8_t *image_maps(const struct image *image) { return image_facts(image) + image->fact_bytes; }

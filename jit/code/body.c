@@ -2,6 +2,7 @@
 
 #include "gc/heap.h"
 #include "jit/channel.h"
+#include "jit/code/direct_calls.h"
 #include "jit/code/dump.h"
 #include "jit/code/policy.h"
 #include "jit/code/region.h"
@@ -81,7 +82,7 @@ static void place_code(struct body *body, const struct image *image)
     for (const struct relocation *at = relocations; at < relocations + image->relocation_count; at++) {
         if (at->kind == RELOCATE_WORD)
             body->code[at->offset] = at->index == REPLACED_WORD ? WORD_OPEN : WORD_CLOSED;
-        else
+        else if (at->kind < RELOCATE_WORD)
             add_to_code(body, at->offset, bases[at->kind] - (at->relative ? low_from(body->code) : 0));
         if (at->kind >= RELOCATE_BINDING)
             *kept++ = *at;
@@ -179,12 +180,25 @@ static void patch_bindings(struct body *body)
 {
     struct relocation *relocations = (struct relocation *)image_relocations(body->image), *kept = relocations;
     for (const struct relocation *at = relocations; at < relocations + body->image->relocation_count; at++) {
-        if (at->kind != RELOCATE_WORD && body->bindings[at->index].bound)
+        if (at->kind < RELOCATE_WORD && body->bindings[at->index].bound)
             add_to_code(body, at->offset, relocated_value(body, at));
         else
             *kept++ = *at;
     }
     body->image->relocation_count = (uint32_t)(kept - relocations);
+}
+
+/* Other threads may be running the code, but not an instruction whose value changes. */
+static void copy_values(struct body *body)
+{
+    const struct relocation *relocations = image_relocations(body->image);
+    for (const struct relocation *at = relocations; at < relocations + body->image->relocation_count; at++) {
+        if (at->kind != RELOCATE_COPY)
+            continue;
+        const ref_t *value = &body->bindings[at->index].value.ref;
+        if (memcmp(body->code + at->offset, value, sizeof *value) != 0)
+            memcpy(body->code + at->offset, value, sizeof *value);
+    }
 }
 
 void body_open_groups(struct body *body, uint64_t wanted)
@@ -203,6 +217,7 @@ void body_open_groups(struct body *body, uint64_t wanted)
     }
     facts_watch(&body->facts, body->bindings, verdict.holding, body);
     patch_bindings(body);
+    copy_values(body);
     set_words(body, verdict.holding, WORD_OPEN);
 }
 
@@ -309,9 +324,16 @@ static void frame_visit_roots(struct frame *frame, struct ref_visitor *visitor)
 
 static void visit_objects(struct body *body, struct ref_visitor *visitor)
 {
-    for (uint32_t index = 0; index < body->facts.binding_count; index++)
-        if (holds_object(body, index))
-            visitor->visit(visitor, &body->bindings[index].value.ref);
+    bool moved = false;
+    for (uint32_t index = 0; index < body->facts.binding_count; index++) {
+        if (!holds_object(body, index))
+            continue;
+        ref_t *slot = &body->bindings[index].value.ref, before = *slot;
+        visitor->visit(visitor, slot);
+        moved |= *slot != before;
+    }
+    if (moved)
+        copy_values(body);
 }
 
 static void visit_weak(struct ref_visitor *visitor, bool young)
@@ -351,7 +373,7 @@ static void sweep(bool young)
         if (!young_holders[i]->has_young_objects)
             arrdelswap(young_holders, i);
     }
-    for (ptrdiff_t i = arrlen(departed); i--;) {
+    for (ptrdiff_t i = direct_calls_review(young) ? arrlen(departed) : 0; i--;) {
         if (departed[i]->root_epoch < swept_epoch) {
             body_discard(departed[i]);
             arrdelswap(departed, i);

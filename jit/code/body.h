@@ -21,7 +21,7 @@ enum body_state { BODY_WAITING, BODY_OPEN, BODY_RETIRED, BODY_BROKEN };
 enum body_origin { ORIGIN_FRESH, ORIGIN_CACHED, ORIGIN_SHIPPED };
 
 struct body {
-    int32_t counter; /* warm code counts it down, and traps once it is negative */
+    int32_t samples_left; /* until a warm body is promoted; needs no lock */
     uint8_t state, origin;
     bool has_young_objects;
     bool profiled; /* the interpreter has seen what this program does in the method */

@@ -4,6 +4,7 @@
 #include "interp/profile.h"
 #include "jit/cache/cache.h"
 #include "jit/cache/history.h"
+#include "jit/code/direct_calls.h"
 #include "jit/code/dump.h"
 #include "jit/code/loss.h"
 #include "jit/code/queue.h"
@@ -14,7 +15,6 @@
 #include "runtime/base/os.h"
 #include "runtime/link/load.h"
 #include "runtime/model/entry.h"
-#include "runtime/model/intrinsics.h"
 
 #include <sys/param.h>
 
@@ -31,6 +31,7 @@ enum {
     PROMOTION_THRESHOLDS = 100, /* that a warm body passes before it is promoted */
     HEAT_FOR_HOT_TIER = 100,    /* a method that waited this long for its first body would soon be promoted */
     PROFILING_THRESHOLDS = 10,  /* that a shipped body passes before the interpreter looks again */
+    SAMPLE_THRESHOLDS = 2,      /* that a thread passes in warm bodies between two samples, on average */
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -117,28 +118,27 @@ void policy_body_gone(struct body *body)
         return;
     target->body = NULL;
     target->supersedes = body->checksum;
-    struct method *method = body->root->method;
-    if (method->entry == low_from(body->code))
-        store_release(&method->entry, method_base_entry(method));
+    if (target->loop_bci == JOB_NONE)
+        body_withdraw(body);
 }
 
-static void reset_counter(struct body *body)
+static void reset_samples(struct body *body)
 {
-    int64_t threshold = MIN(MAX(flags.CompileThreshold, 1), INT32_MAX / PROMOTION_THRESHOLDS);
-    body->counter = (int32_t)(threshold * (body->profiled ? PROMOTION_THRESHOLDS : PROFILING_THRESHOLDS));
+    int32_t thresholds = body->profiled ? PROMOTION_THRESHOLDS : PROFILING_THRESHOLDS;
+    store_relaxed(&body->samples_left, thresholds / SAMPLE_THRESHOLDS);
 }
 
 static void open_body(struct target *target, struct body *body)
 {
     struct body *old = target->body;
     body->profiled = body->origin != ORIGIN_SHIPPED || cache_has_own_packs();
-    reset_counter(body);
+    reset_samples(body);
     body->state = BODY_OPEN;
     target->body = body;
     target->tier = (uint8_t)body->image->tier;
     target->supersedes = body->checksum;
     if (target->loop_bci == JOB_NONE) {
-        store_release(&body->root->method->entry, low_from(body->code));
+        body_publish(body);
         profile_report_at_next_call(body->root);
     }
     if (body->origin != ORIGIN_FRESH)
@@ -336,7 +336,7 @@ static void heat_entry(struct unit *unit)
 {
     struct code *code = unit->code;
     if (unit->entry.body && is_interpreted(code))
-        store_release(&code->method->entry, low_from(unit->entry.body->code));
+        body_publish(unit->entry.body);
     uint64_t per_call = profile_loop_iterations(code) / (profile_calls(code) + 1);
     if (!unit->entry.body && per_call >= (unit->entry.heat < HEAT_FOR_LOOPS ? LONG_LOOP : SHORT_LOOP))
         unit->entry.tier = TIER_HOT;
@@ -392,19 +392,19 @@ static void profile_afresh(const struct body *shipped)
         struct body *body = unit ? unit->entry.body : NULL;
         if (body && !body->profiled) {
             body->profiled = true;
-            store_release(&body->root->method->entry, method_base_entry(body->root->method));
+            body_withdraw(body);
         }
     }
 }
 
-void policy_promote(struct body *body)
+static void promote(struct body *body)
 {
     jit_lock();
     bool is_due = body->profiled;
     if (body->target && !is_due)
         profile_afresh(body);
     struct target *target = body->target;
-    reset_counter(body);
+    reset_samples(body);
     if (target && is_due) {
         /* Compiled code costs about a tenth of what the interpreter does. */
         target->tier = TIER_HOT;
@@ -412,6 +412,23 @@ void policy_promote(struct body *body)
         request(target);
     }
     jit_unlock();
+}
+
+/* Of random length, so that it does not keep step with a loop. */
+static int32_t next_countdown(void)
+{
+    static uint32_t seed;
+    uint32_t random = (__atomic_add_fetch(&seed, 1, __ATOMIC_RELAXED) * 0x9E3779B9U) >> 16;
+    int64_t mean = MIN(MAX(flags.CompileThreshold, 1), INT32_MAX / 2 / SAMPLE_THRESHOLDS) * SAMPLE_THRESHOLDS;
+    return (int32_t)(2 * mean * random >> 16);
+}
+
+void policy_sample(struct thread *self, struct body *body)
+{
+    if (self->has_countdown && !__atomic_sub_fetch(&body->samples_left, 1, __ATOMIC_RELAXED))
+        promote(body);
+    self->has_countdown = true;
+    self->warm_turns_left = next_countdown();
 }
 
 static struct exit_tally *tally_for(struct body *body, uint32_t state, unsigned reason)

@@ -1,7 +1,7 @@
 /* jit/code/policy.h: what is compiled, when, how hard, and when again.
  *
  * A method that the interpreter finds hot gets a warm body, or a hot one if its time goes into loops. A warm body
- * counts its calls and iterations and then asks for a hot one. An activation that stays in one loop gets a loop body.
+ * whose calls and iterations are sampled often gets a hot one. An activation that stays in one loop gets a loop body.
  * An exit that is taken often asks for a new body, a bounded number of times; the old one serves meanwhile. */
 #pragma once
 
@@ -38,7 +38,9 @@ struct unit {
 void policy_init(void);
 
 /* From compiled code. They take the lock themselves and never poll. */
-void policy_promote(struct body *body);
+
+/* The thread's countdown ran out in this body. A count in each body would have threads fight over its cache line. */
+void policy_sample(struct thread *self, struct body *body);
 /* Whether the group's word is open after all. */
 bool policy_open_word(struct body *body, uint32_t state, unsigned group);
 void policy_note_exit(struct body *body, uint32_t state, unsigned reason);

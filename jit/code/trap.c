@@ -190,7 +190,7 @@ bool jit_handle_trap(struct trap_registers *registers, struct thread *self)
     switch (trap.record.kind) {
     case TRAP_EXIT: trap_exit(&trap); break;
     case TRAP_ENTRY: check_entry(&trap); break;
-    case TRAP_PROMOTE: policy_promote(body); break;
+    case TRAP_PROMOTE: policy_sample(self, body); break;
     default: take_slow_path(&trap); break;
     }
     return trap.vectors_live;

@@ -216,10 +216,10 @@ static void begin_function(struct rewriter *rewriter, struct maps *maps)
             routine_slot(ROUTINE_TRAP));
     if (maps->job->loop_bci != JOB_NONE)
         return;
-    fprintf(rewriter->out, "cmp %%rsp, %zu(%%r15)\n", offsetof(struct thread, stack_limit));
+    fprintf(rewriter->out, ".long %u\n", ENTRY_CHECK);
     add_entry_check(rewriter, TRAP_ENTRY, "jae");
     if (maps->job->tier == TIER_WARM) {
-        fputs("subl $1, body(%rip)\n", rewriter->out);
+        fprintf(rewriter->out, "subl $1, %zu(%%r15)\n", offsetof(struct thread, warm_turns_left));
         add_entry_check(rewriter, TRAP_PROMOTE, "js");
     }
 }
@@ -235,6 +235,28 @@ static void end_function(struct rewriter *rewriter)
     AUTO_FREE char *stubs = text_stream_close(&rewriter->stubs);
     fputs(stubs, rewriter->out);
     shfree(rewriter->stub_labels);
+}
+
+static void rewrite_call(struct rewriter *rewriter, const char *callee)
+{
+    static const uint8_t call[CALL_BYTES] = {CALL_THROUGH_ENTRY};
+    fprintf(rewriter->out, ".reloc ., R_X86_64_NONE, " CALLEE_PREFIX "%s\n", callee);
+    for (size_t i = 0; i < CALL_BYTES; i++)
+        fprintf(rewriter->out, ".byte %u\n", call[i]);
+}
+
+/* GCC must take an object for a value in memory, which a collection may change. But the instruction itself can hold it,
+ * since the collection changes that too. Returns whether the line was such a load. */
+static bool rewrite_load(struct rewriter *rewriter, const char *line)
+{
+    const char *rest = text_after(line, "movl\tvalues+") ?: text_after(line, "mov values+");
+    char *end = NULL;
+    unsigned long offset = rest ? strtoul(rest, &end, 10) : 0;
+    const char *target = rest ? text_after(end, "(%rip), %") : NULL;
+    if (!target || offset % BINDING_BYTES || (*target != 'e' && target[strlen(target) - 1] != 'd'))
+        return false;
+    fprintf(rewriter->out, "movl $copy%lu, %%%s\n", offset / BINDING_BYTES, target);
+    return true;
 }
 
 static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *maps)
@@ -253,7 +275,9 @@ static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *map
     } else if (text_after(line, ".LC")) {
         fprintf(rewriter->out, ".section .rodata%.*s,\"a\"\n.align %lu\n%s\n", (int)strcspn(line, ":"), line,
                 rewriter->alignment, line);
-    } else {
+    } else if ((rest = text_after(line, "call\t" CALLEE_PREFIX))) {
+        rewrite_call(rewriter, rest);
+    } else if (!rewrite_load(rewriter, line)) {
         fprintf(rewriter->out, "%s\n", line);
         if ((rest = text_after(line, ".align ")))
             rewriter->alignment = strtoul(rest, NULL, 10);

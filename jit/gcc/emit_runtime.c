@@ -1,6 +1,7 @@
 /* Whatever leaves the body's own code: calls, slow paths and exits. */
 #include "jit/gcc/emit.h"
 
+#include "jit/gcc/object.h"
 #include "jit/ir/exit_history.h"
 #include "runtime/model/entry.h"
 #include "runtime/model/klass.h"
@@ -24,7 +25,8 @@ static void emit_trap(struct emitter *e, struct asm_statement *statement, struct
 void count_iteration(struct emitter *e)
 {
     struct trap_plan plan = {.kind = TRAP_PROMOTE, .record = maps_entry_point(e->maps)};
-    emit_trap(e, &(struct asm_statement){0}, plan, "subl $1, body(%%rip)\n", "js");
+    AUTO_FREE char *count = checked_format("subl $1, %zu(%%%%r15)\n", offsetof(struct thread, warm_turns_left));
+    emit_trap(e, &(struct asm_statement){0}, plan, count, "js");
 }
 
 static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, size_t frame_offset)
@@ -182,6 +184,7 @@ static rvalue called_method(struct emitter *e, const struct job_instruction *cal
     return load_low(e, klass, offsetof(struct klass, vtable) + call->index * sizeof(low_t));
 }
 
+/* Gives no entry for a method that is a binding. */
 static struct callee find_callee(struct emitter *e, const struct job_instruction *call)
 {
     if (call->operation == JOB_CALL_INTERFACE)
@@ -189,7 +192,24 @@ static struct callee find_callee(struct emitter *e, const struct job_instruction
     rvalue method = called_method(e, call);
     if (call->operation == JOB_CALL_DISPATCH)
         return find_by_routine(e, method, use_operand(e, call, 1));
+    const struct job_instruction *named = operand_of(e, call, 0);
+    if (call->operation == JOB_CALL && named->operation == JOB_BINDING && named->flags & JOB_IMMEDIATE)
+        return (struct callee){method, NULL};
     return (struct callee){method, load_low(e, method, offsetof(struct method, entry))};
+}
+
+/* Each call declares a function of its own, since the bodies of a batch give one binding different signatures. */
+static rvalue call_binding(struct emitter *e, uint32_t binding, enum scalar result, size_t count, rvalue *arguments)
+{
+    static unsigned declared_count;
+    gcc_jit_context *context = e->module->context;
+    gcc_jit_param *parameters[count];
+    for (size_t i = 0; i < count; i++)
+        parameters[i] = gcc_jit_context_new_param(context, NULL, gcc_jit_rvalue_get_type(arguments[i]), "argument");
+    AUTO_FREE char *name = checked_format(CALLEE_PREFIX "%u_%u", binding, declared_count++);
+    gcc_jit_function *function = gcc_jit_context_new_function(
+        context, NULL, GCC_JIT_FUNCTION_IMPORTED, e->module->types[result], name, (int)count, parameters, 0);
+    return hold(e, gcc_jit_context_new_call(context, NULL, function, (int)count, arguments));
 }
 
 static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
@@ -198,7 +218,9 @@ static rvalue emit_call(struct emitter *e, const struct job_instruction *call)
     struct callee callee = find_callee(e, call);
     arguments[0] = callee.method;
     begin_call(e, call);
-    rvalue bits = call_pointer(e, callee.entry, bits_scalar(call->type), arrlenu(arguments), arguments);
+    enum scalar result = bits_scalar(call->type);
+    rvalue bits = callee.entry ? call_pointer(e, callee.entry, result, arrlenu(arguments), arguments)
+                               : call_binding(e, operand_of(e, call, 0)->index, result, arrlenu(arguments), arguments);
     arrfree(arguments);
     return end_call(e, call, bits);
 }

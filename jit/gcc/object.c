@@ -71,9 +71,10 @@ static uint32_t place_section(struct linker *linker, uint32_t index)
 static struct relocation import_named(const char *name)
 {
     static const char *const prefixes[] = {
-        [RELOCATE_BODY] = "body",     [RELOCATE_VALUES] = "values", [RELOCATE_BINDING] = "binding",
-        [RELOCATE_HASH] = "hash",     [RELOCATE_HOLDER] = "holder", [RELOCATE_ITABLE] = "itable",
-        [RELOCATE_ABSENT] = "absent", [RELOCATE_WORD] = "word",
+        [RELOCATE_BODY] = "body",        [RELOCATE_VALUES] = "values", [RELOCATE_BINDING] = "binding",
+        [RELOCATE_HASH] = "hash",        [RELOCATE_HOLDER] = "holder", [RELOCATE_ITABLE] = "itable",
+        [RELOCATE_ABSENT] = "absent",    [RELOCATE_WORD] = "word",     [RELOCATE_COPY] = "copy",
+        [RELOCATE_CALL] = CALLEE_PREFIX,
     };
     for (size_t kind = RELOCATE_BODY; kind < COUNT_OF(prefixes); kind++) {
         const char *number = text_after(name, prefixes[kind]);
@@ -103,9 +104,10 @@ static void relocate(struct linker *linker, const Elf64_Rela *entry, uint32_t se
     if (type == R_X86_64_PC32 || type == R_X86_64_32 || type == R_X86_64_32S || type == R_X86_64_64) {
         require(entry->r_offset + sizeof addend <= section_bytes);
         memcpy(linker->extract.code + relocation.offset, &addend, sizeof addend);
-    } else if (relocation.kind != RELOCATE_WORD) {
+    } else if (relocation.kind != RELOCATE_WORD && relocation.kind != RELOCATE_CALL) {
         fatal("relocation type %u", type);
     }
+    require(relocation.kind != RELOCATE_CALL || entry->r_offset + CALL_BYTES <= section_bytes);
     if (!relocation.relative || relocation.kind != RELOCATE_CODE)
         arrput(linker->extract.relocations, relocation);
 }

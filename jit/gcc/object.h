@@ -6,6 +6,9 @@
 /* A label of this and a place (jit/notes.h) says that the code from there on belongs to that place. */
 #define MARK_PREFIX "place"
 
+/* A function of this and a binding's number stands for the entry of that method. */
+#define CALLEE_PREFIX "callee"
+
 struct mark {
     uint32_t offset, place;
 };

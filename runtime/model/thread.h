@@ -70,6 +70,9 @@ struct thread {
     struct lock_entry *lock_top, *lock_end, *lock_base;
     uint32_t reservation;      /* the state, with AGE_MASK set, of the objects that it has reserved; or 0 */
     uint32_t unreserved_locks; /* that it could have reserved, had it had a token */
+    /* These belong to jit. Warm code counts its calls and iterations down here, and traps below zero. */
+    int32_t warm_turns_left;
+    bool has_countdown;
     /* Local handles. */
     ref_t *handle_top, *handle_end, *handle_base;
     /* The interpreter's stack grows upward. interp_top is the first free slot whenever other code runs. */
