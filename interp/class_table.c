@@ -97,7 +97,7 @@ void class_table_retarget(struct op *op, const struct method *method, const unio
 static void purge_table(struct class_table *table)
 {
     size_t size_bytes = (table->mask + 1) * sizeof(struct class_row);
-    AUTO_FREE struct class_row *rows = memcpy(checked_realloc(NULL, size_bytes), table->rows, size_bytes);
+    AUTO_FREE struct class_row *rows = checked_copy(table->rows, size_bytes);
     memset(table->rows, 0, size_bytes);
     table->used = 0;
     for (uint32_t i = 0; i <= table->mask; i++)

@@ -190,7 +190,7 @@ static void fill_registers(union value *registers, const struct site_state *stat
 static struct op *take_fused_branch(struct op *op, const struct interp_state *given)
 {
     int32_t order = given->slots[given->code->max_locals + given->stack_slots - 1].i;
-    const bool conditions[] = {order == 0, order != 0, order<0, order >= 0, order> 0, order <= 0};
+    const bool conditions[] = {order == 0, order != 0, (order < 0), order >= 0, (order > 0), order <= 0};
     bool taken = conditions[given->code->bytes[given->bci] - OP_IFEQ];
     count_edge(op, taken ? EDGE_TAKEN : EDGE_NOT_TAKEN);
     return op_at(op, taken ? op->jump : operation_sizes[DO_IF_LONG_EQ]);

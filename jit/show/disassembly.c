@@ -58,9 +58,20 @@ static bool is_trap(const struct disassembly *work, const cs_insn *instruction)
 /* Adds the line, and returns how many bytes follow the call. */
 static size_t add_trap(struct disassembly *work, const char *text, const uint8_t *data)
 {
-    static const char *const kinds[] = {"exit", "stack check", "promotion",  "poll",
-                                        "new",  "new array",   "initialise", "monitor",
-                                        "null", "bad index",   "bad cast",   "division by zero"};
+    static const char *const kinds[] = {
+        [TRAP_EXIT] = "exit",
+        [TRAP_ENTRY] = "stack check",
+        [TRAP_PROMOTE] = "promotion",
+        [TRAP_POLL] = "poll",
+        [TRAP_NEW] = "new",
+        [TRAP_NEW_ARRAY] = "new array",
+        [TRAP_INITIALIZE] = "initialise",
+        [TRAP_MONITOR_ENTER] = "monitor",
+        [TRAP_NULL_POINTER] = "null",
+        [TRAP_BAD_INDEX] = "bad index",
+        [TRAP_BAD_CAST] = "bad cast",
+        [TRAP_DIVISION_BY_ZERO] = "division by zero",
+    };
     uint32_t offset = 0;
     memcpy(&offset, data, TRAP_OFFSET_BYTES);
     struct trap_record record;

@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -13,4 +15,20 @@ bool make_folders(const char *path, mode_t mode)
         return false;
     AUTO_FREE char *copy = checked_format("%s", path);
     return make_folders(dirname(copy), mode) && (mkdir(path, mode) == 0 || errno == EEXIST);
+}
+
+uint8_t *file_read(const char *path, size_t *size_bytes)
+{
+    FILE *stream = fopen(path, "rbe");
+    if (!stream)
+        return NULL;
+    struct stat status;
+    size_t file_bytes = fstat(fileno(stream), &status) ? 0 : (size_t)status.st_size;
+    uint8_t *bytes = checked_realloc(NULL, file_bytes);
+    *size_bytes = fread(bytes, 1, file_bytes, stream);
+    fclose(stream);
+    if (*size_bytes == file_bytes)
+        return bytes;
+    free(bytes);
+    return NULL;
 }

@@ -7,3 +7,6 @@
 
 /* Like mkdir -p. False, with errno set, on failure. */
 MUST_CHECK bool make_folders(const char *path, mode_t mode);
+
+/* All of a regular file, which the caller frees. NULL if it cannot be read. */
+uint8_t *file_read(const char *path, size_t *size_bytes);

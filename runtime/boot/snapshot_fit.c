@@ -35,8 +35,8 @@ static bool holds(struct snapshot_facts facts, enum snapshot_fact kind, const ch
     return bsearch(&hash, facts.hashes, facts.count, sizeof hash, snapshot_fact_compare) != NULL;
 }
 
-/* A Java agent starts after the VM has booted, and must see each class that loads from then on. Any other must see all.
- */
+/* A Java agent starts after the VM has booted, and must see each class that loads from then on. Any other must see
+ * all. */
 static bool suits_agents(enum snapshot_stage stage)
 {
     for (ptrdiff_t i = 0; i < arrlen(options.agents); i++)

@@ -3,6 +3,7 @@
 #include "gc/statistics.h"
 #include "jit/ir/facts.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/files.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
@@ -50,11 +51,10 @@ static void preload(struct thread *self, const char *list_name)
 
 static struct klass *define_file(struct thread *self, struct loader *loader, const char *path)
 {
-    FILE *file = fopen(path, "rbe");
-    uint8_t bytes[64 * KB];
-    size_t size_bytes = file ? fread(bytes, 1, sizeof bytes, file) : 0;
-    if (!file || !feof(file) || fclose(file))
-        vm_fail_to_start("Could not read all of %s", path);
+    size_t size_bytes;
+    AUTO_FREE uint8_t *bytes = file_read(path, &size_bytes);
+    if (!bytes)
+        vm_fail_to_start("Could not read %s: %m", path);
     return class_define(self, &(struct class_definition){.loader = loader, .bytes = bytes, .size_bytes = size_bytes});
 }
 

@@ -2,7 +2,7 @@
 
 #include "runtime/base/text.h"
 #include "runtime/link/backtrace.h"
-#include "runtime/link/java_string.h"
+#include "runtime/link/describe.h"
 #include "runtime/link/module.h"
 #include "runtime/model/well_known.h"
 
@@ -35,10 +35,8 @@ void activation_print(FILE *out, struct activation activation)
 
 void throwable_print_summary(FILE *out, ref_t throwable)
 {
-    AUTO_FREE char *class_name = class_external_name(object_class(throwable));
-    ref_t message = field_ref(throwable, offsets.Throwable_detailMessage);
-    AUTO_FREE char *text = message ? string_to_utf8(message) : NULL;
-    fprintf(out, "%s%s%s", class_name, text ? ": " : "", text ?: "");
+    AUTO_FREE char *summary = describe_throwable(throwable);
+    fputs(summary, out);
 }
 
 static void print_one_throwable(FILE *out, ref_t throwable)

@@ -5,13 +5,10 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
 #include "runtime/link/describe.h"
-#include "runtime/link/java_string.h"
 #include "runtime/link/members.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
-#include "runtime/link/resolve.h"
 #include "runtime/link/throw.h"
-#include "runtime/model/class_file.h"
 #include "runtime/model/well_known.h"
 
 static const struct klass *innermost_element(const struct klass *klass)
@@ -155,78 +152,6 @@ bool class_check_supertype_access(struct thread *self, const struct klass *klass
         if (!check_domain(self, klass, *domain, klass->loader, klass->interfaces[i]))
             return false;
     return !domain || !klass->super || check_domain(self, klass, *domain, klass->loader, klass->super);
-}
-
-bool class_list_names(const struct constant_pool *pool, const uint8_t *list, const struct symbol *name)
-{
-    for (size_t i = 0; i < read_u16(list); i++)
-        if (pool_text(pool, read_u16(list + 2 + 2 * i)) == name)
-            return true;
-    return false;
-}
-
-static const uint8_t *nest_attribute(const struct klass *klass, const char *name)
-{
-    enum { NESTS_VERSION = 55 };
-    return klass->major_version >= NESTS_VERSION && !klass->hidden
-               ? attribute_find(klass->pool, klass->attributes, name).bytes
-               : NULL;
-}
-
-/* NULL if the host accepts the class. */
-static const char *nest_refusal(const struct klass *host, const struct klass *klass)
-{
-    if (class_is_array(host))
-        return "host is not an instance class";
-    if (host->package != klass->package)
-        return "types are in different packages";
-    const uint8_t *members = nest_attribute(host, "NestMembers");
-    return members && class_list_names(host->pool, members, klass->name)
-               ? NULL
-               : "current type is not listed as a nest member";
-}
-
-char *describe_nest_failure(struct thread *self, struct klass *klass)
-{
-    const uint8_t *claim = nest_attribute(klass, "NestHost");
-    if (!claim)
-        return NULL;
-    AUTO_FREE char *name = class_external_name(klass);
-    AUTO_FREE char *host_name = dotted(pool_text(klass->pool, read_u16(claim))->text);
-    const struct klass *host = resolve_class(self, klass->pool, read_u16(claim));
-    if (!host) {
-        ref_t error = exception_take(self);
-        ref_t message = field_ref(error, offsets.Throwable_detailMessage);
-        AUTO_FREE char *error_name = class_external_name(object_class(error));
-        AUTO_FREE char *detail = message ? string_to_utf8(message) : NULL;
-        return checked_format("Nest host resolution of %s with host %s failed: %s%s%s", name, host_name, error_name,
-                              detail ? ": " : "", detail ? detail : "");
-    }
-    AUTO_FREE char *loader = describe_loader(klass->loader);
-    AUTO_FREE char *host_loader = describe_loader(host->loader);
-    const char *refusal = nest_refusal(host, klass);
-    return refusal ? checked_format("Type %s (loader: %s) is not a nest member of type %s (loader: %s): %s", name,
-                                    loader, host_name, host_loader, refusal)
-                   : NULL;
-}
-
-struct klass *class_nest_host(struct thread *self, struct klass *klass)
-{
-    struct klass *host = load_acquire(&klass->nest_host);
-    if (host)
-        return host;
-    const uint8_t *claim = nest_attribute(klass, "NestHost");
-    if (claim) {
-        host = self ? resolve_class(self, klass->pool, read_u16(claim)) : peek_class(klass->pool, read_u16(claim));
-        if (!host && (!self || exception_is(self, "java/lang/VirtualMachineError")))
-            return NULL;
-        if (!host)
-            self->exception = 0;
-    }
-    if (!host || nest_refusal(host, klass))
-        host = klass;
-    store_release(&klass->nest_host, host);
-    return host;
 }
 
 bool member_can_access(struct thread *self, struct klass *from, const struct klass *named, struct klass *holder,

@@ -5,12 +5,9 @@
 #include "runtime/link/call.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
-#include "runtime/link/members.h"
 #include "runtime/link/out_of_memory.h"
 #include "runtime/link/throw.h"
-#include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
-#include "runtime/thread/reservation.h"
 
 /* HotSpot's limit, which the class library's collections know. */
 enum { MAX_ARRAY_LENGTH = INT32_MAX - 2 };
@@ -96,95 +93,4 @@ ref_t array_new_multi(struct thread *self, struct klass *array_class, unsigned d
         if (!check_not_negative(self, lengths[dimension]))
             return 0;
     return new_dimension(self, array_class, dimensions, lengths);
-}
-
-static const char box_types[] = "IJZCDFBS";
-static const char *const box_names[] = {"java/lang/Integer",   "java/lang/Long",   "java/lang/Boolean",
-                                        "java/lang/Character", "java/lang/Double", "java/lang/Float",
-                                        "java/lang/Byte",      "java/lang/Short"};
-
-const char *box_class_name(char type) { return box_names[strchr(box_types, type) - box_types]; }
-
-char box_type(const struct klass *klass)
-{
-    for (size_t index = 0; index < COUNT_OF(box_names) && klass->loader == boot_loader; index++)
-        if (!strcmp(klass->name->text, box_names[index]))
-            return box_types[index];
-    return 0;
-}
-
-/* Each is filled when its class is first met, the offset before the class. */
-static struct box_class {
-    struct klass *klass;
-    uint32_t value_offset;
-} box_classes[COUNT_OF(box_names)] SAVED;
-
-static void remember_box_class(struct box_class *box, struct klass *klass)
-{
-    store_relaxed(&box->value_offset, class_field_offset(klass, "value"));
-    store_release(&box->klass, klass);
-}
-
-ref_t box_new(struct thread *self, char type, union value value)
-{
-    size_t index = (size_t)(strchr(box_types, type) - box_types);
-    struct box_class *box = &box_classes[index];
-    if (unlikely(!load_acquire(&box->klass))) {
-        struct klass *klass = class_load_boot(self, box_names[index]);
-        if (!klass)
-            return 0;
-        remember_box_class(box, klass);
-    }
-    ref_t object = object_new(self, box->klass);
-    if (object)
-        memcpy(ref_address(object) + box->value_offset, &value, (size_t)1 << type_shift(type));
-    return object;
-}
-
-char box_read(ref_t object, union value *value)
-{
-    if (!object)
-        return 0;
-    struct klass *klass = object_class(object);
-    for (size_t index = 0; index < COUNT_OF(box_classes); index++) {
-        struct box_class *box = &box_classes[index];
-        if (!load_acquire(&box->klass) && klass->loader == boot_loader && !strcmp(klass->name->text, box_names[index]))
-            remember_box_class(box, klass);
-        if (load_acquire(&box->klass) != klass)
-            continue;
-        char type = box_types[index];
-        value->bits = 0;
-        memcpy(value, ref_address(object) + box->value_offset, (size_t)1 << type_shift(type));
-        if (type == 'B' || type == 'S')
-            value->i = type == 'B' ? (int8_t)value->i : (int16_t)value->i;
-        return type;
-    }
-    return 0;
-}
-
-/* Marsaglia's xorshift, one sequence a thread. */
-static uint32_t next_identity_hash(struct thread *self)
-{
-    uint32_t seed = self->hash_seed ? self->hash_seed : self->id * 0x9E3779B9U;
-    do {
-        seed ^= seed << 13;
-        seed ^= seed >> 17;
-        seed ^= seed << 5;
-    } while (!state_hash(seed));
-    self->hash_seed = seed;
-    return seed >> HASH_SHIFT;
-}
-
-int32_t object_identity_hash(struct thread *self, ref_t object)
-{
-    uint32_t *state = &object_header(object)->state;
-    for (;;) {
-        uint32_t seen = load_relaxed(state);
-        if (state_hash(seen))
-            return (int32_t)state_hash(seen);
-        reservation_before_hashing(self, object, seen);
-        uint32_t hash = next_identity_hash(self);
-        if (compare_and_swap(state, seen, (seen & (AGE_MASK | LOCK_MASK)) | hash << HASH_SHIFT))
-            return (int32_t)hash;
-    }
 }

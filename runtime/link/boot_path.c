@@ -1,13 +1,12 @@
 #include "runtime/link/boot_path.h"
 
+#include "runtime/base/files.h"
 #include "runtime/base/jar.h"
 #include "runtime/link/jdk_image.h"
 #include "runtime/link/module.h"
 #include "runtime/link/registry.h"
 #include "runtime/model/safepoint.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <sys/stat.h>
 
 /* A folder or a jar. The list only grows, so readers need no lock. */
@@ -52,18 +51,7 @@ void boot_path_patch(const char *module_and_paths)
 static uint8_t *read_in_folder(const char *folder, const char *file_name, size_t *size_bytes)
 {
     AUTO_FREE char *path = checked_format("%s/%s", folder, file_name);
-    FILE *stream = fopen(path, "rbe");
-    if (!stream)
-        return NULL;
-    struct stat status;
-    size_t file_bytes = fstat(fileno(stream), &status) ? 0 : (size_t)status.st_size;
-    uint8_t *bytes = checked_realloc(NULL, file_bytes);
-    *size_bytes = fread(bytes, 1, file_bytes, stream);
-    fclose(stream);
-    if (*size_bytes == file_bytes)
-        return bytes;
-    free(bytes);
-    return NULL;
+    return file_read(path, size_bytes);
 }
 
 static uint8_t *read_in_entry(struct path_entry *entry, const char *file_name, size_t *size_bytes)

@@ -1,5 +1,6 @@
 #include "runtime/link/constraints.h"
 
+#include "runtime/base/text.h"
 #include "runtime/link/describe.h"
 #include "runtime/link/registry.h"
 #include "runtime/link/throw.h"
@@ -82,7 +83,7 @@ static const char *find_disagreement(struct loader *one, struct loader *other, c
     if (one == other)
         return NULL;
     for (const char *type = descriptor->text; (type = strchr(type, 'L')); type = descriptor_skip(type)) {
-        if (!strncmp(type + 1, "java/", 5)) /* only the JDK's own loaders may define these */
+        if (text_after(type + 1, "java/")) /* only the JDK's own loaders may define these */
             continue;
         const struct symbol *name = symbol_acquire(type + 1, (size_t)(descriptor_skip(type) - type - 2));
         bool agreed = agree(one, other, name, impose);

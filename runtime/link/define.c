@@ -62,7 +62,7 @@ static bool parse(struct thread *self, const struct class_definition *definition
     const char *name = parsed->name->text;
     if (definition->name && !definition->hidden && strcmp(definition->name, name) != 0)
         return throw_new(self, EXC_NO_CLASS_DEF, "%s (wrong name: %s)", name, definition->name);
-    if (!loader->privileged && !strncmp(name, "java/", 5)) {
+    if (!loader->privileged && text_after(name, "java/")) {
         AUTO_FREE char *package = dotted(name);
         package[package_name_length(parsed->name)] = '\0';
         AUTO_FREE char *loader_name = describe_loader(loader);

@@ -23,7 +23,7 @@ static char *describe_place(const struct klass *klass)
     AUTO_FREE char *loader = describe_loader(klass->loader);
     if (!module->name)
         return checked_format("unnamed module of loader %s", loader);
-    bool versioned = module->version && !(module->location && !strncmp(module->location->text, "jrt:/", 5));
+    bool versioned = module->version && !(module->location && text_after(module->location->text, "jrt:/"));
     return checked_format("module %s%s%s of loader %s", module->name->text, versioned ? "@" : "",
                           versioned ? module->version->text : "", loader);
 }
@@ -60,6 +60,14 @@ char *describe_classes(const struct klass *one, const struct klass *other)
 const char *describe_kind(const struct klass *klass)
 {
     return class_is_interface(klass) ? "interface" : klass->access & ACC_ABSTRACT ? "abstract class" : "class";
+}
+
+char *describe_throwable(ref_t throwable)
+{
+    AUTO_FREE char *name = class_external_name(object_class(throwable));
+    ref_t message = field_ref(throwable, offsets.Throwable_detailMessage);
+    AUTO_FREE char *text = message ? string_to_utf8(message) : NULL;
+    return checked_format("%s%s%s", name, text ? ": " : "", text ?: "");
 }
 
 bool throw_duplicate_class(struct thread *self, const struct loader *loader, const struct klass *present)

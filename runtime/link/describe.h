@@ -15,6 +15,8 @@ char *describe_class_and_parent_loader(const struct klass *klass);
 char *describe_classes(const struct klass *one, const struct klass *other);
 /* "class", "abstract class" or "interface". */
 const char *describe_kind(const struct klass *klass);
+/* "java.lang.Error: message", without running Java code. */
+char *describe_throwable(ref_t throwable);
 /* A copy with dots for slashes. */
 char *dotted(const char *name);
 

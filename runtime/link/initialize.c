@@ -2,8 +2,10 @@
 
 #include "gc/barrier.h"
 #include "runtime/base/flags.h"
+#include "runtime/base/text.h"
 #include "runtime/link/call.h"
 #include "runtime/link/constraints.h"
+#include "runtime/link/describe.h"
 #include "runtime/link/hierarchy.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/members.h"
@@ -11,8 +13,8 @@
 #include "runtime/link/throw.h"
 #include "runtime/link/verdict.h"
 #include "runtime/model/class_file.h"
-#include "runtime/model/descriptor.h"
 #include "runtime/model/safepoint.h"
+#include "runtime/model/value.h"
 #include "runtime/model/well_known.h"
 #include "runtime/thread/attention.h"
 
@@ -24,7 +26,7 @@ static pthread_mutex_t state_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_cond_t state_changed = PTHREAD_COND_INITIALIZER;
 
 /* Only the JDK's own loaders define these, so every loader agrees on the classes that they name. */
-static bool is_in_java_package(const struct klass *klass) { return !strncmp(klass->name->text, "java/", 5); }
+static bool is_in_java_package(const struct klass *klass) { return text_after(klass->name->text, "java/"); }
 
 /* Whether the class may select a method that another loader defined. */
 static bool inherits_foreign_methods(const struct klass *klass)
@@ -104,9 +106,7 @@ static bool set_constant_values(struct thread *self, const struct klass *klass)
         unsigned index = read_u16(constant);
         if (field->type != 'L') {
             uint64_t bits = type_slots(field->type) == 2 ? pool_wide(pool, index) : pool->entries[index];
-            if (field->type == 'Z')
-                bits &= 1;
-            memcpy(&FIELD(char, klass->mirror, field->offset), &bits, (size_t)1 << type_shift(field->type));
+            primitive_store(field->type, &FIELD(char, klass->mirror, field->offset), (union value){bits});
             continue;
         }
         ref_t string = string_intern_symbol(self, pool_text(pool, index));
@@ -138,17 +138,14 @@ static bool initialize_interfaces(struct thread *self, const struct klass *klass
     return true;
 }
 
-/* What later uses of the class give as their cause. It holds only text and a trace, so that it keeps no loader alive.
- */
+/* What later uses of the class give as their cause. It holds only text and a trace, so that it keeps no loader
+ * alive. */
 static ref_t summarize_failure(struct thread *self, handle_t thrown)
 {
-    ref_t message = field_ref(*thrown, offsets.Throwable_detailMessage);
-    AUTO_FREE char *detail = message ? string_to_utf8(message) : NULL;
-    AUTO_FREE char *name = class_external_name(object_class(*thrown));
+    AUTO_FREE char *failure = describe_throwable(*thrown);
     ref_t thread_name = self->object ? field_ref(self->object, offsets.Thread_name) : 0;
     AUTO_FREE char *thread = thread_name ? string_to_utf8(thread_name) : NULL;
-    throw_new(self, EXC_IN_INITIALIZER, "Exception %s%s%s [in thread \"%s\"]", name, detail ? ": " : "",
-              detail ? detail : "", thread ? thread : "");
+    throw_new(self, EXC_IN_INITIALIZER, "Exception %s [in thread \"%s\"]", failure, thread ?: "");
     if (!exception_is(self, EXC_IN_INITIALIZER))
         return 0;
     handle_t summary = handle_new(self, exception_take(self));

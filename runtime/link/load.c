@@ -1,4 +1,5 @@
 /* Asking a loader for a class (JVMS 5.3.1, 5.3.2). */
+#include "runtime/base/text.h"
 #include "runtime/link/boot_path.h"
 #include "runtime/link/call.h"
 #include "runtime/link/describe.h"
@@ -17,7 +18,7 @@ static bool delegates_to_boot(const struct loader *loader, const struct symbol *
         return false;
     const struct package *package = package_find(boot_loader, name->text, package_name_length(name));
     return package && package->module->name && package->module->location &&
-           !strncmp(package->module->location->text, "jrt:/", 5);
+           text_after(package->module->location->text, "jrt:/");
 }
 
 struct array_name {

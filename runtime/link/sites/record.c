@@ -1,5 +1,5 @@
-/* A record's equals, hashCode and toString, with the results and the order of calls that the JDK's ObjectMethods has.
- */
+/* A record's equals, hashCode and toString, with the results and the order of calls that the JDK's ObjectMethods
+ * has. */
 #include "runtime/base/containers.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
