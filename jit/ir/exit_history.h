@@ -18,6 +18,7 @@
     X(DIVISION,    RECOMPILE, "a division by zero") \
     X(TYPE,        RECOMPILE, "a class that the profile had not seen") \
     X(SAW_NULL,    RECOMPILE, "a null that the profile had not seen") \
+    X(FINAL,       RECOMPILE, "a final field that was changed after its constructor") \
     X(EXCEPTION,   RECOMPILE, "a handler that had not been entered") \
     X(HOISTED,     RECOMPILE, "a check that was moved out of its loop") \
     X(HOISTED_AGAIN, RECOMPILE, "the same, once more") \

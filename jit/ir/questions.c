@@ -113,7 +113,7 @@ bool field_is_trusted(const struct field *field)
     return holder->loader == boot_loader &&
            ((starts_with(name, "java/lang/") && !strchr(name + strlen("java/lang/"), '/')) ||
             starts_with(name, "java/lang/invoke/") || starts_with(name, "sun/invoke/") ||
-            starts_with(name, "java/util/ImmutableCollections") ||
+            starts_with(name, "java/util/ImmutableCollections") || starts_with(name, "java/util/stream/") ||
             (starts_with(name, "java/util/concurrent/atomic/") && strstr(name, "FieldUpdater")));
 }
 
@@ -238,6 +238,14 @@ static bool is_small(uint64_t bits, char type)
     return bits + 4096 <= 8192 || (bits & (bits - 1)) == 0 || (bits & (bits + 1)) == 0;
 }
 
+/* The numbers that one of the JDK's enums keeps follow from its class file. */
+static bool is_part_of_jdk_enum(ref_t object)
+{
+    const struct klass *klass = object_class(object);
+    klass = klass->kind == KIND_MIRROR ? mirror_class(object) : klass;
+    return klass && klass->access & ACC_ENUM && klass->loader == boot_loader && starts_with(klass->name->text, "java/");
+}
+
 static struct reply ask_read(enum question question, ref_t object, uint64_t detail)
 {
     uint32_t offset = (uint32_t)detail;
@@ -255,7 +263,7 @@ static struct reply ask_read(enum question question, ref_t object, uint64_t deta
     if (question == ASK_READ_OBJECT)
         return give_object((ref_t)bits);
     if (question == ASK_READ_SMALL)
-        return is_small(bits, type) ? give_number(bits) : never;
+        return is_small(bits, type) || is_part_of_jdk_enum(object) ? give_number(bits) : never;
     return give((union value){.bits = bits}, 0);
 }
 

@@ -3,15 +3,8 @@
 
 #include "runtime/model/descriptor.h"
 
-enum {
-    /* A path that runs this many times less often than the start of its group of facts gets a group of its own. */
-    RARE_PATH_RATIO = 16,
-    /* The longest end of a block that is parsed again for each kind of value that it tests. */
-    MAX_COPIED_BYTES = 10,
-    MAX_COPIED_COMPARISONS = 3,
-    BRANCH_BYTES = 3,
-    LASTING_TRIPS = 500,
-};
+/* A path that runs this many times less often than the start of its group of facts gets a group of its own. */
+enum { RARE_PATH_RATIO = 16 };
 
 struct map_entry {
     struct code *key;
@@ -34,7 +27,7 @@ uint64_t site_key(const struct scope *scope, uint32_t bci)
                       (uintptr_t)scope->code << 16 | bci);
 }
 
-static void begin_bytecode(struct builder *builder, uint32_t bci)
+void begin_bytecode(struct builder *builder, uint32_t bci)
 {
     struct parse *parse = builder->parse;
     parse->bci = builder->graph->bci = bci;
@@ -45,83 +38,21 @@ static void begin_bytecode(struct builder *builder, uint32_t bci)
     builder->keeps_state = false;
 }
 
-static void build_rest_of_block(struct builder *builder, uint32_t bci)
+void build_bytecodes(struct builder *builder, uint32_t bci, uint32_t end)
 {
     struct parse *parse = builder->parse;
-    for (; !builder->dead && bci < parse->block->end; bci = parse->next_bci) {
+    for (; !builder->dead && bci < end; bci = parse->next_bci) {
         begin_bytecode(builder, bci);
         build_bytecode(builder, bytecode_opcode(parse->code->bytes, bci));
     }
+}
+
+void build_rest_of_block(struct builder *builder, uint32_t bci)
+{
+    struct bytecode_block *block = builder->parse->block;
+    build_bytecodes(builder, bci, block->end);
     if (!builder->dead)
-        build_goto(builder, block_successor(parse->block, bci, NULL));
-}
-
-/* Whether the block goes on from here only to move values about, and then branches or returns. */
-static bool soon_tests_value(const struct parse *parse, uint32_t bci)
-{
-    const uint8_t *bytes = parse->code->bytes;
-    if (parse->block->end - bci > MAX_COPIED_BYTES)
-        return false;
-    for (; bci < parse->block->end; bci += bytecode_length(bytes, bci)) {
-        enum opcode opcode = bytecode_opcode(bytes, bci);
-        if (opcode_has(opcode, BC_RETURNS))
-            return parse->caller && !parse->lock;
-        if (opcode_has(opcode, BC_BRANCHES))
-            return true;
-        if (!opcode_has(opcode, BC_LOADS | BC_STORES | BC_SHUFFLES) && opcode > OP_SIPUSH)
-            return false;
-    }
-    return false;
-}
-
-enum value_kind { VALUE_UNKNOWN, VALUE_ZERO, VALUE_NEGATIVE, VALUE_POSITIVE, VALUE_COMPARISON };
-enum { VALUE_KINDS = VALUE_COMPARISON + MAX_COPIED_COMPARISONS };
-
-/* An object that is not null counts as positive. */
-static enum value_kind kind_of(const struct node *value)
-{
-    if (!value || node_is_floating(value))
-        return VALUE_UNKNOWN;
-    if (node_is(value, 0))
-        return VALUE_ZERO;
-    if (value->type == JOB_REF)
-        return value->ref.non_null ? VALUE_POSITIVE : VALUE_UNKNOWN;
-    if (value->operation == JOB_COMPARE || value->operation == JOB_COMPARE3)
-        return VALUE_COMPARISON;
-    return value->range.low > 0 ? VALUE_POSITIVE : value->range.high < 0 ? VALUE_NEGATIVE : VALUE_UNKNOWN;
-}
-
-/* A test then costs nothing on the paths that know its outcome, and each arm keeps what its path proved. */
-static void sort_by_kind(struct path *paths, uint32_t slot, struct path **by_kind)
-{
-    unsigned comparisons = 0;
-    for (struct path *path = paths, *next; path; path = next) {
-        next = path->next;
-        unsigned kind = kind_of(path_slot(path, slot));
-        if (kind == VALUE_COMPARISON)
-            kind = comparisons < MAX_COPIED_COMPARISONS ? kind + comparisons++ : VALUE_UNKNOWN;
-        path->next = NULL;
-        paths_append(&by_kind[kind], path);
-    }
-}
-
-void build_continuation(struct builder *builder, struct path *paths)
-{
-    uint32_t next_bci = builder->parse->next_bci;
-    if (!paths || !paths->next || !paths->value || !soon_tests_value(builder->parse, next_bci)) {
-        struct node *value = paths_join(builder, paths);
-        if (value)
-            push(builder, value);
-        return;
-    }
-    struct path *by_kind[VALUE_KINDS] = {0};
-    sort_by_kind(paths, PATH_VALUE, by_kind);
-    for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
-        if (by_kind[kind]) {
-            push(builder, paths_join(builder, by_kind[kind]));
-            build_rest_of_block(builder, next_bci);
-        }
-    }
+        build_goto(builder, block_successor(block, block->end, NULL));
 }
 
 void build_goto(struct builder *builder, struct bytecode_block *target)
@@ -166,63 +97,6 @@ void build_return(struct builder *builder, struct node *value)
     path_end(builder);
 }
 
-static void open_loop(struct builder *builder, struct junction *junction)
-{
-    struct parse *parse = builder->parse;
-    struct graph *graph = builder->graph;
-    if (parse->block->loop_has_calls)
-        build_redefinition_check(builder);
-    junction->may_be_outdated = builder->memory.may_be_outdated;
-    struct state *entry = state_now(builder);
-    graph_place(graph, &(struct node){.operation = IR_LOOP_ENTRY, .state = entry});
-    junction->header = graph_new_block(graph, graph->block->frequency * parse->block->trips, graph->block->group);
-    graph_jump(graph, junction->header);
-    graph->block = junction->header;
-    junction->phis = ARENA_NEW(&graph->arena, struct node *, parse->top);
-    for (uint32_t slot = 0; slot < parse->top; slot++) {
-        if (!entry->slots[slot])
-            parse->slots[slot] = NULL;
-        if (!parse->slots[slot] || (slot < parse->code->max_locals && !parse->block->assigned[slot]))
-            continue;
-        struct node *phi = junction->phis[slot] = graph_new_phi(graph, graph->block, parse->slots[slot]->type);
-        phi->inputs[0] = parse->slots[slot];
-        parse->slots[slot] = phi;
-    }
-    bool writes_finals = parse->code->method->name->text[0] == '<';
-    memory_forget(&builder->memory,
-                  (struct writes){.aliases = writes_finals ? UINT64_MAX : 0, .anything = true, .collects = true});
-}
-
-/* Breaking a body closes all its words, so any one serves to notice a redefinition. */
-static void check_back_edge(struct builder *builder, const struct junction *junction)
-{
-    const struct parse *parse = builder->parse;
-    bool may_last = (!parse->caller && !parse->block->block.loop->parent) || parse->block->trips >= LASTING_TRIPS;
-    if (builder->graph->tier == TIER_WARM)
-        graph_place(builder->graph,
-                    &(struct node){.operation = JOB_GUARD_WORD, .number = EXIT_ALWAYS, .state = state_now(builder)});
-    else if (builder->memory.may_be_outdated && !junction->may_be_outdated)
-        build_redefinition_check(builder);
-    else if (may_last && parse->block->loop_has_calls) /* it must not run old inlined code for ever */
-        build_fresh_word(builder, NULL)->flags |= NODE_ENDLESS;
-}
-
-static void close_loop(struct builder *builder, struct junction *junction)
-{
-    struct parse *parse = builder->parse;
-    paths_join(builder, junction->returning);
-    begin_bytecode(builder, parse->block->start);
-    build_throwing(builder, (struct node){.operation = JOB_POLL});
-    check_back_edge(builder, junction);
-    for (uint32_t slot = 0; slot < parse->top; slot++) {
-        struct node *phi = junction->phis[slot];
-        if (phi)
-            phi->inputs[phi->input_count++] = parse->slots[slot];
-    }
-    graph_jump(builder->graph, junction->header);
-    path_end(builder);
-}
-
 void build_new_group(struct builder *builder)
 {
     const struct block *block = builder->graph->block;
@@ -230,6 +104,7 @@ void build_new_group(struct builder *builder)
     if (group == block->group)
         return;
     builder->group_frequencies[group] = block->frequency;
+    builder_fresh(builder);
     graph_place(builder->graph,
                 &(struct node){
                     .operation = JOB_GUARD_WORD, .index = group, .number = EXIT_CLOSED, .state = state_now(builder)});
@@ -256,58 +131,47 @@ static void start_group_if_rare(struct builder *builder)
     build_new_group(builder);
 }
 
-static void build_block(struct builder *builder, struct junction *junction, struct path *paths)
+void begin_block(struct builder *builder, struct path *paths)
 {
     struct parse *parse = builder->parse;
     builder->graph->scope = parse->scope;
     builder->graph->bci = parse->block->start;
+    builder->build->bytecodes += parse->block->end - parse->block->start;
     paths_join(builder, paths);
     begin_bytecode(builder, parse->block->start);
     start_group_if_rare(builder);
-    if (block_is_header(&parse->block->block))
-        open_loop(builder, junction);
-    build_rest_of_block(builder, parse->block->start);
 }
 
-/* The slot that the block tests against zero, if that is all it does; or PATH_VALUE, which is empty at a junction.
- * A loop keeps its one latch, so that it is still known to be counted. */
-static uint32_t tested_slot(const struct parse *parse, const struct path *paths)
+static void build_block(struct builder *builder, struct path *paths)
 {
-    const uint8_t *bytes = parse->code->bytes;
-    uint32_t start = parse->block->start;
-    if (block_closes_or_opens_loop(parse->block) || parse->block->block.successor_count < 2 ||
-        !soon_tests_value(parse, start))
-        return PATH_VALUE;
-    enum opcode branch = bytes[parse->block->end - BRANCH_BYTES];
-    if (strlen(opcode_info[branch].pops) != 1)
-        return PATH_VALUE;
-    if (paths->top > parse->code->max_locals)
-        return paths->top - 1;
-    return opcode_has(bytecode_opcode(bytes, start), BC_LOADS) ? bytecode_local(bytes, start) : PATH_VALUE;
+    struct path *by_kind[VALUE_KINDS] = {0};
+    paths_sort_for_block(builder->parse, paths, by_kind);
+    for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
+        if (by_kind[kind]) {
+            begin_block(builder, by_kind[kind]);
+            build_rest_of_block(builder, builder->parse->block->start);
+        }
+    }
 }
 
-static void build_blocks(struct builder *builder)
+void build_blocks(struct builder *builder, struct block **blocks, uint32_t count)
 {
     struct parse *parse = builder->parse;
-    const struct cfg *cfg = &parse->map->cfg;
-    path_suspend(builder, &parse->junctions[1].arriving, NULL);
-    FOR_EACH_BLOCK(block, cfg->order + 1, cfg->block_count - 1) {
-        struct junction *junction = &parse->junctions[block->index];
-        if (!junction->arriving)
+    FOR_EACH_BLOCK(block, blocks, count) {
+        struct path *paths = parse->junctions[block->index].arriving;
+        if (!paths)
             continue;
         parse->block = as_bytecode_block(block);
-        builder->build->bytecodes += parse->block->end - parse->block->start;
-        struct path *by_kind[VALUE_KINDS] = {0};
-        sort_by_kind(junction->arriving, tested_slot(parse, junction->arriving), by_kind);
-        for (size_t kind = 0; kind < VALUE_KINDS; kind++)
-            if (by_kind[kind])
-                build_block(builder, junction, by_kind[kind]);
+        (block_is_header(block) ? build_loop : build_block)(builder, paths);
+        parse->junctions[block->index] = (struct junction){0};
     }
-    for (uint32_t index = 0; index < cfg->loop_count; index++) {
-        parse->block = as_bytecode_block(cfg->loops[index]->header);
-        if (parse->junctions[parse->block->block.index].returning)
-            close_loop(builder, &parse->junctions[parse->block->block.index]);
-    }
+}
+
+static void build_method(struct builder *builder)
+{
+    struct parse *parse = builder->parse;
+    path_suspend(builder, &parse->junctions[1].arriving, NULL);
+    build_blocks(builder, parse->map->cfg.order + 1, parse->map->cfg.block_count - 1);
 }
 
 static struct parse *parse_new(struct builder *builder, struct block_map *map)
@@ -373,9 +237,11 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     parse->quick_blocks = choice.quick_blocks;
     parse->caller_state = state_at(builder, caller->bci, caller->top);
     parse->caller_protected = builder_is_protected(builder);
-    parse->depth = caller->depth + !inlining_is_forced(parse->code->method);
+    parse->depth = caller->depth + !(choice.is_forced || choice.in_pipeline);
+    parse->in_pipeline = choice.in_pipeline;
+    parse->first_node = builder->graph->node_count;
     enter_method(builder, parse, call->arguments);
-    build_blocks(builder);
+    build_method(builder);
 
     builder->parse = caller;
     builder->graph->scope = caller->scope;
@@ -464,7 +330,7 @@ const char *graph_build(struct graph *graph, struct build *build)
             refusal = enter_root_loop(&builder, parse, (uint32_t)build->loop_bci);
     }
     if (!refusal) {
-        build_blocks(&builder);
+        build_method(&builder);
         cfg_analyze(&graph->cfg);
     }
     block_map_free(map);

@@ -390,6 +390,15 @@ static void call_by_profile(struct builder *builder, const struct call *call, st
     call_through_table(builder, call, resolved);
 }
 
+/* A shared method's profile has the paths of all its callers. One that leads this caller's object to a method that has
+ * never run is not this caller's, and the call would only make the object escape. */
+static bool is_another_callers_path(struct builder *builder, const struct method *target)
+{
+    return builder->graph->tier == TIER_HOT && builder->parse->caller && target->code && !target->intrinsic &&
+           history_types(builder->parse->code, builder->parse->bci).classes[0] && !history_has_run(target->code) &&
+           may_speculate(builder, EXIT_UNREACHED);
+}
+
 static void call_dispatched(struct builder *builder, const struct call *call, struct method *resolved)
 {
     if (builder->dead)
@@ -399,6 +408,10 @@ static void call_dispatched(struct builder *builder, const struct call *call, st
     bool is_fixed =
         resolved->table_index < 0 || (resolved->access & ACC_FINAL && !class_is_interface(resolved->holder));
     struct method *target = is_fixed ? resolved : exact ? query_select(builder->query, known, resolved) : NULL;
+    if (target && !is_fixed && is_another_callers_path(builder, target)) {
+        build_exit(builder, EXIT_UNREACHED, state_now(builder));
+        return;
+    }
     if (target) {
         check_interface(builder, call, NULL);
         call_direct(builder, call, target);

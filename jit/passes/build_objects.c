@@ -77,6 +77,37 @@ static uint32_t field_flags(const struct field *field)
            (field_is_trusted(field) && !(field->access & ACC_STATIC) ? NODE_TRUSTED : 0);
 }
 
+static struct node field_load(struct graph *graph, struct node **address, const struct field *field)
+{
+    return (struct node){.operation = JOB_LOAD,
+                         .type = type_of_letter(field->type),
+                         .inputs = address,
+                         .input_count = 2,
+                         .detail = memory_of_letter(field->type),
+                         .flags = field_flags(field),
+                         .index = graph_field_alias(graph, field),
+                         .number = field->offset};
+}
+
+struct node *known_field_value(struct builder *builder, struct node *object, const struct field *field)
+{
+    struct node *address[] = {object, NULL}, load = field_load(builder->graph, address, field);
+    return fresh_value(builder->graph, *builder_fresh(builder), &load);
+}
+
+/* Reflection may change a final field but hardly ever does, and the object that the constructor put there tells far
+ * more than its class would. If neither object escapes, the guard goes with them. */
+static struct node *expect_first_value(struct builder *builder, struct node *value, const struct node *load)
+{
+    struct node *first = fresh_last_stored(*builder_fresh(builder), load);
+    bool is_telling = first && (node_origin(first)->operation == JOB_NEW ||
+                                (node_as_object(first) && fresh_leads_to_function(builder->fresh, first)));
+    if (!is_telling || builder->graph->tier != TIER_HOT || !may_speculate(builder, EXIT_FINAL))
+        return value;
+    struct node *guard = build_guard(builder, (struct test){JOB_EQ, value, first, false}, EXIT_FINAL);
+    return guard ? first : value;
+}
+
 static struct node *load_field(struct builder *builder, struct node *object, const struct field *field)
 {
     struct graph *graph = builder->graph;
@@ -91,19 +122,14 @@ static struct node *load_field(struct builder *builder, struct node *object, con
             return graph_object(graph, target);
         }
     }
-    struct node load = {.operation = JOB_LOAD,
-                        .type = type_of_letter(field->type),
-                        INPUTS(object, NULL),
-                        .detail = memory_of_letter(field->type),
-                        .flags = field_flags(field),
-                        .index = graph_field_alias(graph, field),
-                        .number = field->offset};
+    struct node *address[] = {object, NULL}, load = field_load(graph, address, field);
     if (load.type == JOB_REF)
         load.ref.declared = (struct declared_type){builder->parse->code, (uint16_t)pool_index(builder), 0};
     /* The collector clears a referent, so a loop that waits for that must read it each time. */
     if (field->holder == classes.Reference && field->offset == offsets.Reference_referent)
         load.flags |= JOB_VOLATILE;
-    return build_node(builder, &load);
+    value = build_node(builder, &load);
+    return field->access & ACC_FINAL && load.type == JOB_REF ? expect_first_value(builder, value, &load) : value;
 }
 
 static uint32_t card_mark_for(const struct node *value)

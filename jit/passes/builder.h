@@ -9,6 +9,7 @@
 #include "jit/ir/block_map.h"
 #include "jit/ir/fold.h"
 #include "jit/ir/memory.h"
+#include "jit/passes/fresh_objects.h"
 #include "jit/passes/passes.h"
 #include "runtime/model/bytecode.h"
 
@@ -26,9 +27,11 @@ struct path {
     struct held_lock *locks;
     struct node *value; /* a result, or an exception */
     struct memory memory;
+    struct fresh_event *fresh;
 };
 
 enum { PATH_VALUE = UINT32_MAX };
+enum { VALUE_KINDS = 7, LASTING_TRIPS = 500 };
 
 static inline struct node *path_slot(const struct path *path, uint32_t slot)
 {
@@ -62,6 +65,12 @@ struct parse {
     struct node *lock;        /* of a synchronized method */
     struct node *initialized; /* the object whose final field this constructor wrote */
     unsigned depth;           /* of inlining by choice */
+    bool in_pipeline;         /* it was inlined for the new objects with lambdas in them that it was given */
+    uint32_t first_node;      /* the id of the first that was made for it */
+
+    /* While the bytecodes up to a value's use are parsed for one kind of value: the use, and where its paths go. */
+    uint32_t use_bci;
+    struct path **use_results;
 
     const bool *quick_blocks; /* NULL unless only these are inlined; see quick_paths.h */
     struct path *returns, *throws, *slow_paths;
@@ -75,8 +84,10 @@ struct builder {
     bool dead;
     struct held_lock *locks;
     struct memory memory;
-    struct state *state; /* at the start of this bytecode, once asked for */
-    bool keeps_state;    /* the next bytecode exits to this one */
+    struct fresh_event *fresh; /* lags behind; see builder_fresh() */
+    uint32_t noted_nodes;      /* those with a lower id are in it */
+    struct state *state;       /* at the start of this bytecode, once asked for */
+    bool keeps_state;          /* the next bytecode exits to this one */
     double peak_frequency;
     double group_frequencies[FACT_GROUPS];
     struct map_entry *maps;
@@ -98,6 +109,7 @@ struct inlining {
     struct block_map *map;    /* to inline, or NULL */
     const bool *quick_blocks; /* NULL to inline all of it */
     const char *reason;
+    bool is_forced, in_pipeline; /* neither counts toward the depth */
 };
 
 /* paths.c */
@@ -112,6 +124,8 @@ struct path *path_split(struct builder *builder, struct test test, double probab
 /* Starts a new block after the current one, whose terminator has been added. */
 struct path *path_fork(struct builder *builder, double probability);
 void path_end(struct builder *builder);
+/* Brings the events up to date with the current block. It must be called before the path leaves a block. */
+struct fresh_event **builder_fresh(struct builder *builder);
 
 struct node *build_node(struct builder *builder, const struct node *model);
 #define BUILD(builder, operation_, type_, ...) \
@@ -140,6 +154,14 @@ struct node *pop(struct builder *builder);
 /* build.c */
 
 struct block_map *builder_map(struct builder *builder, struct code *code);
+void begin_bytecode(struct builder *builder, uint32_t bci);
+/* Joins the paths at the start of the current block. */
+void begin_block(struct builder *builder, struct path *paths);
+/* Those of the current block that start before end. */
+void build_bytecodes(struct builder *builder, uint32_t bci, uint32_t end);
+void build_rest_of_block(struct builder *builder, uint32_t bci);
+/* Parses those that paths have arrived at. A loop's header stands for its whole loop. */
+void build_blocks(struct builder *builder, struct block **blocks, uint32_t count);
 /* Parses a method in place, and leaves the builder dead. The paths that return are added to the call's results.
  * Gives those that must still make the call, if only a part was inlined. */
 struct path *build_inlined(struct builder *builder, struct inlining choice, const struct call *call);
@@ -148,8 +170,26 @@ void build_new_group(struct builder *builder);
 /* Ends the path at a block of the current method. */
 void build_goto(struct builder *builder, struct bytecode_block *target);
 void build_return(struct builder *builder, struct node *value);
-/* Goes on to the next bytecode with each path's value, if it has one, pushed. */
+
+/* build_continuations.c. The lists that paths are sorted into start empty. */
+
+/* Goes on to the next bytecode with each path's value, if it has one, pushed. It may parse further ones itself. */
 void build_continuation(struct builder *builder, struct path *paths);
+/* Into VALUE_KINDS lists, by what they know of the value that the current block tests. */
+void paths_sort_for_block(const struct parse *parse, struct path *paths, struct path **by_kind);
+/* Into the first of count lists: one for each constant or new object that is often in the slot, and one for the rest.
+ */
+void paths_sort_by_object(struct path *paths, uint32_t slot, struct path **groups, size_t count);
+bool paths_bring_private_object(const struct path *paths, uint32_t slot);
+double paths_frequency(const struct path *paths);
+
+/* build_loops.c */
+
+/* The current block is its header. */
+void build_loop(struct builder *builder, struct path *paths);
+/* Whether the block starts a loop that may be parsed for each object that enters it in this local. */
+bool loop_may_have_versions(const struct builder *builder, const struct bytecode_block *header, uint32_t local,
+                            double frequency);
 
 /* build_bytecodes.c */
 
@@ -174,6 +214,8 @@ struct node *build_is_subtype(struct builder *builder, struct node *klass, struc
 void build_instance_test(struct builder *builder, struct node *object, struct node *klass, struct path **results);
 /* The field's value if the object is a constant and the field cannot change; otherwise NULL. */
 struct node *build_constant_field(struct builder *builder, struct node *object, const struct field *field);
+/* Its value if the object is fresh and that is known; otherwise NULL. It adds no node. */
+struct node *known_field_value(struct builder *builder, struct node *object, const struct field *field);
 
 /* build_calls.c */
 
@@ -188,7 +230,8 @@ struct node *build_plain_call(struct builder *builder, const struct call *call, 
 /* frequency is that of the call. */
 struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
                                 double frequency);
-bool inlining_is_forced(const struct method *method);
+/* Whether code that runs this often may be parsed more than once. */
+bool inlining_allows_copy(const struct builder *builder, double frequency);
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome);
 
 /* build_intrinsics.c and build_unsafe.c. If they return true, they have finished the call. */

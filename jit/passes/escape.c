@@ -1,6 +1,7 @@
 /* Partial escape analysis. An allocation is put off until its object escapes; until then its fields are SSA values, its
- * locks are counted, and an exit gets a snapshot from which to build it. Storing one object in another counts as an
- * escape, so nested objects take a round for each level.
+ * locks are counted, and an exit gets a snapshot from which to build it. Objects that are stored only in each other, in
+ * fields that nothing loads, stay virtual together. Any other store is an escape, so such nesting takes a round a
+ * level.
  *
  * An object must reach each of its uses either unallocated on every path, or as one and the same copy. */
 #include "jit/passes/passes.h"
@@ -34,14 +35,23 @@ struct candidate {
     struct stage *stages; /* by block */
     struct node **fields; /* an access of each */
     uint32_t field_count;
+    uint64_t busy_fields;    /* a bit for each that is loaded, or that needs a phi */
+    uint64_t holding_fields; /* for each that holds another virtual object */
     bool escapes, locked, rejected;
+};
+
+/* A store of one candidate in another. */
+struct nesting {
+    struct candidate *holder, *held; /* NULL once the store has turned out to be an escape */
+    struct node *store;
 };
 
 struct analysis {
     struct graph *graph;
     uint32_t round;
     struct candidate **candidates;
-    uint32_t count;
+    struct nesting *nestings;
+    uint32_t count, nesting_count;
 };
 
 static struct candidate *candidate_of(const struct analysis *analysis, struct node *value)
@@ -68,9 +78,8 @@ static int find_field(const struct candidate *candidate, const struct node *acce
     return -1;
 }
 
-static bool is_field_access(const struct candidate *candidate, const struct node *access)
+bool node_accesses_own_field(const struct node *access, const struct node *object)
 {
-    const struct node *object = candidate->object;
     if (object->operation == IR_BOX || access->inputs[1] || access->flags & NODE_MISMATCHED)
         return false;
     if (object->operation == JOB_NEW)
@@ -86,7 +95,7 @@ static bool works_on_virtual(const struct candidate *candidate, const struct nod
 {
     switch (node->operation) {
     case JOB_LOAD:
-    case JOB_STORE: return position == 0 && is_field_access(candidate, node);
+    case JOB_STORE: return position == 0 && node_accesses_own_field(node, candidate->object);
     case JOB_COMPARE:
     case JOB_SELECT:
     case JOB_GUARD:
@@ -102,8 +111,14 @@ static bool works_on_virtual(const struct candidate *candidate, const struct nod
     }
 }
 
-/* Within a block, callers come in the order of the nodes. An object that escapes inside a loop is made in front of it.
- */
+static bool precedes(const struct node *node, const struct node *other)
+{
+    while (node && node != other)
+        node = node->next;
+    return node != NULL;
+}
+
+/* An object that escapes inside a loop is made in front of it. */
 static void note_escape(struct candidate *candidate, struct node *node)
 {
     candidate->escapes = true;
@@ -112,11 +127,35 @@ static void note_escape(struct candidate *candidate, struct node *node)
         node = loop_preheader(loop)->last;
     struct stage *stage = &candidate->stages[node->block->index];
     stage->used = true;
-    if (!stage->escape || stage->escape == node->block->last)
+    if (!stage->escape || precedes(node, stage->escape))
         stage->escape = node;
 }
 
-static void note_use(const struct analysis *analysis, struct candidate *candidate, struct node *node, uint32_t position)
+/* Whether a path that has passed the store meets one that has not, while the object is still the same. */
+static bool needs_phi(const struct cfg *cfg, const struct candidate *candidate, const struct node *store)
+{
+    const struct block *top = store->block, *home = candidate->home;
+    FOR_EACH_BLOCK(block, cfg->order + top->index, top == home ? 0 : cfg->block_count - top->index)
+        FOR_EACH_BLOCK(to, block->successors, block_dominates(top, block) ? block->successor_count : 0)
+            if (to != home && block_dominates(home, to) && (to == top || !block_dominates(top, to)))
+                return true;
+    return false;
+}
+
+static void note_access(const struct analysis *analysis, struct candidate *candidate, struct node *access)
+{
+    int field = find_field(candidate, access);
+    if (field < 0) {
+        field = (int)candidate->field_count;
+        ARENA_PUSH(&analysis->graph->arena, candidate->fields, candidate->field_count, access);
+    }
+    candidate->rejected = candidate->field_count > MAX_FIELDS || candidate->fields[field]->index != access->index;
+    if (access->detail == JOB_REF32 &&
+        (access->operation == JOB_LOAD || needs_phi(&analysis->graph->cfg, candidate, access)))
+        candidate->busy_fields |= 1ULL << field;
+}
+
+static void note_use(struct analysis *analysis, struct candidate *candidate, struct node *node, uint32_t position)
 {
     if (node->operation == JOB_PHI) {
         note_escape(candidate, node->block->predecessors[position]->last);
@@ -124,15 +163,38 @@ static void note_use(const struct analysis *analysis, struct candidate *candidat
     }
     candidate->stages[node->block->index].used = true;
     candidate->locked |= node->operation == JOB_MONITOR_ENTER || node->operation == JOB_MONITOR_EXIT;
-    if (!works_on_virtual(candidate, node, position)) {
+    struct candidate *holder =
+        node->operation == JOB_STORE && position == 2 ? candidate_of(analysis, node->inputs[0]) : NULL;
+    if (holder)
+        ARENA_PUSH(&analysis->graph->arena, analysis->nestings, analysis->nesting_count,
+                   ((struct nesting){holder, candidate, node}));
+    else if (!works_on_virtual(candidate, node, position))
         note_escape(candidate, node);
-    } else if (node->operation == JOB_LOAD || node->operation == JOB_STORE) {
-        int field = find_field(candidate, node);
-        if (field < 0)
-            ARENA_PUSH(&analysis->graph->arena, candidate->fields, candidate->field_count, node);
-        candidate->rejected =
-            candidate->field_count > MAX_FIELDS || (field >= 0 && candidate->fields[field]->index != node->index);
+    else if (node->operation == JOB_LOAD || node->operation == JOB_STORE)
+        note_access(analysis, candidate, node);
+}
+
+static bool stays_virtual(const struct candidate *candidate) { return !candidate->escapes && !candidate->rejected; }
+
+static uint64_t field_bit(const struct nesting *nesting) { return 1ULL << find_field(nesting->holder, nesting->store); }
+
+static void settle_nestings(const struct analysis *analysis)
+{
+    struct nesting *end = analysis->nestings + analysis->nesting_count;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (struct nesting *at = analysis->nestings; at < end; at++) {
+            if (!at->held ||
+                (stays_virtual(at->holder) && stays_virtual(at->held) && !(at->holder->busy_fields & field_bit(at))))
+                continue;
+            note_escape(at->held, at->store);
+            *at = (struct nesting){0};
+            changed = true;
+        }
     }
+    for (const struct nesting *at = analysis->nestings; at < end; at++)
+        if (at->held)
+            at->holder->holding_fields |= field_bit(at);
 }
 
 struct exit_visit {
@@ -319,6 +381,9 @@ static void add_snapshot(struct analysis *analysis, struct node *exit, const str
             snapshot->fields[snapshot->field_count++] = (struct virtual_field){
                 (uint32_t)candidate->fields[index]->number, candidate->fields[index]->detail, stage->values[index]};
     exit->snapshots = snapshot;
+    for (uint32_t index = 0; index < candidate->field_count; index++)
+        if (candidate->holding_fields >> index & 1 && candidate_of(analysis, stage->values[index]))
+            add_snapshot(analysis, exit, candidate_of(analysis, stage->values[index]));
 }
 
 /* What an exit must name instead of the value. */
@@ -437,7 +502,8 @@ static void rewrite_node(struct analysis *analysis, struct node *node)
         const struct candidate *candidate = candidate_of(analysis, node->inputs[position]);
         if (candidate && stage_here(analysis, candidate)->copy && node->operation != IR_REFINE)
             node->inputs[position] = stage_here(analysis, candidate)->copy;
-        else if (candidate && apply_to_virtual(analysis, candidate, node))
+        else if (candidate && !(node->operation == JOB_STORE && position == 2) &&
+                 apply_to_virtual(analysis, candidate, node))
             return;
     }
     if (node->state)
@@ -462,7 +528,8 @@ static void enter_block(struct analysis *analysis, const struct candidate *candi
         bool is_latch = from->index >= block->index;
         stage->fenced |= other->fenced;
         for (uint32_t index = 0; index < candidate->field_count; index++)
-            if (!stage->phis[index] && (is_latch || other->values[index] != first->values[index]))
+            if (!stage->phis[index] && !(candidate->holding_fields >> index & 1) &&
+                (is_latch || other->values[index] != first->values[index]))
                 stage->values[index] = stage->phis[index] = graph_new_phi(graph, block, first->values[index]->type);
     }
 }
@@ -491,8 +558,10 @@ bool graph_replace_objects(struct graph *graph)
     const struct cfg *cfg = &graph->cfg;
     struct analysis analysis = {.graph = graph, .round = ++graph->visit};
     find_candidates(&analysis);
-    if (analysis.count)
-        find_uses(&analysis);
+    if (!analysis.count)
+        return false;
+    find_uses(&analysis);
+    settle_nestings(&analysis);
     uint32_t accepted = 0;
     for (uint32_t index = 0; index < analysis.count; index++) {
         struct candidate *candidate = analysis.candidates[index];

@@ -8,6 +8,7 @@
 #include "runtime/model/intrinsics.h"
 
 #include <pthread.h>
+#include <sys/param.h>
 
 struct inlining_limits {
     uint32_t hot_bytes, warm_bytes, cold_bytes;
@@ -26,6 +27,7 @@ enum {
     LEAF_BYTES = 22,
     MAX_QUICK_BYTES = 48,
     MAX_CODE_BYTES = 1500,
+    MAX_PIPELINE_WEIGHT = 5000,
     MAX_FORCED_WEIGHT = 8000,
     MAX_RECURSIVE_WEIGHT = 200,
     MAX_NESTING = 48,
@@ -63,21 +65,27 @@ static bool is_heavy(const struct code *code)
 
 static const double HOT = 0.25, WARM = 0.04, MIN_QUICK_SHARE = 0.25;
 
-bool inlining_is_forced(const struct method *method)
+static bool is_forced(const struct method *method)
 {
     return method->traits & (METHOD_FORCE_INLINE | METHOD_LAMBDA_FORM);
 }
 
 /* A lambda whose class is known here would be one of many in the callee's own body. */
-static bool passes_function(const struct call *call)
+static bool passes_function(const struct builder *builder, const struct call *call)
 {
-    for (uint32_t index = 0; index < call->count; index++) {
-        struct node *argument = call->arguments[index];
-        if (argument->type != JOB_REF)
-            continue;
-        const struct klass *klass =
-            node_as_object(argument) ? object_class(node_as_object(argument)) : argument->ref.klass;
-        if (klass && klass->hidden)
+    for (uint32_t index = 0; index < call->count; index++)
+        if (fresh_leads_to_function(builder->fresh, call->arguments[index]))
+            return true;
+    return false;
+}
+
+/* New objects with lambdas in them, such as a stream's stages, vanish only if every call that gets them is inlined. */
+static bool passes_pipeline(const struct builder *builder, const struct call *call)
+{
+    for (uint32_t index = 0; index < call->count && builder->graph->tier == TIER_HOT; index++) {
+        const struct node *origin = node_origin(call->arguments[index]);
+        if (origin->operation == JOB_NEW && !origin->ref.klass->hidden &&
+            fresh_leads_to_function(builder->fresh, call->arguments[index]))
             return true;
     }
     return false;
@@ -91,20 +99,19 @@ static bool is_trivial(const struct block_map *map)
 
 static bool is_costly(const struct builder *builder, const struct block_map *map)
 {
-
     bool loops_long = map->peak_frequency > (builder->graph->tier == TIER_HOT ? LONG_LOOP_TRIPS : 1.5);
     return loops_long || is_heavy(map->code);
 }
 
 /* Such arguments are what lets a callee fold: an object may stop escaping, and a function may become known. */
-static bool has_telling_argument(const struct call *call)
+static bool has_telling_argument(const struct builder *builder, const struct call *call)
 {
     for (uint32_t index = 0; index < call->count; index++) {
         const struct node *origin = node_origin(call->arguments[index]);
         if (origin->operation == JOB_NEW || origin->operation == IR_BOX)
             return true;
     }
-    return passes_function(call);
+    return passes_function(builder, call);
 }
 
 static double heat_of(const struct builder *builder, double frequency)
@@ -112,27 +119,59 @@ static double heat_of(const struct builder *builder, double frequency)
     return builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
 }
 
+/* The last of the budget is kept for small callees, and for those in loops. */
+static uint32_t weight_left(const struct builder *builder, double heat)
+{
+    bool in_long_loop = builder->graph->tier == TIER_HOT && builder->peak_frequency >= LASTING_TRIPS && heat >= HOT;
+    uint32_t budget = LIMITS[builder->graph->tier].graph_weight * (in_long_loop ? 5 : heat >= 2 ? 3 : 2) / 2;
+    return builder->graph->weight < budget ? budget - builder->graph->weight : 0;
+}
+
+bool inlining_allows_copy(const struct builder *builder, double frequency)
+{
+    double heat = heat_of(builder, frequency);
+    if (builder->parse->in_pipeline)
+        return builder->graph->weight <= MAX_PIPELINE_WEIGHT;
+    return builder->graph->tier == TIER_HOT && heat >= WARM && weight_left(builder, heat);
+}
+
 static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
 {
     const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
     double heat = heat_of(builder, frequency);
     uint32_t limit = heat >= HOT ? limits->hot_bytes : heat >= WARM ? limits->warm_bytes : limits->cold_bytes;
-    if (heat >= WARM && has_telling_argument(call))
-        limit += limit / 2;
-    /* The last of the budget is kept for small callees, and for those in loops. */
-    uint32_t budget = heat >= 2 ? limits->graph_weight * 3 / 2 : limits->graph_weight, weight = builder->graph->weight;
-    uint32_t left = weight < budget ? (budget - weight) / 2 : 0;
+    /* What is made once, in front of a long loop, is often what the loop works on. */
+    if ((heat >= WARM || frequency >= HOT) && has_telling_argument(builder, call))
+        limit = MAX(limit, limits->warm_bytes) * 3 / 2;
+    uint32_t left = weight_left(builder, heat) / 2;
     return limit < left ? limit : left;
 }
 
-static bool recurses_too_often(const struct builder *builder, const struct method *method)
+/* A call on another of the objects that existed before is no recursion that could go on for ever. */
+static bool goes_down_chain(const struct parse *outer, const struct call *call)
+{
+    const struct node *receiver = outer->receiver ? node_origin(call->arguments[0]) : NULL;
+    return receiver && receiver->operation == JOB_NEW && receiver->id < outer->first_node &&
+           receiver != node_origin(outer->receiver);
+}
+
+static bool recurses_too_often(const struct builder *builder, const struct call *call, const struct method *method)
 {
     unsigned recursion = 0;
     for (const struct parse *parse = builder->parse; parse; parse = parse->caller)
-        recursion += parse->code->method == method;
-    if (inlining_is_forced(method))
+        recursion += parse->code->method == method && !goes_down_chain(parse, call);
+    if (is_forced(method))
         return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM);
     return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
+}
+
+/* Inside an inlined pipeline even a call that seems rare is inlined, since it would make all of it escape. */
+static bool continues_pipeline(const struct builder *builder, const struct call *call, const struct block_map *map,
+                               double frequency)
+{
+    return passes_pipeline(builder, call) && map->live_bytes <= LIMITS[TIER_HOT].hot_bytes &&
+           builder->graph->weight <= MAX_PIPELINE_WEIGHT &&
+           (builder->parse->in_pipeline || heat_of(builder, frequency) >= WARM);
 }
 
 /* The VM's function for this is there to show a stack walk the context, so without one the bytecode serves. */
@@ -158,7 +197,7 @@ static const char *objection(const struct builder *builder, const struct call *c
         nesting++;
     if (nesting >= MAX_NESTING || builder->graph->weight > MAX_FORCED_WEIGHT)
         return "not inlined: the body is too large already";
-    if (inlining_is_forced(method))
+    if (is_forced(method))
         return NULL;
     if (method->code->length <= ACCESSOR_BYTES)
         return NULL;
@@ -173,15 +212,15 @@ static const char *objection_to_size(const struct builder *builder, const struct
                                      const struct block_map *map, double frequency)
 {
     const struct method *method = map->code->method;
-    if (recurses_too_often(builder, method))
+    if (recurses_too_often(builder, call, method))
         return "not inlined: recursive";
-    if (inlining_is_forced(method) || is_trivial(map))
+    if (is_forced(method) || is_trivial(map) || continues_pipeline(builder, call, map, frequency))
         return NULL;
     if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
         return "not inlined: too deep";
     if (map->live_bytes > size_limit(builder, call, frequency))
         return "not inlined: too large for how often it is called here";
-    if (!passes_function(call) && is_costly(builder, map))
+    if (!passes_function(builder, call) && is_costly(builder, map))
         return "not inlined: it does so much that the call hardly counts";
     return NULL;
 }
@@ -200,6 +239,7 @@ static const bool *choose_quick_paths(const struct builder *builder, const struc
 struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
                                 double frequency)
 {
+    builder_fresh(builder);
     const char *reason = objection(builder, call, method);
     if (reason)
         return (struct inlining){.reason = reason};
@@ -208,9 +248,10 @@ struct inlining inlining_choose(struct builder *builder, const struct call *call
         return (struct inlining){.reason = "not inlined: it cannot be compiled"};
     reason = objection_to_size(builder, call, map, frequency);
     if (!reason)
-        return (struct inlining){map, NULL, "inlined"};
+        return (struct inlining){map, NULL, "inlined", is_forced(method),
+                                 continues_pipeline(builder, call, map, frequency)};
     const bool *quick_blocks = choose_quick_paths(builder, map, frequency);
-    return quick_blocks ? (struct inlining){map, quick_blocks, "inlined in part: where it returns at once"}
+    return quick_blocks ? (struct inlining){map, quick_blocks, .reason = "inlined in part: where it returns at once"}
                         : (struct inlining){.reason = reason};
 }
 

@@ -33,6 +33,8 @@ void graph_sweep(struct graph *graph);
 /* Keeps objects in registers until they escape, and drops their locks. Returns whether anything changed. */
 bool graph_replace_objects(struct graph *graph);
 bool node_can_be_virtual(const struct node *node);
+/* Whether it loads or stores one whole field or element, at a constant place, of an object that can be virtual. */
+bool node_accesses_own_field(const struct node *access, const struct node *object);
 
 /* Turns phis of new objects into new objects with phis for fields. Returns whether anything changed. */
 bool graph_merge_objects(struct graph *graph);

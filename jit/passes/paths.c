@@ -24,12 +24,26 @@ struct node *pop(struct builder *builder)
     return value ? value : parse->slots[--parse->top];
 }
 
+struct fresh_event **builder_fresh(struct builder *builder)
+{
+    struct node *first = NULL;
+    for (struct node *node = builder->graph->block->last; node && node->id >= builder->noted_nodes;
+         node = node->previous)
+        first = node;
+    for (struct node *node = first; node; node = node->next)
+        fresh_note(builder->graph, &builder->fresh, node);
+    builder->noted_nodes = builder->graph->node_count;
+    return &builder->fresh;
+}
+
 static struct path *path_copy(struct builder *builder, struct block *block)
 {
     struct obstack *arena = &builder->graph->arena;
     const struct parse *parse = builder->parse;
+    struct fresh_event *fresh = *builder_fresh(builder);
     struct path *path = obstack_alloc(arena, sizeof *path);
-    *path = (struct path){.block = block, .top = parse->top, .locks = builder->locks, .memory = builder->memory};
+    *path = (struct path){
+        .block = block, .top = parse->top, .locks = builder->locks, .memory = builder->memory, .fresh = fresh};
     path->slots = obstack_copy(arena, parse->slots, (int)(slot_capacity(parse) * sizeof(struct node *)));
     return path;
 }
@@ -64,6 +78,7 @@ static void path_resume(struct builder *builder, const struct path *path)
     parse->top = path->top;
     builder->locks = path->locks;
     builder->memory = path->memory;
+    builder->fresh = path->fresh;
     builder->state = NULL;
     builder->dead = false;
     builder->graph->block = path->block;
@@ -120,8 +135,10 @@ struct node *paths_join(struct builder *builder, struct path *paths)
         block->frequency += path->block->frequency;
         block->group = query_common_group(builder->query, block->group, path->block->group);
         join_locks(paths->locks, path->locks);
-        if (path != paths)
-            memory_intersect(&builder->memory, &path->memory);
+        if (path == paths)
+            continue;
+        memory_intersect(&builder->memory, &path->memory);
+        fresh_intersect(graph, &builder->fresh, path->fresh);
     }
     graph->block = block;
     builder->query->group = block->group;
@@ -195,15 +212,22 @@ struct path *path_split(struct builder *builder, struct test test, double probab
 struct node *build_node(struct builder *builder, const struct node *model)
 {
     struct graph *graph = builder->graph;
+    struct fresh_event *fresh = *builder_fresh(builder);
     const struct node *last = graph->block->last;
     struct node *node = graph_add(graph, model);
     if (node == last || node != graph->block->last)
         return node;
-    struct node *known = node->operation == JOB_LOAD ? memory_lookup(graph, &builder->memory, node) : NULL;
-    if (known) {
-        node_remove(node);
-        return known;
+    if (node->operation == JOB_LOAD) {
+        struct node *known = fresh_value(graph, fresh, node);
+        known = known ? value_as_loaded(graph, known, node) : memory_lookup(graph, &builder->memory, node);
+        if (known) {
+            node_remove(node);
+            graph->weight--;
+            return known;
+        }
     }
+    /* It goes with its object, or else needs no check and no card. */
+    graph->weight -= node->operation == JOB_STORE && fresh_is_private(fresh, node->inputs[0]);
     memory_update(&builder->memory, node);
     return node;
 }
