@@ -7,6 +7,7 @@
 #include "runtime/boot/properties.h"
 #include "runtime/boot/shutdown.h"
 #include "runtime/jdk/java_vm.h"
+#include "runtime/jdk/local_frame.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/jdk/tool_interface.h"
 #include "runtime/link/call.h"
@@ -53,6 +54,7 @@ static void *open_library(const char *library, bool is_path)
 static jint run_entry(struct thread *self, agent_entry entry, const char *arguments)
 {
     char *own_copy = arguments ? checked_format("%s", arguments) : NULL;
+    LOCAL_FRAME(self);
     thread_enter_safe(self);
     jint result = entry(&java_vm, own_copy, NULL);
     thread_leave_safe(self);
@@ -113,6 +115,7 @@ bool agent_attach(struct thread *self, const char *library_name, bool is_path, c
 void agents_stop(struct thread *self)
 {
     jvmti_vm_death(self);
+    LOCAL_FRAME(self);
     thread_enter_safe(self);
     for (const struct agent *agent = load_acquire(&agents); agent; agent = agent->next) {
         void (*unload)(JavaVM *) = dlsym(agent->library, "Agent_OnUnload");

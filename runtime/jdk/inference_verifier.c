@@ -4,6 +4,7 @@
 
 #include "runtime/base/jdk_library.h"
 #include "runtime/jdk/class_attribute.h"
+#include "runtime/jdk/local_frame.h"
 #include "runtime/jdk/vm_entry.h"
 #include "runtime/link/access.h"
 #include "runtime/link/members.h"
@@ -23,7 +24,7 @@ static bool verify_by_inference(struct thread *self, struct klass *klass)
     if (!load_acquire(&verify))
         store_release(&verify, jdk_library_function("verify", "VerifyClassForMajorVersion"));
 
-    HANDLE_SCOPE(self);
+    LOCAL_FRAME(self);
     jclass mirror = jni_mirror(self, klass->pool->holder);
     char message[1024] = "";
     struct klass *outer = subject;

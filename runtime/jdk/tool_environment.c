@@ -1,5 +1,6 @@
 /* runtime/jdk/tool_environment.c: JVMTI's environments, phases, capabilities and events, and its function table. */
 #include "runtime/jdk/tool_environment.h"
+#include "runtime/jdk/local_frame.h"
 
 #include "runtime/base/containers.h"
 #include "runtime/base/os.h"
@@ -86,7 +87,7 @@ static jvmtiError set_event_callbacks(jvmtiEnv *env, const jvmtiEventCallbacks *
 static void send_vm_event(struct thread *self, jvmtiEvent event)
 {
     for (struct tool_environment *listener = NULL; (listener = tool_next_listener(listener, event));) {
-        HANDLE_SCOPE(self);
+        LOCAL_FRAME(self);
         jvmtiEventCallbacks callbacks = listener->callbacks;
         jvmtiEventVMStart plain = event == JVMTI_EVENT_VM_START ? callbacks.VMStart : callbacks.VMDeath;
         jthread thread = jni_local(self, self->object);

@@ -3,6 +3,7 @@
  * A class file passes first through the agents that cannot retransform, then through those that can. Retransforming
  * starts again from between the two, so that version is kept whenever a later agent changes it. */
 #include "runtime/base/containers.h"
+#include "runtime/jdk/local_frame.h"
 #include "runtime/jdk/redefine.h"
 #include "runtime/jdk/tool_environment.h"
 #include "runtime/link/call.h"
@@ -28,7 +29,7 @@ static void send_hook(struct thread *self, struct tool_environment *listener,
     jvmtiEventClassFileLoadHook hook = load_relaxed(&listener->callbacks.ClassFileLoadHook);
     if (!hook)
         return;
-    HANDLE_SCOPE(self);
+    LOCAL_FRAME(self);
     const struct class_definition *definition = &transformation->definition;
     jclass redefined = jni_mirror(self, transformation->redefined);
     jobject loader = jni_local(self, definition->loader->object);

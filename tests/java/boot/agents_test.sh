@@ -6,6 +6,10 @@ expect_line stdout '^load \(none\)'
 expect_status 1 java "-agentpath:$agent=fail" boot.Show
 expect_line stdout 'agent library failed to init'
 
+# The local references that an agent deletes and makes are apart from the VM's own.
+expect_status 0 java "-agentpath:$agent=hook" boot.Thrower
+expect_line stdout '^saw java/lang/NegativeArraySizeException$'
+
 # shellcheck source=tests/java/inspect/subject.sh
 source "$HERE/../inspect/subject.sh"
 start_subject -Xmx80m
