@@ -16,7 +16,7 @@ static jsize get_length(JNIEnv *env, jarray array)
 
 static jobjectArray new_object_array(JNIEnv *env, jsize length, jclass element_mirror, jobject initial)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct klass *element = jni_class(element_mirror);
     ref_t array = class_initialize(self, element) ? array_new_of(self, element, length) : 0;
     if (array && jni_ref(initial))

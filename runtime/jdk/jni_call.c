@@ -9,7 +9,7 @@
 
 static jmethodID find_method(JNIEnv *env, jclass mirror, const char *name, const char *descriptor, bool is_static)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct klass *klass = jni_class(mirror);
     name = name ? name : "<init>";
     if (class_is_primitive(klass) || !jni_symbol(name) || !jni_symbol(descriptor)) {
@@ -98,10 +98,8 @@ static ref_t construct(struct thread *self, struct klass *klass, struct method *
 /* subject is the receiver, or the class to construct. */
 static jvalue call(JNIEnv *env, enum call_kind kind, jobject subject, jmethodID id, struct passed_arguments passed)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct method *method = (struct method *)id;
-    /* Libraries call Java with an exception pending, and HotSpot forgets it. */
-    self->exception = 0;
     if (kind == CALL_CONSTRUCTOR)
         return (jvalue){.l = jni_result(self, construct(self, jni_class(subject), method, passed))};
     if (kind == CALL_STATIC ? !class_initialize(self, method->holder) : !jni_ref(subject) && !throw_null_pointer(self))

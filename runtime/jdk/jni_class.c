@@ -13,7 +13,7 @@
 
 static jclass define_class(JNIEnv *env, const char *name, jobject loader, const jbyte *bytes, jsize length)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct class_definition definition = {.loader = loader_for(jni_ref(loader)),
                                           .name = name,
                                           .bytes = (const uint8_t *)bytes,
@@ -60,20 +60,11 @@ static struct klass *load_named(struct thread *self, const char *name)
     return klass;
 }
 
-/* Looking a class up may run Java code, which must not start with an exception pending. */
 static jclass find_class(JNIEnv *env, const char *name)
 {
-    VM_ENTRY(env);
-    struct klass *klass = NULL;
-    {
-        HANDLE_SCOPE(self);
-        handle_t pending = handle_new(self, exception_take(self));
-        klass = load_named(self, name);
-        if (!klass || !class_initialize(self, klass))
-            return NULL;
-        self->exception = *pending;
-    }
-    return jni_result(self, klass->mirror);
+    VM_ENTRY_TO_JAVA(env);
+    struct klass *klass = load_named(self, name);
+    return klass && class_initialize(self, klass) ? jni_result(self, klass->mirror) : NULL;
 }
 
 static jclass get_superclass(JNIEnv *env, jclass mirror)
@@ -104,27 +95,27 @@ static jobject get_module(JNIEnv *env, jclass mirror)
 
 static jmethodID from_reflected_method(JNIEnv *env, jobject reflected)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct method *method = reflected_method(jni_ref(reflected));
     return class_initialize(self, method->holder) ? (jmethodID)method : NULL;
 }
 
 static jfieldID from_reflected_field(JNIEnv *env, jobject reflected)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct field *field = reflected_field(jni_ref(reflected));
     return class_initialize(self, field->holder) ? (jfieldID)field : NULL;
 }
 
 static jobject to_reflected_method(JNIEnv *env, UNUSED jclass mirror, jmethodID id, UNUSED jboolean is_static)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     return jni_result(self, reflect_method(self, (struct method *)id));
 }
 
 static jobject to_reflected_field(JNIEnv *env, UNUSED jclass mirror, jfieldID id, UNUSED jboolean is_static)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     return jni_result(self, reflect_field(self, (struct field *)id));
 }
 

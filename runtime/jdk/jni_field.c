@@ -20,7 +20,7 @@ static struct field *find_field(const struct klass *klass, const char *name, con
 
 static jfieldID get_field_id(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct klass *klass = jni_class(mirror);
     if (!class_initialize(self, klass))
         return NULL;
@@ -34,7 +34,7 @@ static jfieldID get_field_id(JNIEnv *env, jclass mirror, const char *name, const
 
 static jfieldID get_static_field_id(JNIEnv *env, jclass mirror, const char *name, const char *descriptor)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     if (!class_initialize(self, jni_class(mirror)))
         return NULL;
     struct field *field = find_field(jni_class(mirror), name, descriptor, true);

@@ -35,6 +35,33 @@ static inline bool jni_is_local(const struct thread *self, const ref_t *handle)
     X(Int, jint, 'I') X(Long, jlong, 'J') X(Float, jfloat, 'F') X(Double, jdouble, 'D')
 /* clang-format on */
 
+struct pending_entry {
+    struct thread *self;
+    handle_t pending; /* global, or NULL */
+};
+
+static inline struct pending_entry pending_entry_begin(struct thread *self)
+{
+    struct pending_entry entry = {self, unlikely(self->exception) ? handle_new_global(self->exception) : NULL};
+    self->exception = 0;
+    return entry;
+}
+
+static inline void pending_entry_end(const struct pending_entry *entry)
+{
+    if (likely(!entry->pending))
+        return;
+    if (!entry->self->exception)
+        entry->self->exception = *entry->pending;
+    handle_free(entry->pending);
+}
+
+/* VM_ENTRY for a function that may run Java code. Libraries call these with an exception pending, though JNI forbids
+ * it. As on HotSpot the call works, and that exception is pending again afterwards unless another was thrown. */
+#define VM_ENTRY_TO_JAVA(env) \
+    VM_ENTRY(env);            \
+    struct pending_entry entry __attribute__((cleanup(pending_entry_end), unused)) = pending_entry_begin(self)
+
 /* jni_local() for the result of a JNI function, which may reuse a deleted reference. The function must have no handle
  * of its own left. */
 jobject jni_result(struct thread *self, ref_t object);

@@ -21,7 +21,7 @@ ref_t jni_allocate(struct thread *self, struct klass *klass)
 
 static jobject allocate_object(JNIEnv *env, jclass mirror)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     return jni_result(self, jni_allocate(self, jni_class(mirror)));
 }
 
@@ -126,7 +126,7 @@ static jint exit_monitor(JNIEnv *env, jobject object)
 
 static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     struct klass *klass = JDK_CLASS(self, "java/nio/DirectByteBuffer");
     if (!klass)
         return NULL;

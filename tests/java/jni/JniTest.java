@@ -61,6 +61,7 @@ public class JniTest {
     static native void checkReferences();
     static native int walk(JniTest first, int steps);
     static native void fail(Class<?> type, String message);
+    static native void failThenCall(List<String> list, Class<?> uninitialized);
     static native int monitor(Object lock, boolean enter);
     static native ByteBuffer wrapMemory();
     static native long capacity(Object buffer);
@@ -144,9 +145,16 @@ public class JniTest {
         });
     }
 
+    static class Late {
+        static String word = "LATE".toLowerCase();
+    }
+
     static void exceptionsMonitorsAndBuffers() throws Throwable {
         equal("why", thrown(java.io.IOException.class, () -> fail(java.io.IOException.class, "why")).getMessage());
         equal(null, thrown(Error.class, () -> fail(Error.class, null)).getMessage());
+        List<String> list = new ArrayList<>();
+        equal("first", thrown(Error.class, () -> failThenCall(list, Late.class)).getMessage());
+        equal(List.of("late"), list);
 
         Object first = new Object(), second = new Object();
         monitor(first, true);

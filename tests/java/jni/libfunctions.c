@@ -218,6 +218,15 @@ NATIVE(void, fail, jclass type, jstring message)
     JNI(Throw, exception);
 }
 
+/* As libraries do that clean up after they have thrown. */
+NATIVE(void, failThenCall, jobject list, jclass uninitialized)
+{
+    JNI(ThrowNew, JNI(FindClass, "java/lang/Error"), "first");
+    jmethodID add = JNI(GetMethodID, JNI(FindClass, "java/util/List"), "add", "(Ljava/lang/Object;)Z");
+    jfieldID word = JNI(GetStaticFieldID, uninitialized, "word", "Ljava/lang/String;");
+    EXPECT(JNI(CallBooleanMethod, list, add, JNI(GetStaticObjectField, uninitialized, word)));
+}
+
 NATIVE(jint, monitor, jobject lock, jboolean enter) { return enter ? JNI(MonitorEnter, lock) : JNI(MonitorExit, lock); }
 
 NATIVE(jobject, wrapMemory)
