@@ -124,6 +124,9 @@ public class LimitsTest {
             for (int i = 1; i < starts.length; i++) {
                 code.visitTryCatchBlock(starts[i - 1], starts[i], starts[i], "java/lang/Throwable");
             }
+            Label end = new Label();
+            code.visitVarInsn(ALOAD, 0);
+            code.visitJumpInsn(IFNONNULL, end);
             code.visitLabel(starts[0]);
             code.visitInsn(ACONST_NULL);
             for (int i = 1; i < starts.length; i++) {
@@ -131,6 +134,8 @@ public class LimitsTest {
                 startHandler(code, starts[i]);
             }
             code.visitInsn(POP);
+            code.visitLabel(end);
+            code.visitFrame(F_SAME, 0, null, 0, null);
         });
         keepsArgument(1, code -> { // the blocks run from last to first
             Label[] blocks = labels(10_000);
