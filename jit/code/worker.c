@@ -144,9 +144,10 @@ bool become_heir(int kept_descriptor)
 {
     if (!fork_orphan())
         return false;
-    if (kept_descriptor > 0)
-        close_range(0, (unsigned)kept_descriptor - 1, 0);
-    close_range((unsigned)kept_descriptor + 1, UINT_MAX, 0);
+    /* Unlike close_range(), this works before Linux 5.9. */
+    closefrom(kept_descriptor + 1);
+    for (int descriptor = 0; descriptor < kept_descriptor; descriptor++)
+        close(descriptor);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigset_t none;
