@@ -23,3 +23,19 @@ expect_status() {
 # expect_line FILE PATTERN, and its opposite. The pattern is an extended regular expression.
 expect_line() { grep -Eq -- "$2" "$1" || fail "no line of $1 matches: $2"; }
 expect_no_line() { ! grep -Eq -- "$2" "$1" || fail "a line of $1 matches: $2"; }
+
+# expect_refusal TEXT JAVA-ARGUMENTS...: the VM ends with status 1, and has said this on either stream.
+expect_refusal() {
+    expect_status 1 java "${@:2}"
+    grep -qF -- "$1" stdout stderr || fail "expected '$1' from: ${*:2}"
+}
+
+# await COMMAND...: runs it until it succeeds, for a minute at most.
+await() {
+    local _
+    for _ in {1..1200}; do
+        "$@" && return
+        sleep 0.05
+    done
+    fail "gave up waiting for: $*"
+}

@@ -7,6 +7,7 @@ import static harness.Check.contains;
 import static harness.Check.equal;
 import static harness.Check.thrown;
 
+import harness.ClassFiles;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandle;
@@ -39,7 +40,7 @@ public class MethodSetTest {
 
     /** Redefines Target from its class file, with one method under a new name. */
     static void rename(String from, String to) throws Exception {
-        byte[] original = RedefineTest.bytesOf("agents/MethodSetTest$Target");
+        byte[] original = ClassFiles.named("agents/MethodSetTest$Target");
         byte[] bytes = RedefineTest.edited(original, next -> new ClassVisitor(Opcodes.ASM8, next) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {

@@ -8,7 +8,7 @@ import static harness.Check.contains;
 import static harness.Check.equal;
 import static harness.Check.thrown;
 
-import java.io.InputStream;
+import harness.ClassFiles;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
@@ -53,12 +53,6 @@ public class RedefineTest {
     }
 
     record Box<T>(T content) {}
-
-    static byte[] bytesOf(String name) throws Exception {
-        try (InputStream in = ClassLoader.getSystemResourceAsStream(name + ".class")) {
-            return in.readAllBytes();
-        }
-    }
 
     static byte[] edited(byte[] bytes, UnaryOperator<ClassVisitor> editor) {
         ClassWriter writer = new ClassWriter(0);
@@ -115,7 +109,7 @@ public class RedefineTest {
     }
 
     static void redefinition() throws Exception {
-        byte[] original = bytesOf("agents/RedefineTest$Target");
+        byte[] original = ClassFiles.named("agents/RedefineTest$Target");
         Target target = new Target();
         for (String word : new String[] {"one", "two", "three", "one"}) {
             redefine(replaced(original, "one", word));
@@ -128,7 +122,7 @@ public class RedefineTest {
 
         thrown(VerifyError.class, () -> redefine(replaced(original, "one", 1.5f)));
         thrown(ClassFormatError.class, () -> redefine(Arrays.copyOf(original, 100)));
-        thrown(NoClassDefFoundError.class, () -> redefine(bytesOf("agents/RedefineTest$Late")));
+        thrown(NoClassDefFoundError.class, () -> redefine(ClassFiles.named("agents/RedefineTest$Late")));
         byte[] withField = edited(original, next -> new ClassVisitor(Opcodes.ASM8, next) {
             @Override
             public void visitEnd() {
@@ -140,7 +134,7 @@ public class RedefineTest {
     }
 
     static void recordComponents() throws Exception {
-        byte[] erased = edited(bytesOf("agents/RedefineTest$Box"), next -> new ClassVisitor(Opcodes.ASM8, next) {
+        byte[] erased = edited(ClassFiles.named("agents/RedefineTest$Box"), next -> new ClassVisitor(Opcodes.ASM8, next) {
             @Override
             public RecordComponentVisitor visitRecordComponent(String name, String type, String generic) {
                 return super.visitRecordComponent(name, type, null);

@@ -6,6 +6,7 @@ import static harness.Check.thrown;
 
 import com.sun.tools.attach.VirtualMachine;
 import harness.Check;
+import harness.ClassFiles;
 import harness.Threads;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
@@ -38,12 +39,9 @@ public class RunningFrame {
     static class AfterFlag { static String word() { return "old"; } }
     static class AfterLock { static String word() { return "old"; } }
 
-    static byte[] bytesOf(Class<?> type) throws Exception {
-        return RedefineTest.bytesOf(type.getName().replace('.', '/'));
-    }
-
     static void redefine(Class<?> type, String from) throws Exception {
-        instrumentation.redefineClasses(new ClassDefinition(type, RedefineTest.replaced(bytesOf(type), from, "new")));
+        byte[] version = RedefineTest.replaced(ClassFiles.of(type), from, "new");
+        instrumentation.redefineClasses(new ClassDefinition(type, version));
     }
 
     static void below() throws Throwable {
@@ -114,7 +112,7 @@ public class RunningFrame {
 
     /** Makes Object's constructor refuse one class. */
     static void redefineObject() throws Exception {
-        byte[] bytes = RedefineTest.edited(bytesOf(Object.class), next -> new ClassVisitor(Opcodes.ASM8, next) {
+        byte[] bytes = RedefineTest.edited(ClassFiles.of(Object.class), next -> new ClassVisitor(Opcodes.ASM8, next) {
             @Override
             public MethodVisitor visitMethod(int access, String name, String type, String generic, String[] thrown) {
                 MethodVisitor code = super.visitMethod(access, name, type, generic, thrown);

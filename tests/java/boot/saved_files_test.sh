@@ -3,10 +3,6 @@ gives() {
     expect_status 0 java "${@:2}"
     [[ $(<stdout) == "$1" && ! -s stderr ]] || fail "expected only '$1' from: ${*:2}"
 }
-refused() {
-    expect_status 1 java "${@:2}"
-    expect_line stderr "$1"
-}
 mark=$'\xef\xbb\xbf'
 
 for start in '' "$mark"; do
@@ -22,15 +18,15 @@ for start in '' "$mark"; do
         expect_line stdout '-XX:CompileCommand=exclude A b '
     done
 done
-refused 'argument file starts with a byte-order mark' '@my öptions' boot.Show a
+expect_refusal 'argument file starts with a byte-order mark' '@my öptions' boot.Show a
 
 iconv -t UTF-16 <<<-Xmx64m >wide
-refused "options file 'wide': it is in UTF-16" -XX:VMOptionsFile=wide boot.Show
-refused 'settings file wide: it is in UTF-16' -XX:Flags=wide boot.Show
-refused 'argument file starts with a byte-order mark' @wide boot.Show
-refused 'Is a directory' -XX:VMOptionsFile=. boot.Show
+expect_refusal "options file 'wide': it is in UTF-16" -XX:VMOptionsFile=wide boot.Show
+expect_refusal 'settings file wide: it is in UTF-16' -XX:Flags=wide boot.Show
+expect_refusal 'argument file starts with a byte-order mark' @wide boot.Show
+expect_refusal 'Is a directory' -XX:VMOptionsFile=. boot.Show
 echo 'ErrorFile="open' >flags
-refused 'Unmatched quote in flags' -XX:Flags=flags boot.Show
+expect_refusal 'Unmatched quote in flags' -XX:Flags=flags boot.Show
 
 python3 "$HERE/data/make_jars.py" "$CLASSES/boot/Packed.class"
 for jar in good/*.jar; do
@@ -39,7 +35,8 @@ for jar in good/*.jar; do
     gives $'agent ü\napplication found' "-javaagent:$jar=ü" -cp none boot.Packed
 done
 for jar in bad/{empty,web-page,truncated}.jar; do
-    refused "cannot read the jar $jar: ." "-Xbootclasspath/a:$jar" -cp none boot.Packed
+    expect_refusal "cannot read the jar $jar: it is cut short" "-Xbootclasspath/a:$jar" -cp none boot.Packed
     [[ $(grep -c 'cannot read' stderr) == 1 ]] || fail 'the warning was repeated'
 done
-refused 'boot/Packed.class is damaged in the jar bad/flipped.jar' -Xbootclasspath/a:bad/flipped.jar -cp none boot.Packed
+expect_refusal 'boot/Packed.class is damaged in the jar bad/flipped.jar' \
+    -Xbootclasspath/a:bad/flipped.jar -cp none boot.Packed

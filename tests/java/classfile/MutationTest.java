@@ -2,6 +2,7 @@ package classfile;
 
 import static harness.Check.check;
 
+import harness.ClassFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
@@ -98,9 +99,9 @@ public class MutationTest {
         Random random = new Random(print ? Long.parseLong(args[0]) : 1);
         List<byte[]> originals = new ArrayList<>();
         for (Class<?> type : List.of(Sample.class, Sample.class, Sample.class, MutationTest.class, Shape.class)) {
-            originals.add(Subjects.bytesOf(type));
+            originals.add(ClassFiles.of(type));
         }
-        originals.add(Subjects.bytesOf(Circle.class));
+        originals.add(ClassFiles.of(Circle.class));
         Set<String> kinds = new TreeSet<>();
         for (int i = 0, count = print ? Integer.parseInt(args[1]) : 5000; i < count; i++) {
             String outcome = outcome(mutant(originals.get(i % originals.size()), random));

@@ -1,7 +1,5 @@
 package classfile;
 
-import java.io.IOException;
-import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -20,11 +18,5 @@ final class Subjects extends ClassLoader {
         Subjects loader = new Subjects();
         loader.defineClass(null, bytes, 0, bytes.length).getConstructors();
         return loader;
-    }
-
-    static byte[] bytesOf(Class<?> type) throws IOException {
-        try (InputStream in = type.getResourceAsStream("/" + type.getName().replace('.', '/') + ".class")) {
-            return in.readAllBytes();
-        }
     }
 }

@@ -13,7 +13,7 @@ chmod +x "$worker"
 for signal in KILL SEGV STOP; do
     rm -f go stdout
     survives home/bin/java "${busy[@]}" go &
-    until grep -qs 'half way' stdout; do sleep 0.02; done
+    await grep -qs 'half way' stdout
     victim=$(<group)
     kill -"$signal" -- -"$victim"
     touch go

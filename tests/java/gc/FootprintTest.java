@@ -6,6 +6,8 @@ import static harness.Check.check;
 import static harness.Check.thrown;
 
 import harness.Check.Action;
+import harness.ClassFiles;
+import harness.Threads;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
 
@@ -50,15 +52,15 @@ public class FootprintTest {
 
     public static void main(String[] args) throws Throwable {
         int rounds = Integer.getInteger("rounds", 20_000);
-        byte[] guest = Pressure.classFile(Guest.class);
+        byte[] guest = ClassFiles.of(Guest.class);
         theHeapGivesMemoryBack();
-        staysFlat("loaders", rounds, () -> Pressure.isolate(guest).getConstructor().newInstance().toString());
+        staysFlat("loaders", rounds, () -> ClassFiles.isolate(guest).getConstructor().newInstance().toString());
         staysFlat("hidden classes", rounds, () -> MethodHandles.lookup().defineHiddenClass(guest, true));
         byte[] cut = Arrays.copyOf(guest, guest.length - 1);
         staysFlat("duplicate definitions", rounds,
                 () -> thrown(LinkageError.class, () -> MethodHandles.lookup().defineClass(guest)));
         staysFlat("damaged definitions", rounds,
                 () -> thrown(ClassFormatError.class, () -> MethodHandles.lookup().defineClass(cut)));
-        staysFlat("threads", rounds, () -> Pressure.inThreads(1, id -> Pressure.sink = new byte[100]));
+        staysFlat("threads", rounds, () -> Threads.parallel(1, id -> Pressure.sink = new byte[100]));
     }
 }

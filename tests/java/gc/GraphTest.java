@@ -5,6 +5,7 @@ package gc;
 import static harness.Check.check;
 import static harness.Check.equal;
 
+import harness.Threads;
 import java.util.SplittableRandom;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 
@@ -58,7 +59,7 @@ public class GraphTest {
         }
     }
 
-    public static void main(String[] args) throws Exception {
-        Pressure.inThreads(256, GraphTest::rewire);
+    public static void main(String[] args) throws Throwable {
+        Threads.parallel(256, GraphTest::rewire);
     }
 }

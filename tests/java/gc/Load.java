@@ -1,5 +1,6 @@
 package gc;
 
+import harness.ClassFiles;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 
@@ -66,9 +67,9 @@ public class Load {
             case "thrash" -> thrash(Integer.parseInt(args[1]));
             case "clone" -> Pressure.sink = new byte[(int) (Runtime.getRuntime().maxMemory() / 2)].clone();
             case "classes" -> {
-                byte[] classFile = Pressure.classFile(Node.class);
+                byte[] classFile = ClassFiles.of(Node.class);
                 for (int count = 0; count < 5000; count++) {
-                    Pressure.isolate(classFile);
+                    ClassFiles.isolate(classFile);
                 }
             }
             case "keep" -> {

@@ -1,15 +1,12 @@
 package gc;
 
 import java.io.IOException;
-import java.io.InputStream;
-import java.io.UncheckedIOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
-import java.util.function.IntConsumer;
 
 /** Ways to make the collector run, and to watch what it leaves. */
 final class Pressure {
@@ -32,22 +29,6 @@ final class Pressure {
         }
     }
 
-    static void inThreads(int count, IntConsumer body) throws InterruptedException {
-        Thread[] threads = new Thread[count];
-        for (int i = 0; i < count; i++) {
-            int id = i;
-            threads[i] = new Thread(() -> body.accept(id));
-            threads[i].setUncaughtExceptionHandler((thread, failure) -> {
-                failure.printStackTrace();
-                Runtime.getRuntime().halt(1);
-            });
-            threads[i].start();
-        }
-        for (Thread thread : threads) {
-            thread.join();
-        }
-    }
-
     static long residentBytes() throws IOException {
         return 4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]);
     }
@@ -63,22 +44,5 @@ final class Pressure {
             count += collector.getCollectionCount();
         }
         return count;
-    }
-
-    static byte[] classFile(Class<?> type) {
-        try (InputStream in = ClassLoader.getSystemResourceAsStream(type.getName().replace('.', '/') + ".class")) {
-            return in.readAllBytes();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /** Defines the class in a loader of its own. */
-    static Class<?> isolate(byte[] classFile) {
-        return new ClassLoader() {
-            Class<?> define() {
-                return defineClass(null, classFile, 0, classFile.length);
-            }
-        }.define();
     }
 }

@@ -4,12 +4,13 @@ package gc;
 
 import static harness.Check.check;
 
+import harness.Threads;
 import java.lang.ref.WeakReference;
 
 public class StringTableTest {
-    public static void main(String[] args) throws Exception {
+    public static void main(String[] args) throws Throwable {
         String[][] seen = new String[4][20_000];
-        Pressure.inThreads(seen.length, thread -> {
+        Threads.parallel(seen.length, thread -> {
             for (int i = 0; i < seen[thread].length; i++) {
                 seen[thread][i] = ((i % 2 == 0 ? "\u00e9" : "\u20ac") + i).intern();
             }

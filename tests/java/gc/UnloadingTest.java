@@ -3,6 +3,7 @@ package gc;
 
 import static harness.Check.check;
 
+import harness.ClassFiles;
 import java.lang.ref.Reference;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Array;
@@ -25,7 +26,7 @@ public class UnloadingTest {
     static Object holder;
 
     static Reference<Class<?>> hold(boolean byArray) throws ReflectiveOperationException {
-        Class<?> guest = Pressure.isolate(Pressure.classFile(Guest.class));
+        Class<?> guest = ClassFiles.isolate(ClassFiles.of(Guest.class));
         holder = byArray ? Array.newInstance(guest, 0, 0) : guest.getConstructor().newInstance();
         return new WeakReference<>(guest);
     }

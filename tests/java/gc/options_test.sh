@@ -15,14 +15,9 @@ expect_status 0 java -Xms200m gc.Load resident
 expect_status 0 java -Xms200m -XX:+AlwaysPreTouch gc.Load resident
 (($(<stdout) > 190)) || fail "-Xms was not touched"
 
-refused() {
-    expect_status 1 java "${@:2}" gc.Load size
-    cat stderr >>stdout
-    expect_line stdout "$1"
-}
-refused 'too large for 4-byte references: the limit is 29G' -Xmx40g
-refused 'Too small maximum heap' -Xmx1k
-refused 'Initial heap size set to a larger value than the maximum heap size' -Xms64m -Xmx32m
+expect_refusal 'too large for 4-byte references: the limit is 29G' -Xmx40g -version
+expect_refusal 'Too small maximum heap' -Xmx1k -version
+expect_refusal 'Initial heap size set to a larger value than the maximum heap size' -Xms64m -Xmx32m -version
 
 for options in -XX:-UseTLAB -XX:TLABSize=1g -XX:PretenureSizeThreshold=512 -XX:MaxTenuringThreshold=0 -Xmn1k -Xmn1g \
     -XX:SurvivorRatio=1 -XX:SurvivorRatio=100000 -XX:NewRatio=0 -XX:NewRatio=1000 -XX:ParallelGCThreads=1; do

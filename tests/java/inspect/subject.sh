@@ -15,14 +15,5 @@ stop_subject() {
     wait "$subject"
 }
 
-# await COMMAND...: until it succeeds.
-await() {
-    for _ in {1..1200}; do
-        "$@" && return
-        sleep 0.05
-    done
-    fail "gave up waiting for: $*"
-}
-
 # tool NAME ARGUMENTS...: one of Debian's, on its own VM, which must succeed.
 tool() { expect_status 0 "$SYSTEM_JDK/bin/$1" -J-XX:TieredStopAtLevel=1 "${@:2}"; }

@@ -8,7 +8,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PRIVATE;
 import static jdk.internal.org.objectweb.asm.Opcodes.ACC_PUBLIC;
 import static jdk.internal.org.objectweb.asm.Opcodes.V1_4;
 
-import java.io.InputStream;
+import harness.ClassFiles;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 
 /** Errors for broken loader constraints and nests say what went wrong, and do not depend on the verifier. */
@@ -59,11 +59,9 @@ public class ViolationMessageTest {
 
     /** Has its own Shared. */
     static class Child extends ClassLoader {
-        Class<?> copy(Class<?> type) throws Exception {
-            try (InputStream in = getResourceAsStream(type.getName().replace('.', '/') + ".class")) {
-                byte[] bytes = in.readAllBytes();
-                return defineClass(type.getName(), bytes, 0, bytes.length);
-            }
+        Class<?> copy(Class<?> type) {
+            byte[] bytes = ClassFiles.of(type);
+            return defineClass(type.getName(), bytes, 0, bytes.length);
         }
     }
 

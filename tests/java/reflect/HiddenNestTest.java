@@ -3,8 +3,9 @@ package reflect;
 import static harness.Check.check;
 import static harness.Check.equal;
 
-import java.lang.invoke.MethodHandles;
+import harness.ClassFiles;
 import java.lang.invoke.MethodHandles.Lookup;
+import java.lang.invoke.MethodHandles;
 import java.lang.ref.WeakReference;
 
 /** A hidden class that hosts a nest lives as long as any member, and no longer. */
@@ -14,7 +15,7 @@ public class HiddenNestTest {
     static Class<?> member;
 
     static WeakReference<Class<?>> defineNest() throws Exception {
-        byte[] bytes = Empty.class.getResourceAsStream("HiddenNestTest$Empty.class").readAllBytes();
+        byte[] bytes = ClassFiles.of(Empty.class);
         Lookup host = MethodHandles.lookup().defineHiddenClass(bytes, false);
         member = host.defineHiddenClass(bytes, false, Lookup.ClassOption.NESTMATE).lookupClass();
         return new WeakReference<>(host.lookupClass());

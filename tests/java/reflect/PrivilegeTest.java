@@ -4,6 +4,7 @@ package reflect;
 
 import static harness.Check.*;
 
+import harness.ClassFiles;
 import java.io.IOException;
 import java.lang.reflect.Method;
 import java.security.AccessControlContext;
@@ -40,7 +41,7 @@ public class PrivilegeTest {
     }
 
     static Caller stranger() throws Exception {
-        byte[] file = PrivilegeTest.class.getResourceAsStream("PrivilegeTest$Stranger.class").readAllBytes();
+        byte[] file = ClassFiles.named("reflect/PrivilegeTest$Stranger");
         return (Caller) new ClassLoader() {
             final Class<?> defined = defineClass(null, file, 0, file.length, NO_RIGHTS);
         }.defined.getConstructor().newInstance();

@@ -100,12 +100,7 @@ expect_line stdout '^sum 2007500$'
 expect_line stdout 'Loops\.step.* fresh'
 
 # A frame that stays in a warm body's loop moves to a loop body.
-await_loop_body() {
-    for _ in {1..200}; do
-        ! grep -q '% hot' late || break
-        sleep 0.1
-    done
-}
+await_loop_body() { await grep -q '% hot' late; }
 touch late
 await_loop_body | java -Xbatch -XX:StitchThreshold=0 -XX:-UsePersistentCache -XX:+PrintCompilation \
     '-XX:CompileCommand=compileonly,*::spin' worker.Late >>late
