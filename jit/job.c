@@ -15,6 +15,36 @@ enum job_effect job_effects(enum job_operation operation) { return operations[op
 
 const char *job_operation_name(enum job_operation operation) { return operations[operation].name; }
 
+const char *lanes_mnemonic(enum job_operation operation, enum job_type type)
+{
+    static const char *const mnemonics[][JOB_DOUBLE - JOB_INT + 1] = {
+        [JOB_ADD] = {"vpaddd", "vpaddq", "vaddps", "vaddpd"},
+        [JOB_SUB] = {"vpsubd", "vpsubq", "vsubps", "vsubpd"},
+        [JOB_MUL] = {"vpmulld", NULL, "vmulps", "vmulpd"},
+        [JOB_DIV] = {NULL, NULL, "vdivps", "vdivpd"},
+        [JOB_AND] = {"vpand", "vpand", "vandps", "vandpd"},
+        [JOB_OR] = {"vpor", "vpor"},
+        [JOB_XOR] = {"vpxor", "vpxor"},
+        [JOB_SHL] = {"vpsllvd", "vpsllvq"},
+        [JOB_SHR] = {"vpsravd"},
+        [JOB_USHR] = {"vpsrlvd", "vpsrlvq"},
+        [JOB_MIN] = {"vpminsd"},
+        [JOB_MAX] = {"vpmaxsd"},
+        [JOB_ABS] = {"vpabsd"},
+        [JOB_SQRT] = {NULL, NULL, "vsqrtps", "vsqrtpd"},
+    };
+    return operation < COUNT_OF(mnemonics) && type >= JOB_INT && type <= JOB_DOUBLE
+               ? mnemonics[operation][type - JOB_INT]
+               : NULL;
+}
+
+const char *lanes_conversion_mnemonic(enum job_type from, enum job_type to)
+{
+    if (from == JOB_INT)
+        return to == JOB_LONG ? "vpmovsxdq" : to == JOB_FLOAT ? "vcvtdq2ps" : "vcvtdq2pd";
+    return from == JOB_FLOAT && to == JOB_DOUBLE ? "vcvtps2pd" : NULL;
+}
+
 void job_free(struct job *job)
 {
     arrfree(job->blocks);

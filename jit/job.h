@@ -15,7 +15,7 @@
 
 #define JOB_NONE UINT32_MAX
 
-enum job_type { JOB_VOID, JOB_INT, JOB_LONG, JOB_FLOAT, JOB_DOUBLE, JOB_REF };
+enum job_type { JOB_VOID, JOB_INT, JOB_LONG, JOB_FLOAT, JOB_DOUBLE, JOB_REF, JOB_LANES };
 
 /* What is in memory. Narrow loads widen to JOB_INT, and narrow stores truncate. A class or a method is a JOB_INT. */
 enum job_memory { JOB_I8, JOB_U8, JOB_I16, JOB_U16, JOB_I32, JOB_I64, JOB_F32, JOB_F64, JOB_REF32 };
@@ -64,16 +64,23 @@ enum job_effect {
     X(CONVERT, 0)                         /* i2l, d2i and the rest, from the operand's type to the instruction's */ \
     X(NARROW, 0)                          /* i2b, i2c, i2s; .detail: JOB_I8 to JOB_U16 */ \
     X(BITS, 0)                            /* the same bits as another type; a 32-bit one is zero-extended to a long */ \
+    /* On JOB_LANES, which only x86-64-v3 has and no state holds. .index: the lanes_shape() of the value or the operands. */ \
+    X(LANES_OF, 0)                        /* value: in the first lane, and .number more in each that follows */ \
+    X(LANES_APPLY, 0)                     /* operands; .detail: an operation that has a lanes_mnemonic(), or CONVERT from \
+                                             the type .number. A shift's count is already masked */ \
+    X(LANES_TEST, 0)                      /* left, right; .detail: the condition, EQ or GT for integers. A bit for each lane */ \
     X(COMPARE, 0)                         /* left, right; .detail: the condition. Gives 0 or 1 */ \
     X(COMPARE3, 0)                        /* left, right: -1, 0 or 1. NaN gives -1, or 1 with JOB_UNORDERED */ \
     X(SELECT, 0)                          /* left, right, if true, if false; .detail: the condition */ \
     /* .detail: the job_memory; .index: the alias class. Accesses of different classes, neither 0, never overlap. */ \
     X(LOAD, 0)                            /* base, index */ \
     X(STORE, 0)                           /* base, index, value */ \
+    X(STORE_IF, 0)                        /* base, index, value, condition: does nothing, whatever the address, if that is 0 */ \
     X(COMPARE_EXCHANGE, 0)                /* base, index, expected, value: gives what was there. A full fence */ \
     X(EXCHANGE, 0) X(FETCH_ADD, 0)        /* base, index, value: likewise */ \
     X(FENCE, 0)                           /* orders everything but an earlier store with a later load; with JOB_VOLATILE, that too */ \
     X(KEEP_ALIVE, 0)                      /* object: it stays reachable until here */ \
+    X(LANES_LOAD, 0)                      /* base, index: neighbouring elements. .detail: the job_memory; .index: the shape */ \
     X(IS_SUBTYPE, 0)                      /* class, supertype: 0 or 1. For a supertype whose depth is not known to be in the display */ \
     /* .site on all that collect. Arguments have their own types; the result has the instruction's. */ \
     X(CALL, JOB_COLLECTS | JOB_THROWS)    /* method, arguments: calls its entry. Also for INTRINSIC_CALL methods */ \
@@ -214,6 +221,13 @@ void job_free(struct job *job);
 
 enum job_effect job_effects(enum job_operation operation);
 const char *job_operation_name(enum job_operation operation);
+
+static inline uint32_t lanes_shape(enum job_type type, unsigned count) { return count << 8 | type; }
+static inline enum job_type lanes_type(uint32_t shape) { return shape & 0xFF; }
+static inline unsigned lanes_count(uint32_t shape) { return shape >> 8; }
+/* The instruction that does this to each lane, or NULL. */
+const char *lanes_mnemonic(enum job_operation operation, enum job_type type);
+const char *lanes_conversion_mnemonic(enum job_type from, enum job_type to);
 
 /* Starts a block; instructions that are added next belong to it. */
 uint32_t job_add_block(struct job *job, bool cold);

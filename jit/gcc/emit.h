@@ -3,6 +3,7 @@
  *     emit_flow.c        blocks, edges and phis; where each reference is, and whether the frame record is linked
  *     emit_arithmetic.c  operations on numbers
  *     emit_memory.c      loads, stores and atomics
+ *     emit_lanes.c       operations on several numbers at once
  *     emit_runtime.c     calls, monitors, polls and exits
  *     emit_allocation.c  new objects and arrays
  *     emit_steps.c       short copies and comparisons of arrays
@@ -23,7 +24,7 @@ typedef gcc_jit_rvalue *rvalue;
 typedef gcc_jit_lvalue *lvalue;
 
 /* The first of these are the types of enum job_memory, and in its order. */
-enum scalar { I8, U8, I16, U16, I32, I64, F32, F64, U32, U64, I128, BOOLEAN, BYTE_POINTER, SCALAR_COUNT };
+enum scalar { I8, U8, I16, U16, I32, I64, F32, F64, U32, U64, I128, BOOLEAN, BYTE_POINTER, VECTOR, SCALAR_COUNT };
 
 #define PLACE_COMMENT "place "
 
@@ -94,6 +95,9 @@ struct emitter {
 /* -fwrapv is on for warm code alone. */
 void module_init(struct module *module, gcc_jit_context *context, bool v3);
 gcc_jit_function *emit_function(struct module *module, const char *name, const struct job *job, struct maps *maps);
+
+static inline bool is_floating(enum job_type type) { return type == JOB_FLOAT || type == JOB_DOUBLE; }
+static inline bool is_wide(enum job_type type) { return type == JOB_LONG || type == JOB_DOUBLE; }
 
 /* emit_base.c */
 enum scalar scalar_of(enum job_type type);
@@ -188,6 +192,7 @@ lvalue pending_exception(struct emitter *e);
 /* These return the instruction's value, or NULL if it has none. */
 rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction);
+rvalue emit_lanes(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_new(struct emitter *e, const struct job_instruction *instruction);
 rvalue emit_new_array(struct emitter *e, const struct job_instruction *instruction);
@@ -219,6 +224,10 @@ rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction);
 /* As in x86's jumps and moves. */
 const char *condition_suffix(enum job_condition condition);
+/* As AVX's comparisons of floating point take it. */
+unsigned condition_predicate(const struct job_instruction *instruction);
+/* The first byte that a load reads. */
+rvalue first_byte_of(struct emitter *e, const struct job_instruction *load);
 /* The bits that pass between methods: an I32 or a U64. */
 rvalue to_bits(struct emitter *e, enum job_type type, rvalue value);
 rvalue from_bits(struct emitter *e, enum job_type type, rvalue bits);

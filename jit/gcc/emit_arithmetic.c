@@ -1,8 +1,6 @@
 /* Java's arithmetic, spelled out wherever C leaves the result undefined. */
 #include "jit/gcc/emit.h"
 
-static bool is_floating(enum job_type type) { return type == JOB_FLOAT || type == JOB_DOUBLE; }
-static bool is_wide(enum job_type type) { return type == JOB_LONG || type == JOB_DOUBLE; }
 static int width_of(enum job_type type) { return is_wide(type) ? 64 : 32; }
 static enum scalar unsigned_of(enum job_type type) { return is_wide(type) ? U64 : U32; }
 
@@ -64,8 +62,19 @@ const char *condition_suffix(enum job_condition condition)
     return suffixes[condition];
 }
 
+unsigned condition_predicate(const struct job_instruction *instruction)
+{
+    enum { OR_UNORDERED = 8 };
+    static const uint8_t predicates[] = {
+        [JOB_EQ] = 0x00, [JOB_NE] = 0x0C, [JOB_LT] = 0x11, [JOB_GE] = 0x1D, [JOB_GT] = 0x1E, [JOB_LE] = 0x12};
+    return predicates[instruction->detail] ^ (instruction->flags & JOB_UNORDERED ? OR_UNORDERED : 0);
+}
+
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction)
 {
+    /* GCC takes an address for an immediate operand only at its full width. */
+    if (operand_of(e, instruction, 1)->flags & JOB_IMMEDIATE && instruction->detail <= JOB_NE)
+        return ordered(e, instruction->detail, use_unsigned(e, instruction, 0), use_unsigned(e, instruction, 1));
     enum job_type type = operand_of(e, instruction, 0)->type;
     rvalue left = use_operand(e, instruction, 0), right = use_operand(e, instruction, 1);
     if (is_floating(type))
@@ -323,9 +332,6 @@ static rvalue conditional_move(struct emitter *e, const struct job_instruction *
 /* For floating point that compares its own type. GCC would move both values to general registers and back. */
 static rvalue blend(struct emitter *e, const struct job_instruction *select, rvalue if_true, rvalue if_false)
 {
-    enum { OR_UNORDERED = 8 };
-    static const uint8_t predicates[] = {
-        [JOB_EQ] = 0x00, [JOB_NE] = 0x0C, [JOB_LT] = 0x11, [JOB_GE] = 0x1D, [JOB_GT] = 0x1E, [JOB_LE] = 0x12};
     lvalue result = new_local(e, scalar_of(select->type));
     struct asm_statement statement = {0};
     asm_output(&statement, "=&x", result);
@@ -334,8 +340,7 @@ static rvalue blend(struct emitter *e, const struct job_instruction *select, rva
     asm_input(&statement, "x", if_true);
     asm_input(&statement, "x", if_false);
     asm_emit(e, &statement, "vcmps%1$c $%2$d, %%2, %%1, %%0\nvblendvp%1$c %%0, %%3, %%4, %%0",
-             is_wide(select->type) ? 'd' : 's',
-             predicates[select->detail] ^ (select->flags & JOB_UNORDERED ? OR_UNORDERED : 0));
+             is_wide(select->type) ? 'd' : 's', condition_predicate(select));
     return read_of(result);
 }
 

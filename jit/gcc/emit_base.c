@@ -15,6 +15,7 @@ void module_init(struct module *module, gcc_jit_context *context, bool v3)
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         module->types[i] = gcc_jit_context_get_type(context, kinds[i]);
     module->types[BYTE_POINTER] = gcc_jit_type_get_pointer(module->types[U8]);
+    module->types[VECTOR] = gcc_jit_type_get_vector(module->types[I32], 8);
     module->thread = gcc_jit_context_new_global(context, NULL, GCC_JIT_GLOBAL_EXPORTED, module->types[U64], "thread");
     gcc_jit_lvalue_set_register_name(module->thread, "r15");
     sh_new_arena(module->symbols);
@@ -23,8 +24,8 @@ void module_init(struct module *module, gcc_jit_context *context, bool v3)
 
 enum scalar scalar_of(enum job_type type)
 {
-    static const enum scalar scalars[] = {
-        [JOB_VOID] = I32, [JOB_INT] = I32, [JOB_LONG] = I64, [JOB_FLOAT] = F32, [JOB_DOUBLE] = F64, [JOB_REF] = U64};
+    static const enum scalar scalars[] = {[JOB_VOID] = I32,   [JOB_INT] = I32, [JOB_LONG] = I64,    [JOB_FLOAT] = F32,
+                                          [JOB_DOUBLE] = F64, [JOB_REF] = U64, [JOB_LANES] = VECTOR};
     return scalars[type];
 }
 

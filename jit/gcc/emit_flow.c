@@ -395,7 +395,10 @@ static rvalue emit_instruction(struct flow *flow, const struct job_instruction *
     case JOB_PARAMETER: return emit_parameter(e, instruction);
     case JOB_PHI: return read_of(flow->phi_inputs[value_of(e, instruction)]);
     case JOB_THREAD: return cast(e, I64, read_of(e->module->thread));
-    case JOB_ADD ... JOB_SELECT: return emit_arithmetic(e, instruction);
+    case JOB_LANES_OF ... JOB_LANES_TEST:
+    case JOB_LANES_LOAD: return emit_lanes(e, instruction);
+    case JOB_ADD ... JOB_BITS:
+    case JOB_COMPARE ... JOB_SELECT: return emit_arithmetic(e, instruction);
     case JOB_LOAD ... JOB_KEEP_ALIVE: return emit_memory(e, instruction);
     case JOB_JUMP:
     case JOB_BRANCH:

@@ -17,11 +17,16 @@ static enum scalar access_scalar(enum job_memory memory)
     return memory == JOB_U8 ? I8 : memory == JOB_U16 ? I16 : (enum scalar)memory;
 }
 
+static bool is_plain_access(const struct job_instruction *instruction)
+{
+    return instruction->operation >= JOB_LOAD && instruction->operation <= JOB_STORE_IF;
+}
+
 void choose_alias_memories(struct emitter *e)
 {
     for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++) {
         const struct job_instruction *instruction = &e->job->instructions[i];
-        if (instruction->operation != JOB_LOAD && instruction->operation != JOB_STORE)
+        if (!is_plain_access(instruction))
             continue;
         uint8_t scalar = access_scalar(instruction->detail);
         if (hmgeti(e->alias_memories, instruction->index) < 0 || scalar < hmget(e->alias_memories, instruction->index))
@@ -45,7 +50,7 @@ void choose_wide_values(struct emitter *e)
 {
     for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++) {
         const struct job_instruction *access = &e->job->instructions[i];
-        if ((access->operation != JOB_LOAD && access->operation != JOB_STORE) || index_of(e, access) == JOB_NONE)
+        if (!is_plain_access(access) || index_of(e, access) == JOB_NONE)
             continue;
         const struct job_instruction *base = operand_of(e, access, 0), *index = operand_of(e, access, 1);
         if (access->shift && base->type == JOB_REF && !is_rematerialized(base) && !e->wide[value_of(e, base)])
@@ -114,6 +119,12 @@ static lvalue place_of(struct emitter *e, const struct job_instruction *access, 
     return memory_at(e, address.pointer, address.offset, access_scalar(access->detail), access->index);
 }
 
+rvalue first_byte_of(struct emitter *e, const struct job_instruction *load)
+{
+    struct address address = address_of(e, load);
+    return read_of(memory_at(e, address.pointer, address.offset, I8, 0));
+}
+
 static rvalue widen(struct emitter *e, const struct job_instruction *access, rvalue value)
 {
     return cast(e, scalar_of(access->type), cast(e, access->detail, value));
@@ -152,9 +163,23 @@ static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
     return cast(e, scalar_of(access->type), read_of(result));
 }
 
+/* A store that is not wanted goes below the stack pointer, where nothing is kept. */
+static struct address address_or_sink(struct emitter *e, struct address address, rvalue condition)
+{
+    lvalue chosen = new_local(e, U64);
+    struct asm_statement statement = {0};
+    asm_output(&statement, "=&r", chosen);
+    asm_input(&statement, "r", binary(e, GCC_JIT_BINARY_OP_PLUS, address.pointer, cast(e, U64, address.offset)));
+    asm_input(&statement, "r", condition);
+    asm_emit(e, &statement, "lea -16(%%%%rsp), %%0\ntest %%2, %%2\ncmovnz %%1, %%0");
+    return (struct address){read_of(chosen), constant(e, I64, 0)};
+}
+
 static void emit_store(struct emitter *e, const struct job_instruction *access)
 {
     struct address address = address_of(e, access);
+    if (access->operation == JOB_STORE_IF)
+        address = address_or_sink(e, address, use_operand(e, access, 3));
     rvalue value = cast(e, access_scalar(access->detail), use_operand(e, access, 2));
     separate(e, access);
     assign(e, place_of(e, access, address), value);
@@ -189,7 +214,8 @@ rvalue emit_memory(struct emitter *e, const struct job_instruction *instruction)
 {
     switch (instruction->operation) {
     case JOB_LOAD: return emit_load(e, instruction);
-    case JOB_STORE: emit_store(e, instruction); return NULL;
+    case JOB_STORE:
+    case JOB_STORE_IF: emit_store(e, instruction); return NULL;
     case JOB_FENCE: (instruction->flags & JOB_VOLATILE ? full_fence : barrier)(e); return NULL;
     case JOB_KEEP_ALIVE: return NULL; /* liveness has already kept it in the roots */
     default: return emit_atomic(e, instruction);

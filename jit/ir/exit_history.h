@@ -26,6 +26,7 @@
     X(PREDICATE_ARM, RECOMPILE, "the same, on a path that not every iteration takes") \
     X(OVERLAP,     RECOMPILE, "a loop that may write an element which was read in advance") \
     X(AHEAD,       RECOMPILE, "an inner loop that cannot work ahead for its outer loop") \
+    X(EARLY,       RECOMPILE, "a check that was made before the branch that leads to it") \
     X(ARRAY_TYPE,  RECOMPILE, "a store into an array of a narrower type than declared") \
     X(INTRINSIC,   RECOMPILE, "arguments that the expanded intrinsic does not handle") \
     X(CLOSED,      REBIND,    "a fact that does not hold, or not yet") \

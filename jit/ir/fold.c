@@ -24,6 +24,14 @@ bool node_same_value(const struct node *one, const struct node *other)
     return true;
 }
 
+bool node_uses_marked(const struct node *node, uint32_t round)
+{
+    for (uint32_t index = 0; index < node->input_count; index++)
+        if (node->inputs[index] && node_current(node->inputs[index])->visit == round)
+            return true;
+    return node->guard && node_current(node->guard)->visit == round;
+}
+
 bool class_is_final(struct graph *graph, const struct klass *klass)
 {
     while (klass->kind == KIND_REF_ARRAY)

@@ -30,6 +30,9 @@ struct node *node_fold(struct graph *graph, struct node *node);
 bool node_same_operation(const struct node *one, const struct node *other);
 bool node_same_value(const struct node *one, const struct node *other);
 
+/* Whether an input or the guard was visited in this round. */
+bool node_uses_marked(const struct node *node, uint32_t round);
+
 /* The best class known for an object, or NULL. exact may be NULL. */
 struct klass *node_class(struct graph *graph, struct node *object, bool *exact);
 /* Whether no class but itself is a subtype of it. */
@@ -62,5 +65,8 @@ enum truth ranges_decide(enum job_condition condition, struct range left, struct
 /* 1 if it holds, otherwise 0. */
 struct node *graph_compare(struct graph *graph, struct test test);
 struct node *graph_select(struct graph *graph, struct test test, struct node *if_true, struct node *if_false);
+/* Ends the current block, which has no terminator, and goes on in a new one where the test holds. Returns the new block
+ * where it fails. */
+struct block *graph_fork(struct graph *graph, struct test test, double probability);
 /* A guard that exits to where the other node does. The interpreter must be able to redo all that lies between. */
 struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other);

@@ -47,6 +47,7 @@ enum node_flag {
     NODE_NO_WRITES = 1 << 24,     /* a call that writes nothing that the compiler reads */
     NODE_ENDLESS = 1 << 25,       /* a GUARD_WORD that is needed only if its loop may never end */
     NODE_KEPT = 1 << 26,          /* an IR_REFINE that stands for checks which its type does not show */
+    NODE_MASKED = 1 << 30,        /* a GUARD that was moved out of its arm, whose state holds only where it fails */
 };
 
 /* Accesses of different classes never overlap, and ALIAS_ANY overlaps all that can change. */

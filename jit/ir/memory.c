@@ -32,7 +32,7 @@ void writes_add(struct writes *writes, const struct node *node)
     writes->collects |= node_effects(node) & JOB_COLLECTS;
     if (acquires(node)) {
         writes->acquires = writes->anything = true;
-    } else if (node->operation == JOB_STORE) {
+    } else if (node->operation == JOB_STORE || node->operation == JOB_STORE_IF) {
         writes->aliases |= alias_bit(node->index);
         writes->anything |= node->index == ALIAS_ANY || node->flags & JOB_VOLATILE;
     } else if (node->operation == JOB_CALL || node->operation == JOB_CALL_LEAF) {

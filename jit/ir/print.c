@@ -66,8 +66,11 @@ static void print_operands(FILE *out, const struct node *node)
 {
     static const char *const conditions[] = {"==", "!=", "<", ">=", ">", "<=", "<u", ">=u", ">u", "<=u"};
     bool tests = node->operation == JOB_COMPARE || node->operation == JOB_SELECT || node->operation == JOB_GUARD ||
-                 node->operation == JOB_BRANCH;
-    bool is_access = node->operation >= JOB_LOAD && node->operation <= JOB_FETCH_ADD;
+                 node->operation == JOB_BRANCH || node->operation == JOB_LANES_TEST;
+    bool is_access =
+        (node->operation >= JOB_LOAD && node->operation <= JOB_FETCH_ADD) || node->operation == JOB_LANES_LOAD;
+    if (node->operation == JOB_LANES_APPLY)
+        fprintf(out, " %s", job_operation_name(node->detail));
     if (is_access)
         print_access(out, node);
     for (uint32_t index = is_access ? 2 : 0; index < node->input_count; index++) {
@@ -92,7 +95,7 @@ static void print_operands(FILE *out, const struct node *node)
 
 static void print_node(FILE *out, const struct node *node)
 {
-    static const char *const types[] = {"", "int", "long", "float", "double", "ref"};
+    static const char *const types[] = {"", "int", "long", "float", "double", "ref", "lanes"};
     fputs("    ", out);
     if (node->type != JOB_VOID)
         fprintf(out, "%s v%u = ", types[node->type], node->id);

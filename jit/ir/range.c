@@ -121,6 +121,7 @@ struct range range_compute(const struct node *node)
     case JOB_LOAD: return range_of_memory(node->detail);
     case JOB_COMPARE:
     case JOB_IS_SUBTYPE: return (struct range){0, 1};
+    case JOB_LANES_TEST: return (struct range){0, (1 << lanes_count(node->index)) - 1};
     case JOB_COMPARE3: return (struct range){-1, 1};
     case JOB_SELECT: return range_join(node->inputs[2]->range, node->inputs[3]->range);
     case IR_LENGTH: return (struct range){0, INT32_MAX - 2};

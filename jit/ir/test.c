@@ -107,6 +107,20 @@ struct node *graph_select(struct graph *graph, struct test test, struct node *if
                     .detail = test.condition, .flags = test.unordered ? JOB_UNORDERED : 0);
 }
 
+struct block *graph_fork(struct graph *graph, struct test test, double probability)
+{
+    struct block *from = graph->block;
+    graph->cursor = NULL;
+    test_store(graph_place(graph, &(struct node){.operation = JOB_BRANCH,
+                                                 INPUTS(test.left, test.right),
+                                                 .number = (int64_t)(probability * 1000)}),
+               test);
+    block_link(&graph->cfg, from, graph_new_block(graph, from->frequency * probability, from->group));
+    block_link(&graph->cfg, from, graph_new_block(graph, from->frequency * (1 - probability), from->group));
+    graph->block = from->successors[0];
+    return from->successors[1];
+}
+
 struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other)
 {
     return graph_place(graph, &(struct node){.operation = JOB_GUARD,

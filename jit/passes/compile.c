@@ -6,13 +6,16 @@
  *   loops       invariant work and range checks move in front
  *   jam         an inner loop sums for several outer iterations at once
  *   strips      a long loop polls between strips of iterations
+ *   skips       iterations that do nothing are passed over, several at a time
  *   selects     short unpredictable branches become conditional moves
+ *   switches    frequent cases are tested for first
  *   initialise  new objects lose needless zeroing and card marks
  *   lower       the job
  */
 #include "jit/passes/compile.h"
 
 #include "jit/channel.h"
+#include "jit/image.h"
 #include "jit/ir/listing.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/flags.h"
@@ -71,9 +74,15 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         graph_jam_loops(graph);
         graph_mine_strips(graph);
     }
-    if (graph->tier == TIER_HOT)
+    if (graph->tier == TIER_HOT) {
+        graph_pick_extremes(graph);
+        if (cpu_is_v3())
+            graph_skip_iterations(graph);
         graph_convert_branches(graph);
+    }
     graph_simplify_finally(graph);
+    if (graph->tier == TIER_HOT)
+        graph_weigh_switches(graph);
     remove_scaffolding(graph);
     if (flags.StressExits > 0)
         graph_add_random_exits(graph, flags.StressExits);

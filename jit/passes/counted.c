@@ -10,6 +10,15 @@ struct node *loop_entry(const struct loop *loop)
     return node;
 }
 
+struct writes loop_writes(const struct loop *loop)
+{
+    struct writes writes = {0};
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+        FOR_EACH_NODE(node, block)
+            writes_add(&writes, node);
+    return writes;
+}
+
 int32_t loop_step(struct node *phi)
 {
     if (phi->operation != JOB_PHI || !node_is_integer(phi) || phi->input_count != 2)
@@ -23,14 +32,30 @@ int32_t loop_step(struct node *phi)
                : 0;
 }
 
+/* The invariant that the loop adds to this node in each iteration, if it is a phi of the header; or NULL. */
+static struct node *stride_of(const struct loop *loop, const struct node *phi)
+{
+    if (phi->operation != JOB_PHI || phi->block != loop->header || !node_is_integer(phi))
+        return NULL;
+    const struct node *next = node_current(phi->inputs[1]);
+    for (uint32_t side = 0; next->operation == JOB_ADD && side < 2; side++) {
+        struct node *stride = node_current(next->inputs[!side]);
+        if (node_current(next->inputs[side]) == phi && !loop_defines(loop, stride) && !node_is_constant(stride))
+            return stride;
+    }
+    return NULL;
+}
+
 /* staying is what holds while the loop goes on. */
-static bool match_counter(const struct loop *loop, struct test staying, bool any_limit, struct counted_loop *counted)
+static bool match_counter(const struct loop *loop, struct test staying, enum counter_freedom freedom,
+                          struct counted_loop *counted)
 {
     struct node *tested = node_current(staying.left), *limit = node_current(staying.right);
     struct node *counter = tested->operation == JOB_ADD ? node_current(tested->inputs[0]) : tested;
-    int32_t step = counter->block == loop->header ? loop_step(counter) : 0;
+    struct node *stride = freedom == COUNTER_ANY_STRIDE ? stride_of(loop, tested) : NULL;
+    int32_t step = stride ? 1 : counter->block == loop->header ? loop_step(counter) : 0;
     if (!step || (tested != counter && tested != node_current(counter->inputs[1])) ||
-        (!any_limit && loop_defines(loop, limit)))
+        (freedom != COUNTER_ANY_LIMIT && loop_defines(loop, limit)))
         return false;
     enum job_condition strict = step > 0 ? JOB_LT : JOB_GT, inclusive = step > 0 ? JOB_LE : JOB_GE;
     *counted = (struct counted_loop){.counter = counter,
@@ -38,12 +63,13 @@ static bool match_counter(const struct loop *loop, struct test staying, bool any
                                      .start = node_current(counter->inputs[0]),
                                      .limit = limit,
                                      .step = step,
+                                     .stride = stride,
                                      .inclusive = staying.condition == inclusive,
                                      .tests_next = tested != counter};
     return staying.condition == strict || staying.condition == inclusive;
 }
 
-bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_loop *counted)
+bool loop_find_counter(const struct loop *loop, enum counter_freedom freedom, struct counted_loop *counted)
 {
     if (!loop_is_whole(loop))
         return false;
@@ -58,8 +84,8 @@ bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_l
             continue;
         struct test staying = stays_if_true ? test_of(block->last) : test_negate(test_of(block->last));
         struct counted_loop candidate;
-        if (match_counter(loop, staying, any_limit, &candidate) ||
-            match_counter(loop, test_swap(staying), any_limit, &candidate)) {
+        if (match_counter(loop, staying, freedom, &candidate) ||
+            match_counter(loop, test_swap(staying), freedom, &candidate)) {
             *counted = candidate;
             counted->test = block->last;
             counted->past = past;
@@ -82,6 +108,8 @@ static bool may_add(struct range range, int32_t addend, struct range all)
 bool counter_cannot_wrap(const struct counted_loop *counted)
 {
     struct range all = range_of_type(counted->counter->type);
+    if (counted->stride)
+        return false;
     /* Where only the next value is tested, the first one is stepped unseen. */
     if (counted->tests_next && !may_add(counted->start->range, counted->step, all))
         return false;
@@ -93,7 +121,7 @@ static enum variation variation_of(const struct loop *loop, struct node *node, i
     node = node_current(node);
     if (!loop_defines(loop, node))
         return VARIES_NEVER;
-    if (node->block == loop->header && loop_step(node))
+    if (node->block == loop->header && (loop_step(node) || stride_of(loop, node)))
         return VARIES_BY_STEPS;
     if (depth == MAX_DEPTH || !(node_is_pure(node) || node->operation == JOB_BRANCH))
         return VARIES_WITH_DATA;
@@ -117,6 +145,53 @@ enum variation loop_control(const struct loop *loop, const struct block *block)
         least = variation < least ? variation : least;
     }
     return least;
+}
+
+static bool access_suits_vectors(const struct loop *loop, const struct node *access)
+{
+    /* There is no masked store of fewer than four bytes. */
+    bool is_maskable = access->detail >= JOB_I32 || block_dominates(access->block, loop_latch(loop));
+    return alias_is_array(access->index) && access->detail != JOB_REF32 && access->inputs[1] &&
+           loop_variation(loop, access->inputs[1]) == VARIES_BY_STEPS && is_maskable;
+}
+
+/* Marks what depends on a value that is carried from one iteration to the next, other than a counter. */
+static bool suits_vectors(const struct loop *loop, struct node *node, uint32_t round)
+{
+    bool is_carried = node->operation == JOB_PHI && node->block == loop->header && !loop_step(node);
+    if (is_carried || node_uses_marked(node, round))
+        node->visit = round;
+    switch (node->operation) {
+    case JOB_LOAD:
+    case JOB_STORE: return node->visit != round && access_suits_vectors(loop, node);
+    case JOB_SELECT:
+    case JOB_BRANCH:
+        return node_current(node->inputs[0])->visit != round && node_current(node->inputs[1])->visit != round;
+    case JOB_MIN:
+    case JOB_MAX: return node->visit != round || node_is_integer(node);
+    case JOB_PHI:
+    case JOB_JUMP:
+    case IR_ANCHOR: return true;
+    case JOB_CALL_LEAF: return false;
+    default: return node_is_pure(node);
+    }
+}
+
+bool loop_suits_vectors(struct graph *graph, const struct loop *loop)
+{
+    uint32_t round = ++graph->visit;
+    struct counted_loop counted;
+    if (loop->has_inner || !loop_find_counter(loop, COUNTER_PLAIN, &counted))
+        return false;
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
+            if (!loop_contains(loop, successor) && block->last != counted.test)
+                return false;
+        FOR_EACH_NODE(node, block)
+            if (!suits_vectors(loop, node, round))
+                return false;
+    }
+    return true;
 }
 
 bool loop_guess_failed(const struct loop_plan *plan, enum exit_reason reason)

@@ -8,10 +8,11 @@ struct counted_loop {
     struct node *counter, *next; /* the header's phi, and what the latch gives it */
     struct node *start, *limit;
     int32_t step;
-    bool inclusive;     /* it goes on while the tested value equals the limit */
-    bool tests_next;    /* the test is of next, and not of the counter */
-    struct node *test;  /* a BRANCH that every iteration passes */
-    struct block *past; /* its successor within the loop */
+    struct node *stride; /* NULL; or the invariant that is added instead, taken to be positive, and then step is 1 */
+    bool inclusive;      /* it goes on while the tested value equals the limit */
+    bool tests_next;     /* the test is of next, and not of the counter */
+    struct node *test;   /* a BRANCH that every iteration passes */
+    struct block *past;  /* its successor within the loop */
 };
 
 static inline bool loop_is_whole(const struct loop *loop) { return loop->header->predecessor_count == 2; }
@@ -30,6 +31,8 @@ static inline double loop_average_trips(const struct loop *loop)
 /* The IR_LOOP_ENTRY in its preheader. */
 struct node *loop_entry(const struct loop *loop);
 
+struct writes loop_writes(const struct loop *loop);
+
 /* Whether the block runs in enough iterations for a guess about it to be worth making. */
 static inline bool loop_often_runs(const struct loop *loop, const struct block *block)
 {
@@ -39,8 +42,13 @@ static inline bool loop_often_runs(const struct loop *loop, const struct block *
 /* The constant that the loop adds to this phi of its header in each iteration, or 0. */
 int32_t loop_step(struct node *phi);
 
-/* With any_limit, the limit may also change within the loop. */
-bool loop_find_counter(const struct loop *loop, bool any_limit, struct counted_loop *counted);
+enum counter_freedom {
+    COUNTER_PLAIN,
+    COUNTER_ANY_LIMIT,  /* it may change within the loop */
+    COUNTER_ANY_STRIDE, /* the counter may rise by an invariant, which only loop_predicate() can show to be positive */
+};
+
+bool loop_find_counter(const struct loop *loop, enum counter_freedom freedom, struct counted_loop *counted);
 
 /* How the tested value compares with the limit while the loop goes on. */
 enum job_condition counter_condition(const struct counted_loop *counted);
@@ -54,6 +62,9 @@ enum variation { VARIES_NEVER, VARIES_BY_STEPS, VARIES_WITH_DATA };
 enum variation loop_variation(const struct loop *loop, struct node *node);
 /* The least variation of the branches that decide whether an iteration reaches the block. */
 enum variation loop_control(const struct loop *loop, const struct block *block);
+
+/* Whether GCC is likely to vectorise it as it is. It uses the nodes' visit. */
+bool loop_suits_vectors(struct graph *graph, const struct loop *loop);
 
 enum { MAX_ARRAY_WRITERS = 12 };
 

@@ -43,7 +43,7 @@ static bool moves_away(const struct loop *loop, struct element moving, struct el
 {
     struct counted_loop counted;
     struct element start = {0};
-    if (fixed.counter || moving.invariant || moving.constant || !loop_find_counter(loop, false, &counted) ||
+    if (fixed.counter || moving.invariant || moving.constant || !loop_find_counter(loop, COUNTER_PLAIN, &counted) ||
         counted.counter != moving.counter || !counter_cannot_wrap(&counted) ||
         !add_term(loop, counted.start, 0, &start) || start.invariant != fixed.invariant)
         return false;

@@ -6,6 +6,7 @@
 
 /* The least average number of iterations that pays for checking in advance. */
 static const double MIN_TRIPS_TO_HOIST = 1.5, MIN_TRIPS_TO_PREDICATE = 2, MIN_TRIPS_TO_VECTORIZE = 8;
+static const double MIN_TRIPS_TO_DIVIDE = 6;     /* which finds the last value of a counter whose step is a variable */
 static const double MIN_ENTRIES_TO_UNROLL = 0.5; /* for each call */
 enum { MAX_TRIPS_WITHOUT_POLL = 1 << 17, MAX_NODES_WITHOUT_POLL = 300, MAX_TRIPS_TO_UNROLL = 16 };
 
@@ -236,7 +237,9 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
     bool is_bounded = walks_array(loop);
     if (is_bounded)
         remove_from_latch(loop, JOB_GUARD_WORD, NODE_ENDLESS);
-    bool is_counted = loop_find_counter(loop, false, &counted);
+    bool is_counted = loop_find_counter(loop, COUNTER_PLAIN, &counted) ||
+                      (graph->tier == TIER_HOT && loop_average_trips(loop) >= MIN_TRIPS_TO_DIVIDE &&
+                       loop_find_counter(loop, COUNTER_ANY_STRIDE, &counted));
     is_bounded |= is_counted && optimize_counted(&plan, &counted);
     graph->has_hot_loop |=
         !loop->has_inner && !plan.writes.anything &&

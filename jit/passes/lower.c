@@ -190,7 +190,7 @@ static uint16_t hints_for(const struct lowering *lowering, const struct node *no
     uint16_t hints = 0;
     if (node->operation == JOB_LOAD && may_be_relaxed(lowering, node))
         hints |= JOB_RELAXED;
-    if ((node->operation == JOB_LOAD || node->operation == JOB_STORE) && has_stepped_index(node))
+    if (node->operation >= JOB_LOAD && node->operation <= JOB_STORE_IF && has_stepped_index(node))
         hints |= JOB_STEPPED;
     if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
         !range_within(range_of_type(node->type), range_compute(node)))
@@ -313,6 +313,7 @@ static void fill_phis(struct lowering *lowering, const struct block *block)
 
 static void mark_steering(struct node ***pending, struct node *node, uint32_t round)
 {
+    node = node_current(node);
     if (node && node->type != JOB_REF && node->visit != round) {
         node->visit = round;
         arrput(*pending, node);
@@ -345,10 +346,31 @@ static void find_steering_values(struct lowering *lowering)
     arrfree(pending);
 }
 
+/* GCC cannot join a mask to a load whose value is hidden from it. Extending the sign again is rarely needed. */
+static void load_unsigned_bytes(struct graph *graph)
+{
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(mask, block) {
+            node_refresh(mask);
+            struct node *byte = mask->operation == JOB_AND && node_is(mask->inputs[1], 255) ? mask->inputs[0] : NULL;
+            if (byte && byte->operation == JOB_LOAD && byte->detail == JOB_I8) {
+                struct node unsigned_load = *byte;
+                unsigned_load.detail = JOB_U8;
+                graph_move_before(graph, byte);
+                struct node *load = graph_place(graph, &unsigned_load);
+                load->range = range_of_memory(JOB_U8);
+                node_replace(byte, value_as_stored(graph, load, JOB_I8));
+                node_replace(mask, load);
+            }
+        }
+    }
+}
+
 void graph_lower(struct graph *graph, struct job *job)
 {
     const struct cfg *cfg = &graph->cfg;
     graph_null(graph);
+    load_unsigned_bytes(graph);
     AUTO_FREE uint32_t *values = checked_calloc(graph->node_count, sizeof *values);
     struct lowering lowering = {.graph = graph, .job = job, .values = values};
     struct scope *root = cfg->entry->last->scope;

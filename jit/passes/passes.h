@@ -49,8 +49,17 @@ void graph_jam_loops(struct graph *graph);
 /* Moves the poll of a long loop that only computes into a new loop round it. */
 void graph_mine_strips(struct graph *graph);
 
+/* Turns branches that choose the lesser or the greater of two integers into operations. */
+void graph_pick_extremes(struct graph *graph);
+
 /* Turns short branches that the data decide into selections. No load may move afterwards. */
 void graph_convert_branches(struct graph *graph);
+
+/* Lets a loop whose iterations seldom do anything pass over several of them at a time. */
+void graph_skip_iterations(struct graph *graph);
+
+/* Tests for a switch's frequent cases one by one, where that takes few tests. */
+void graph_weigh_switches(struct graph *graph);
 
 /* For testing: makes each guard also fail at random, one time in so many. */
 void graph_add_random_exits(struct graph *graph, int64_t one_in);

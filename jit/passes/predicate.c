@@ -36,7 +36,7 @@ static bool follows_counter(const struct predication *predication, struct node *
 {
     struct graph *graph = predication->graph;
     int32_t step = predication->counted->step;
-    if (phi->block != predication->loop->header || !loop_step(phi) || abs(step) != 1)
+    if (phi->block != predication->loop->header || !loop_step(phi) || abs(step) != 1 || predication->counted->stride)
         return false;
     form->scale = graph_long(graph, (int64_t)loop_step(phi) * step);
     form->offset = graph_binary(graph, JOB_SUB, widen(graph, node_current(phi->inputs[0])),
@@ -172,6 +172,11 @@ static struct node *last_value(struct graph *graph, const struct counted_loop *c
                                      graph_long(graph, counted->inclusive ? 0 : direction));
     if (counted->tests_next)
         last = graph_binary(graph, direction > 0 ? JOB_MAX : JOB_MIN, last, first);
+    if (counted->stride) {
+        struct node *stride = graph_binary(graph, JOB_MAX, widen(graph, counted->stride), graph_long(graph, 1));
+        return graph_binary(graph, JOB_SUB, last,
+                            graph_binary(graph, JOB_UNSIGNED_REM, graph_binary(graph, JOB_SUB, last, first), stride));
+    }
     if (counted->step == direction)
         return last;
     struct node *short_by =
@@ -271,6 +276,23 @@ static bool predicate_arm(struct predication *whole, struct block *block)
     return true;
 }
 
+static void require_no_wrapping(struct predication *predication)
+{
+    struct graph *graph = predication->graph;
+    const struct counted_loop *counted = predication->counted;
+    struct node *step = counted->stride ? widen(graph, counted->stride) : graph_long(graph, counted->step);
+    if (counted->stride) {
+        require(predication, JOB_GT, step, graph_long(graph, 0));
+        require_int(predication, step);
+    }
+    if (counted->counter->type == JOB_LONG) {
+        require_int(predication, counted->start);
+        require_int(predication, counted->limit);
+    } else if (!counter_cannot_wrap(counted)) {
+        require_int(predication, graph_binary(graph, JOB_ADD, predication->last, step));
+    }
+}
+
 bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted)
 {
     struct graph *graph = plan->graph;
@@ -294,12 +316,7 @@ bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *cou
     }
     if (!any && !any_arm)
         return false;
-    if (counted->counter->type == JOB_LONG) {
-        require_int(&predication, counted->start);
-        require_int(&predication, counted->limit);
-    } else if (!counter_cannot_wrap(counted)) {
-        require_int(&predication, graph_binary(graph, JOB_ADD, predication.last, graph_long(graph, counted->step)));
-    }
+    require_no_wrapping(&predication);
     struct node *failed = predication.failed;
     struct test runs = {counter_condition(counted), counted->start, counted->limit, false};
     if (!counted->tests_next)

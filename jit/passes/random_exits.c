@@ -1,5 +1,5 @@
-/* StressExits. Most guards never fail, so most exits' states are never tried. Any guard may be left for the interpreter
- * without changing what the program does, so each gets a twin that fails at random. */
+/* StressExits. Most guards never fail, so most exits' states are never tried. Any guard but a masked one may be left
+ * for the interpreter without changing what the program does, so each gets a twin that fails at random. */
 #include "jit/passes/passes.h"
 
 #include "jit/ir/fold.h"
@@ -25,7 +25,7 @@ void graph_add_random_exits(struct graph *graph, int64_t one_in)
     struct node *least = graph_int(graph, (int32_t)(UINT32_MAX / one_in));
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
         FOR_EACH_NODE(node, block) {
-            if (node->operation != JOB_GUARD && node->operation != JOB_GUARD_WORD)
+            if ((node->operation != JOB_GUARD && node->operation != JOB_GUARD_WORD) || node->flags & NODE_MASKED)
                 continue;
             graph_move_before(graph, node);
             graph_guard_like(graph, (struct test){JOB_ABOVE, next_random(graph), least, false}, EXIT_ALWAYS, node);

@@ -1,19 +1,14 @@
 /* A branch that the data decide is mispredicted about as often as its rarer arm runs. Where both arms are short, both
- * are computed and selections choose the results. The arms may check indexes, or make the same checks, and may store
- * alike; a store that only one arm makes would be a write that Java never made, so such a branch stays. */
+ * are computed and selections choose the results. Where a short arm ends in a further test, as for && and ||, it is
+ * computed in any case and one branch decides both. */
+#include "jit/passes/arms.h"
 #include "jit/passes/counted.h"
 #include "jit/passes/passes.h"
 
-enum { MAX_EFFECTS = 4, MAX_ROUNDS = 4, MAX_DEPTH = 5, MAX_OPERATIONS = 14, OPERATIONS_TO_MASK = 4 };
+enum { MAX_ROUNDS = 6, MAX_DEPTH = 5, OPERATIONS_TO_MASK = 4, OPERATIONS_TO_STORE = 3, OPERATIONS_TO_JOIN = 3 };
 /* Operations that can run in the time that a misprediction takes, allowing for branches that follow a pattern. */
 static const double OPERATIONS_PER_MISS = 40;
 static const double MIN_FREQUENCY = 0.1, MAX_PREDICTABLE_SHARE = 0.02;
-
-struct arm {
-    struct block *block;
-    struct node *guards[MAX_EFFECTS], *stores[MAX_EFFECTS];
-    unsigned guard_count, store_count, operations;
-};
 
 static bool equivalent(struct node *one, struct node *other, int depth)
 {
@@ -26,7 +21,7 @@ static bool equivalent(struct node *one, struct node *other, int depth)
     bool is_value = node_is_pure(one) || one->operation == JOB_LOAD;
     if (depth == MAX_DEPTH || !one->block || !is_value || !node_same_operation(one, other))
         return false;
-    /* Within the arms no load follows a store, which is not so of those before them. */
+    /* Within these arms no load follows a store, which is not so of those before them. */
     if (!node_is_pure(one) && (one->block == other->block || one->block->dominator != other->block->dominator))
         return false;
     for (uint32_t index = 0; index < one->input_count; index++)
@@ -35,120 +30,20 @@ static bool equivalent(struct node *one, struct node *other, int depth)
     return true;
 }
 
-static bool has_marked_input(const struct node *node, uint32_t round)
-{
-    for (uint32_t index = 0; index < node->input_count; index++)
-        if (node->inputs[index] && node_current(node->inputs[index])->visit == round)
-            return true;
-    return node->guard && node_current(node->guard)->visit == round;
-}
-
-/* What it costs to run the node needlessly. */
-static unsigned operations_in(const struct node *node)
-{
-    switch (node->operation) {
-    case IR_REFINE:
-    case IR_ANCHOR:
-    case IR_LENGTH: return 0;
-    case JOB_DIV:
-    case JOB_REM:
-    case JOB_UNSIGNED_DIV:
-    case JOB_UNSIGNED_REM:
-    case JOB_SQRT:
-    case JOB_IS_SUBTYPE:
-    case JOB_CALL_LEAF: return MAX_OPERATIONS + 1;
-    case JOB_CONVERT: return node_is_integer(node) && node_is_integer(node->inputs[0]) ? 0 : 4;
-    case JOB_LOAD: return 1;
-    default: return node_is_floating(node) ? 2 : !(node->flags & JOB_NO_OVERFLOW && node->type == JOB_LONG);
-    }
-}
-
-/* Marks what holds only because of the branch. No read of memory may rest on that. */
-static bool scan_arm(struct arm *arm, uint32_t round)
-{
-    for (struct node *node = arm->block->first; node != arm->block->last; node = node->next) {
-        node_refresh(node);
-        if (node->operation == IR_ANCHOR || (node->operation == IR_REFINE && !node->guard) ||
-            has_marked_input(node, round))
-            node->visit = round;
-        bool is_safe = node->visit != round;
-        if (node->flags & JOB_VOLATILE)
-            return false;
-        switch (node->operation) {
-        case JOB_GUARD:
-            if (!is_safe || arm->store_count || arm->guard_count == MAX_EFFECTS)
-                return false;
-            arm->guards[arm->guard_count++] = node;
-            continue;
-        case JOB_STORE:
-            if (arm->store_count == MAX_EFFECTS)
-                return false;
-            arm->stores[arm->store_count++] = node;
-            continue;
-        case JOB_LOAD:
-            if (!is_safe || arm->store_count || node->index == ALIAS_ANY)
-                return false;
-            break;
-        case IR_ANCHOR:
-        case IR_REFINE: break;
-        default:
-            if (!node_is_pure(node) || (!is_safe && node->operation > JOB_SELECT))
-                return false;
-        }
-        arm->operations += operations_in(node);
-    }
-    return true;
-}
-
-/* Then they can be made before the branch, and exit to an earlier place. */
-static bool guards_match(const struct arm *one, const struct arm *other)
-{
-    for (unsigned index = 0; index < one->guard_count && index < other->guard_count; index++) {
-        struct node *guard = one->guards[index], *twin = other->guards[index];
-        if (exit_reason_info[guard->number].action != EXIT_ACTION_NOTHING || !node_same_operation(guard, twin) ||
-            !equivalent(guard->inputs[0], twin->inputs[0], 0) || !equivalent(guard->inputs[1], twin->inputs[1], 0))
-            return false;
-    }
-    return one->guard_count == other->guard_count;
-}
-
-/* Whether each guard checks an index, and only stores, and loads of numbers at that very index, need it. */
-static bool may_mask_guards(const struct arm *arm)
-{
-    for (unsigned index = 0; index < arm->guard_count; index++)
-        if (arm->guards[index]->detail != JOB_BELOW || arm->guards[index]->inputs[0]->type != JOB_INT ||
-            arm->guards[index]->inputs[1]->range.low < 0)
-            return false;
-    FOR_EACH_NODE(node, arm->block) {
-        const struct node *guard = node->guard;
-        if (guard && guard->block == arm->block && guard->operation == JOB_GUARD && node->operation != JOB_STORE &&
-            (node->operation != JOB_LOAD || node->type == JOB_REF || node->inputs[1] != guard->inputs[0]))
-            return false;
-    }
-    return true;
-}
-
+/* Then one store can serve both arms. */
 static bool stores_match(const struct arm *one, const struct arm *other)
 {
-    if (one->store_count != other->store_count)
+    if (one->store_count != other->store_count || one->loads_after_store || other->loads_after_store ||
+        one->checks_after_store || other->checks_after_store)
         return false;
     for (unsigned index = 0; index < one->store_count; index++) {
         struct node *store = one->stores[index], *twin = other->stores[index];
-        if (!node_same_operation(store, twin) || (store->flags ^ twin->flags) & ~(uint32_t)JOB_CARD_MARK ||
+        if (store->operation != JOB_STORE || !node_same_operation(store, twin) ||
+            (store->flags ^ twin->flags) & ~(uint32_t)JOB_CARD_MARK ||
             !equivalent(store->inputs[0], twin->inputs[0], 0) || !equivalent(store->inputs[1], twin->inputs[1], 0))
             return false;
     }
     return true;
-}
-
-/* The last guard before the branch, if the interpreter can redo all that follows it. */
-static const struct node *guard_before(const struct node *branch)
-{
-    const struct node *node = branch->previous;
-    while (node && (node_is_pure(node) || node->operation == IR_ANCHOR ||
-                    (node->operation == JOB_LOAD && !(node->flags & JOB_VOLATILE))))
-        node = node->previous;
-    return node && node->operation == JOB_GUARD ? node : NULL;
 }
 
 static struct node **input_from(struct node *phi, const struct arm *arm)
@@ -172,9 +67,26 @@ static unsigned selection_cost(const struct node *branch, struct node *one, stru
     return !node_is_floating(one) ? 1 : one->type == branch->inputs[0]->type ? 2 : 4;
 }
 
-static double rarer_share(const struct node *branch)
+static double rarer_of(double share) { return share < 0.5 ? share : 1 - share; }
+
+static double share_of(const struct block *arm)
 {
-    return (double)(branch->number < 500 ? branch->number : 1000 - branch->number) / 1000;
+    const struct block *block = arm->predecessors[0];
+    double if_true = (double)block->last->number / 1000;
+    return arm == block->successors[0] ? if_true : 1 - if_true;
+}
+
+static bool is_worth(unsigned operations, double misses)
+{
+    return operations <= MAX_ARM_OPERATIONS && operations <= misses * OPERATIONS_PER_MISS;
+}
+
+/* What it costs to run the arm in any case, but for its stores. */
+static unsigned cost_of(const struct arm *arm, const struct node *early_exit)
+{
+    if (early_exit || !arm->guard_count)
+        return arm->operations + arm->guard_count;
+    return arm_may_mask_guards(arm) ? arm->operations + arm->guard_count * OPERATIONS_TO_MASK : MAX_ARM_OPERATIONS + 1;
 }
 
 /* Whether the arms only choose one of the integers that are compared, as for a running minimum. */
@@ -190,171 +102,255 @@ static bool picks_extreme(const struct node *branch, const struct arm arms[2])
     return node_is_integer(branch->inputs[0]);
 }
 
-static bool pays(const struct node *branch, const struct arm arms[2], bool masks)
+struct diamond {
+    struct node *branch;
+    struct arm arms[2];
+    const struct node *early_exits[2];
+    bool shares_stores;
+};
+
+/* The processor starts on a dispatched call's target at once if a branch chose the receiver. */
+static bool is_dispatched_on(struct node *phi)
 {
-    unsigned operations = arms[0].operations + arms[1].operations;
-    if (masks)
-        operations += (arms[0].guard_count + arms[1].guard_count) * OPERATIONS_TO_MASK;
-    FOR_EACH_PHI(phi, arms[0].block->successors[0])
-        operations += selection_cost(branch, *input_from(phi, &arms[0]), *input_from(phi, &arms[1]));
-    for (unsigned index = 0; index < arms[0].store_count; index++)
+    for (const struct node *node = phi->next; phi->type == JOB_REF && node; node = node->next)
+        if ((node->operation == JOB_CALL_VIRTUAL || node->operation == JOB_CALL_INTERFACE ||
+             node->operation == IR_CLASS_OF) &&
+            node_origin(node->inputs[0]) == phi)
+            return node->operation != IR_CLASS_OF || phi->block->successor_count > 1;
+    return false;
+}
+
+static bool pays(const struct diamond *diamond)
+{
+    const struct node *branch = diamond->branch;
+    const struct arm *arms = diamond->arms;
+    unsigned operations = cost_of(&arms[0], diamond->early_exits[0]) + cost_of(&arms[1], diamond->early_exits[1]);
+    FOR_EACH_PHI(phi, arms[0].block->successors[0]) {
+        unsigned cost = selection_cost(branch, *input_from(phi, &arms[0]), *input_from(phi, &arms[1]));
+        if (cost && is_dispatched_on(phi))
+            return false;
+        operations += cost;
+    }
+    for (unsigned index = 0; diamond->shares_stores && index < arms[0].store_count; index++)
         operations += selection_cost(branch, arms[0].stores[index]->inputs[2], arms[1].stores[index]->inputs[2]);
-    return picks_extreme(branch, arms) ||
-           (operations <= MAX_OPERATIONS && operations <= rarer_share(branch) * OPERATIONS_PER_MISS);
+    if (!diamond->shares_stores)
+        operations += (arms[0].store_count + arms[1].store_count) * OPERATIONS_TO_STORE;
+    return is_worth(operations, rarer_of(share_of(arms[0].block)));
 }
 
-static struct node *select_between(struct graph *graph, const struct node *branch, struct node *if_true,
-                                   struct node *if_false)
+/* Gives the phis that follow the kept block what they would have had by way of the dropped one too. */
+static void select_phi_inputs(struct graph *graph, struct node *branch, const struct arm *kept_arm,
+                              const struct block *kept, struct block *dropped)
 {
-    return ADD_NODE(graph, JOB_SELECT, if_true->type,
-                    INPUTS(branch->inputs[0], branch->inputs[1], node_current(if_true), node_current(if_false)),
-                    .detail = branch->detail, .flags = (branch->flags & JOB_UNORDERED) | JOB_BRANCHLESS);
-}
-
-/* When its arm is not taken the index is -1, which passes the check, and at which the array's header can be read. */
-static void mask_guard(struct graph *graph, struct node *branch, struct node *guard)
-{
+    struct block *join = dropped->successors[0];
     graph_move_before(graph, branch);
-    struct node *index = ADD_NODE(graph, JOB_BITS, JOB_LONG, INPUTS(guard->inputs[0])), *none = graph_long(graph, -1);
-    index = guard->block == branch->block->successors[0] ? select_between(graph, branch, index, none)
-                                                         : select_between(graph, branch, none, index);
-    test_store(guard, (struct test){JOB_LT, index, graph_convert(graph, JOB_LONG, guard->inputs[1]), false});
-    FOR_EACH_NODE(load, guard->block)
-        if (load->operation == JOB_LOAD && load->guard == guard)
-            load->inputs[1] = index;
-}
-
-/* With no earlier guard, the arm's guards are masked. */
-static void move_up(struct graph *graph, const struct arm *arm, struct node *branch, const struct node *earlier_guard)
-{
-    FOR_EACH_NODE(node, arm->block) {
-        if (node->operation == JOB_STORE || node->operation == JOB_JUMP)
-            continue;
-        if (node->operation == JOB_GUARD && earlier_guard) {
-            node->state = earlier_guard->state;
-            node->snapshots = earlier_guard->snapshots;
-        } else if (node->operation == JOB_GUARD) {
-            mask_guard(graph, branch, node);
-        }
-        node_remove(node);
-        node_insert(branch->block, branch, node);
-    }
-}
-
-/* The first arm remains, with the stores, as the only way on. */
-static void convert(struct graph *graph, struct node *branch, const struct arm arms[2],
-                    const struct node *earlier_guard)
-{
-    move_up(graph, &arms[0], branch, earlier_guard);
-    move_up(graph, &arms[1], branch, earlier_guard);
-    graph_move_before(graph, branch);
-    for (unsigned index = 0; index < arms[0].store_count; index++) {
-        struct node *store = arms[0].stores[index], *twin = arms[1].stores[index];
-        store->inputs[2] = select_between(graph, branch, store->inputs[2], twin->inputs[2]);
-        store->flags |= twin->flags;
-    }
-    struct block *join = arms[0].block->successors[0];
     FOR_EACH_PHI(phi, join) {
-        struct node **input = input_from(phi, &arms[0]);
-        *input = select_between(graph, branch, *input, *input_from(phi, &arms[1]));
+        struct node **input = &phi->inputs[block_predecessor_index(join, kept)];
+        *input = arm_select(graph, kept_arm, branch, *input, phi->inputs[block_predecessor_index(join, dropped)]);
         if (phi->type == JOB_REF && (*input)->operation == JOB_SELECT && (*input)->next == branch)
             (*input)->ref = phi->ref;
     }
-    block_remove_predecessor(join, arms[1].block);
-    arms[1].block->first = NULL;
-    arms[0].block->frequency = branch->block->frequency;
+    block_remove_predecessor(join, dropped);
+    dropped->first = NULL;
+}
+
+static void go_only_to(struct node *branch, struct block *arm)
+{
+    arm->frequency = branch->block->frequency;
+    branch->block->successors[0] = arm;
     branch->block->successor_count = 1;
     branch->operation = JOB_JUMP;
     branch->flags = 0;
     branch->input_count = 0;
 }
 
-static bool is_arm_of(const struct block *arm, const struct block *block)
+/* The first arm keeps the stores. */
+static void share_stores(struct graph *graph, const struct diamond *diamond)
 {
-    return arm->predecessor_count == 1 && arm->last->operation == JOB_JUMP && arm->group == block->group;
+    const struct arm *arms = diamond->arms;
+    for (unsigned side = 0; side < 2; side++) {
+        FOR_EACH_NODE(node, arms[side].block) {
+            if (node->operation != JOB_STORE && node->operation != JOB_JUMP) {
+                node_remove(node);
+                node_insert(diamond->branch->block, diamond->branch, node);
+            }
+        }
+    }
+    graph_move_before(graph, diamond->branch);
+    for (unsigned index = 0; index < arms[0].store_count; index++) {
+        struct node *store = arms[0].stores[index], *twin = arms[1].stores[index];
+        store->inputs[2] = arm_select(graph, &arms[0], diamond->branch, store->inputs[2], twin->inputs[2]);
+        store->flags |= twin->flags;
+    }
+}
+
+static void convert(struct graph *graph, const struct diamond *diamond)
+{
+    const struct arm *arms = diamond->arms;
+    /* No guard that is made early may follow a store. */
+    for (unsigned side = 0; side < 2; side++)
+        arm_move_reads(graph, &arms[side], diamond->branch, diamond->early_exits[side]);
+    if (diamond->shares_stores)
+        share_stores(graph, diamond);
+    for (unsigned side = 0; side < 2 && !diamond->shares_stores; side++)
+        arm_move_writes(graph, &arms[side], diamond->branch);
+    select_phi_inputs(graph, diamond->branch, &arms[0], arms[0].block, arms[1].block);
+    go_only_to(diamond->branch, arms[0].block);
+}
+
+static bool is_arm_of(const struct block *arm, const struct block *block, enum job_operation ending)
+{
+    return arm->predecessor_count == 1 && arm->last->operation == ending && arm->group == block->group;
+}
+
+static bool data_decide(const struct block *block)
+{
+    return !block->loop || loop_variation(block->loop, block->last) == VARIES_WITH_DATA;
+}
+
+/* A load that may read what a conditional store wrote waits for the condition, as a parser's would for its position. So
+ * such stores are made only in loops that are wholly in view. GCC has masked stores for those that it vectorises. */
+static bool suits_conditional_stores(struct graph *graph, const struct loop *loop, const struct arm arms[2])
+{
+    if (!loop || loop->has_inner || !arm_may_store_conditionally(&arms[0]) || !arm_may_store_conditionally(&arms[1]))
+        return false;
+    struct writes stored = {0};
+    for (unsigned side = 0; side < 2; side++)
+        for (unsigned index = 0; index < arms[side].store_count; index++)
+            writes_add(&stored, arms[side].stores[index]);
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_LOAD && !node->inputs[1] && writes_affect(stored, node))
+                return false;
+    return !loop_writes(loop).anything && !loop_suits_vectors(graph, loop);
+}
+
+static bool find_diamond(struct block *block, struct diamond *diamond)
+{
+    struct block *one = block->successors[0], *other = block->successors[1];
+    *diamond = (struct diamond){.branch = block->last, .arms = {{.block = one}, {.block = other}}};
+    return is_arm_of(one, block, JOB_JUMP) && is_arm_of(other, block, JOB_JUMP) &&
+           one->successors[0] == other->successors[0];
+}
+
+static bool try_extreme(struct graph *graph, struct block *block)
+{
+    struct diamond diamond;
+    if (!find_diamond(block, &diamond) || !data_decide(block) || !picks_extreme(block->last, diamond.arms))
+        return false;
+    convert(graph, &diamond);
+    return true;
 }
 
 static bool try_convert(struct graph *graph, struct block *block)
 {
-    struct node *branch = block->last;
-    if (branch->operation != JOB_BRANCH || block->frequency < MIN_FREQUENCY)
+    struct diamond diamond;
+    if (!find_diamond(block, &diamond))
         return false;
-    struct arm arms[] = {{.block = block->successors[0]}, {.block = block->successors[1]}};
-    if (!is_arm_of(arms[0].block, block) || !is_arm_of(arms[1].block, block) ||
-        arms[0].block->successors[0] != arms[1].block->successors[0])
-        return false;
-    node_refresh(branch);
+    struct arm *arms = diamond.arms;
     /* GCC would make a conditional move of it whatever the odds, and so lengthen a chain through the loop. */
-    if (block->loop && rarer_share(branch) <= MAX_PREDICTABLE_SHARE)
-        branch->flags |= JOB_PREDICTABLE;
-    uint32_t round = ++graph->visit;
-    if ((block->loop && loop_variation(block->loop, branch) != VARIES_WITH_DATA) || !scan_arm(&arms[0], round) ||
-        !scan_arm(&arms[1], round) || !stores_match(&arms[0], &arms[1]))
+    if (block->loop && rarer_of(share_of(arms[0].block)) <= MAX_PREDICTABLE_SHARE)
+        block->last->flags |= JOB_PREDICTABLE;
+    if (!data_decide(block) || !arm_scan(graph, &arms[0]) || !arm_scan(graph, &arms[1]))
         return false;
-    const struct node *earlier_guard = guards_match(&arms[0], &arms[1]) ? guard_before(branch) : NULL;
-    if ((!earlier_guard && !(may_mask_guards(&arms[0]) && may_mask_guards(&arms[1]))) ||
-        !pays(branch, arms, !earlier_guard))
+    diamond.shares_stores = stores_match(&arms[0], &arms[1]);
+    if (!diamond.shares_stores && !suits_conditional_stores(graph, block->loop, arms))
         return false;
-    convert(graph, branch, arms, earlier_guard);
+    for (unsigned side = 0; side < 2; side++)
+        diamond.early_exits[side] = arm_early_exit(&arms[side], block->last);
+    if (!pays(&diamond))
+        return false;
+    convert(graph, &diamond);
     return true;
 }
 
-/* Marks what depends on a value that is carried from one iteration to the next, other than a counter. */
-static bool suits_vectors(const struct loop *loop, struct node *node, uint32_t round)
+/* Where an empty arm leads, or NULL. */
+static struct block *passed_on_to(const struct block *arm, const struct block *block)
 {
-    bool is_carried = node->operation == JOB_PHI && node->block == loop->header && !loop_step(node);
-    if (is_carried || has_marked_input(node, round))
-        node->visit = round;
-    switch (node->operation) {
-    case JOB_LOAD:
-    case JOB_STORE:
-        return node->visit != round && alias_is_array(node->index) && node->detail != JOB_REF32 &&
-               (!node->inputs[1] || loop_variation(loop, node->inputs[1]) != VARIES_WITH_DATA);
-    case JOB_SELECT:
-    case JOB_BRANCH:
-        return node_current(node->inputs[0])->visit != round && node_current(node->inputs[1])->visit != round;
-    case JOB_MIN:
-    case JOB_MAX: return node->visit != round || node_is_integer(node);
-    case JOB_PHI:
-    case JOB_JUMP:
-    case IR_ANCHOR: return true;
-    case JOB_CALL_LEAF: return false;
-    default: return node_is_pure(node);
+    return is_arm_of(arm, block, JOB_JUMP) && arm->first == arm->last ? arm->successors[0] : NULL;
+}
+
+/* The arm ends in a second branch, whose way out leads where the first one's does. */
+static void join_tests(struct graph *graph, const struct arm *arm, struct block *first_out, struct block *second_out,
+                       const struct node *early_exit)
+{
+    struct node *first = arm->block->predecessors[0]->last, *second = arm->block->last;
+    bool out_if_true = arm->block->successors[0] == second_out;
+    double onward = share_of(arm->block) * (1 - share_of(second_out));
+    arm_move_reads(graph, arm, first, early_exit);
+    graph_move_before(graph, first);
+    node_refresh(second);
+    struct node *goes_on = graph_compare(graph, out_if_true ? test_negate(test_of(second)) : test_of(second));
+    goes_on = arm_select(graph, arm, first, goes_on, graph_int(graph, 0));
+    test_store(second, (struct test){out_if_true ? JOB_EQ : JOB_NE, goes_on, graph_int(graph, 0), false});
+    second->number = (int64_t)((out_if_true ? 1 - onward : onward) * 1000);
+    second->flags = 0;
+    second_out->frequency += first_out->frequency;
+    select_phi_inputs(graph, first, arm, second_out, first_out);
+    go_only_to(first, arm->block);
+}
+
+static bool try_join(struct graph *graph, struct block *block, unsigned side)
+{
+    struct arm arm = {.block = block->successors[side]};
+    struct block *first_out = block->successors[!side], *join = passed_on_to(first_out, block);
+    if (!join || !is_arm_of(arm.block, block, JOB_BRANCH) || arm.block->loop != block->loop)
+        return false;
+    struct block *second_out = arm.block->successors[passed_on_to(arm.block->successors[0], block) != join];
+    if (passed_on_to(second_out, block) != join || !data_decide(block) || !arm_scan(graph, &arm) || arm.store_count)
+        return false;
+    const struct node *early_exit = arm_early_exit(&arm, block->last);
+    unsigned operations = cost_of(&arm, early_exit) + OPERATIONS_TO_JOIN;
+    FOR_EACH_PHI(phi, join)
+        operations += selection_cost(block->last, phi->inputs[block_predecessor_index(join, first_out)],
+                                     phi->inputs[block_predecessor_index(join, second_out)]);
+    double first = share_of(arm.block), second = 1 - share_of(second_out);
+    if (!is_worth(operations, rarer_of(first) + first * rarer_of(second) - rarer_of(first * second)) ||
+        (block->loop && loop_suits_vectors(graph, block->loop)))
+        return false;
+    join_tests(graph, &arm, first_out, second_out, early_exit);
+    return true;
+}
+
+static bool try_join_either(struct graph *graph, struct block *block)
+{
+    return try_join(graph, block, 0) || try_join(graph, block, 1);
+}
+
+static bool try_everywhere(struct graph *graph, bool (*attempt)(struct graph *graph, struct block *block))
+{
+    bool changed = false;
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        if (block->first && block->last->operation == JOB_BRANCH && block->frequency >= MIN_FREQUENCY) {
+            node_refresh(block->last);
+            changed |= attempt(graph, block);
+        }
     }
+    if (changed)
+        graph_sweep(graph);
+    return changed;
 }
 
 /* GCC's vectoriser does better than a conditional move, but cannot see through one. */
-static void spare_vector_loop(struct graph *graph, const struct loop *loop)
+static void spare_vector_loop(const struct loop *loop)
 {
-    uint32_t round = ++graph->visit;
-    struct counted_loop counted;
-    if (loop->has_inner || !loop_find_counter(loop, false, &counted))
-        return;
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
-        FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
-            if (!loop_contains(loop, successor) && block->last != counted.test)
-                return;
-        FOR_EACH_NODE(node, block)
-            if (!suits_vectors(loop, node, round))
-                return;
-    }
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
         FOR_EACH_NODE(node, block)
             node->flags &= ~(uint32_t)(JOB_BRANCHLESS | JOB_PREDICTABLE);
 }
 
+void graph_pick_extremes(struct graph *graph)
+{
+    graph_sweep(graph);
+    try_everywhere(graph, try_extreme);
+}
+
 void graph_convert_branches(struct graph *graph)
 {
-    const struct cfg *cfg = &graph->cfg;
-    bool changed = true;
-    for (int round = 0; round < MAX_ROUNDS && changed; round++) {
-        graph_sweep(graph);
-        changed = false;
-        FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
-            changed |= try_convert(graph, block);
-    }
-    if (changed)
-        graph_sweep(graph);
-    for (uint32_t index = 0; index < cfg->loop_count; index++)
-        spare_vector_loop(graph, cfg->loops[index]);
+    int round = 0;
+    while (round < MAX_ROUNDS && (try_everywhere(graph, try_convert) || try_everywhere(graph, try_join_either)))
+        round++;
+    for (uint32_t index = 0; index < graph->cfg.loop_count; index++)
+        if (loop_suits_vectors(graph, graph->cfg.loops[index]))
+            spare_vector_loop(graph->cfg.loops[index]);
 }

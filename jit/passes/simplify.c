@@ -200,7 +200,7 @@ static void simplify_node(struct simplifier *simplifier, struct node *node)
 static void bound_counter(const struct loop *loop)
 {
     struct counted_loop counted;
-    if (!loop_find_counter(loop, true, &counted) || !counter_cannot_wrap(&counted))
+    if (!loop_find_counter(loop, COUNTER_ANY_LIMIT, &counted) || !counter_cannot_wrap(&counted))
         return;
     struct range start = counted.start->range, limit = counted.limit->range, *range = &counted.counter->range;
     struct range reach = range_join(start, range_shifted(limit, counted.step));

@@ -82,7 +82,7 @@ static void mine(struct graph *graph, const struct loop *loop, const struct coun
 static bool try_mine(struct graph *graph, const struct loop *loop)
 {
     struct counted_loop counted;
-    if (loop->has_inner || !loop_find_counter(loop, false, &counted) || counted.tests_next ||
+    if (loop->has_inner || !loop_find_counter(loop, COUNTER_PLAIN, &counted) || counted.tests_next ||
         counted.test->block != loop->header || !has_only_phis_and_test(loop->header) ||
         !counter_cannot_wrap(&counted) || loop_average_trips(loop) < MIN_TRIPS)
         return false;

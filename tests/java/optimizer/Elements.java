@@ -150,6 +150,67 @@ public final class Elements {
             }
             return sum;
         },
+        (a, b, rows, n) -> {
+            int kept = 0;
+            for (int i = 0; i < n; i++) if (a[i] < 50) b[kept++] = a[i];
+            return kept;
+        },
+        (a, b, rows, n) -> {
+            int lower = 0;
+            for (int i = 0; i < n; i++) {
+                if (b[i] < 50) {
+                    int moved = a[lower];
+                    a[lower++] = b[i];
+                    b[i] = moved;
+                }
+            }
+            return lower;
+        },
+        (a, b, rows, n) -> {
+            int[] odd = rows[0];
+            for (int i = 0, j = 0, k = 0; i < n; i++) {
+                if ((b[i] & 1) == 0) a[j++] = i;
+                else odd[k++] = i;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int at = i * 7 % SIZE;
+                if (a[at] < 50 && rows[at][at] < 50) sum += Long.toString(sum).length();
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int at = i * 7 % SIZE;
+                if (a[at] >= 50) sum += b[at] * 3;
+                if (a[i] < 50) sum ^= rows[at][i];
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            int step = n == 2 ? -1 : n > SIZE ? Integer.MAX_VALUE : 1 + (b[0] & 1);
+            for (int i = 1; i <= n - 2; i += step) a[i + 1] += b[i - 1];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                switch (n == SIZE ? a[i] / 12 - 2 : a[i] << 25 ^ i - 3) {
+                    case -2, -1 -> sum += 3;
+                    case 0 -> sum *= 5;
+                    case 1, 4 -> sum ^= b[i];
+                    case 3 -> sum -= i;
+                    case 5, Integer.MAX_VALUE -> sum = ~sum;
+                    case Integer.MIN_VALUE -> sum++;
+                    default -> sum <<= 1;
+                }
+            }
+            return sum;
+        },
     };
 
     private static int[] numbers(Random random, int count) {

@@ -6,6 +6,7 @@ expect_status 0 java -Xbatch -XX:CompileThreshold=200 -XX:-TieredCompilation -XX
     '-XX:CompileCommand=compileonly,optimizer.Elements::lambda*' optimizer.Elements
 diff expected stdout || fail "compiled code differs from the interpreter"
 cat dump/*.txt >bodies
-for sign in 'GUARD .*\(OVERLAP\)' 'GUARD .*\(AHEAD\)' 'GUARD .*\(PREDICATE_ARM\)' 'cmov'; do
+for sign in 'GUARD .*\(OVERLAP\)' 'GUARD .*\(AHEAD\)' 'GUARD .*\(PREDICATE_ARM\)' 'GUARD .*\(EARLY\)' 'cmov' \
+    STORE_IF; do
     expect_line bodies "$sign"
 done
