@@ -7,7 +7,7 @@
 
 ref_t attribute_signature(struct thread *self, const struct klass *klass, const uint8_t *attributes)
 {
-    const uint8_t *index = attribute_since(VERSION_GENERICS, klass, attributes, "Signature").bytes;
+    const uint8_t *index = attribute_find(klass->pool, attributes, "Signature").bytes;
     if (!index)
         return 0;
     return string_intern_symbol(self, pool_utf8(klass->pool, read_u16(index)));
@@ -15,7 +15,7 @@ ref_t attribute_signature(struct thread *self, const struct klass *klass, const 
 
 ref_t attribute_annotations(struct thread *self, const struct klass *klass, const uint8_t *attributes, const char *name)
 {
-    struct attribute found = attribute_since(VERSION_GENERICS, klass, attributes, name);
+    struct attribute found = attribute_find(klass->pool, attributes, name);
     return found.bytes ? byte_array_new(self, found.bytes, found.size_bytes) : 0;
 }
 

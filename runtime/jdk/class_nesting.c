@@ -14,10 +14,7 @@ struct inner_class {
     uint16_t inner, outer, name, access;
 };
 
-static const uint8_t *inner_classes(const struct klass *klass)
-{
-    return class_attribute(VERSION_ANY, klass, "InnerClasses");
-}
+static const uint8_t *inner_classes(const struct klass *klass) { return class_attribute(klass, "InnerClasses"); }
 
 static struct inner_class inner_class_at(const uint8_t *table, size_t position)
 {
@@ -128,7 +125,7 @@ JNIEXPORT jobjectArray JVM_GetEnclosingMethodInfo(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
     const struct klass *klass = jni_class(mirror);
-    const uint8_t *attribute = class_attribute(VERSION_GENERICS, klass, "EnclosingMethod");
+    const uint8_t *attribute = class_attribute(klass, "EnclosingMethod");
     struct constant_pool *pool = klass->pool;
     const struct klass *outer = attribute ? resolve_class(self, pool, read_u16(attribute)) : NULL;
     handle_t info = handle_new(self, outer ? array_new(self, classes.object_array, 3) : 0);
@@ -177,7 +174,7 @@ JNIEXPORT jobjectArray JVM_GetNestMembers(JNIEnv *env, jclass mirror)
         return NULL;
     struct klass **members = NULL;
     arrput(members, host);
-    const uint8_t *list = class_attribute(VERSION_NESTS, host, "NestMembers");
+    const uint8_t *list = class_attribute(host, "NestMembers");
     for (unsigned i = 0; i < index_list_count(list) && !self->exception; i++) {
         struct klass *member = resolve_listed(self, host, index_list_at(list, i));
         if (member && class_nest_host(self, member) == host)
@@ -190,7 +187,7 @@ JNIEXPORT jobjectArray JVM_GetPermittedSubclasses(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
     const struct klass *klass = jni_class(mirror);
-    const uint8_t *list = class_attribute(VERSION_SEALED, klass, "PermittedSubclasses");
+    const uint8_t *list = class_attribute(klass, "PermittedSubclasses");
     if (!list)
         return NULL;
     struct klass **permitted = NULL;

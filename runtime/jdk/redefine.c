@@ -4,11 +4,11 @@
 #include "jit/jit.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
-#include "runtime/jdk/class_attribute.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/members.h"
 #include "runtime/link/throw.h"
 #include "runtime/link/verify.h"
+#include "runtime/model/class_file.h"
 #include "runtime/model/intrinsics.h"
 #include "runtime/model/safepoint.h"
 #include "runtime/model/well_known.h"
@@ -74,7 +74,7 @@ static low_t *read_components(const struct klass *klass, const uint8_t *attribut
 
 static low_t *attribute_names(const struct klass *klass, const char *name, name_reader read)
 {
-    const uint8_t *attribute = attribute_find(klass->pool, klass->attributes, name).bytes;
+    const uint8_t *attribute = class_attribute(klass, name);
     low_t *names = NULL;
     if (!attribute)
         return NULL;

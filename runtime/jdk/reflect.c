@@ -214,8 +214,7 @@ JNIEXPORT jobjectArray JVM_GetMethodParameters(JNIEnv *env, jobject executable)
 
 bool class_is_record(const struct klass *klass)
 {
-    return klass->super == classes.Record && (klass->access & ACC_FINAL) &&
-           class_attribute(VERSION_RECORDS, klass, "Record");
+    return klass->super == classes.Record && (klass->access & ACC_FINAL) && class_attribute(klass, "Record");
 }
 
 static ref_t component_accessor(struct thread *self, const struct klass *record, const struct symbol *name,
@@ -246,7 +245,7 @@ JNIEXPORT jobjectArray JVM_GetRecordComponents(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
     const struct klass *record = jni_class(mirror);
-    const uint8_t *table = class_attribute(VERSION_RECORDS, record, "Record");
+    const uint8_t *table = class_attribute(record, "Record");
     struct klass *type = table ? JDK_CLASS(self, "java/lang/reflect/RecordComponent") : NULL;
     if (!type)
         return NULL;

@@ -97,7 +97,7 @@ jvmtiError tool_get_class_signature(UNUSED jvmtiEnv *env, jclass mirror, char **
         return JVMTI_ERROR_INVALID_CLASS;
     if (signature)
         *signature = class_signature(klass);
-    const uint8_t *attribute = attribute_find(klass->pool, klass->attributes, "Signature").bytes;
+    const uint8_t *attribute = class_attribute(klass, "Signature");
     if (generic)
         *generic = attribute ? checked_format("%s", pool_utf8(klass->pool, read_u16(attribute))->text) : NULL;
     return JVMTI_ERROR_NONE;

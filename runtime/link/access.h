@@ -27,5 +27,6 @@ char *describe_nest_failure(struct thread *self, struct klass *klass);
 bool member_can_access(struct thread *self, struct klass *from, const struct klass *named, struct klass *holder,
                        unsigned access);
 
-/* Whether a counted list of Class entries, as in NestMembers or PermittedSubclasses, has this name. */
+/* Whether a counted list of Class entries, as in NestMembers or PermittedSubclasses, has this name. The list may be
+ * NULL. */
 bool class_list_names(const struct constant_pool *pool, const uint8_t *list, const struct symbol *name);

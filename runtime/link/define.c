@@ -85,14 +85,13 @@ static bool parse(struct thread *self, const struct class_definition *definition
 
 static bool sealing_permits(const struct klass *super, const struct klass *klass)
 {
-    enum { SEALED_CLASSES_VERSION = 61 };
-    struct attribute permitted = attribute_find(super->pool, super->attributes, "PermittedSubclasses");
-    if (!permitted.bytes || super->major_version < SEALED_CLASSES_VERSION)
+    const uint8_t *permitted = class_attribute(super, "PermittedSubclasses");
+    if (!permitted)
         return true;
     if (class_module(super) != class_module(klass) ||
         (!(klass->access & ACC_PUBLIC) && super->package != klass->package))
         return false;
-    return !klass->hidden && class_list_names(super->pool, permitted.bytes, klass->name);
+    return !klass->hidden && class_list_names(super->pool, permitted, klass->name);
 }
 
 static bool check_supertype(struct thread *self, const struct klass *klass, const struct klass *super,

@@ -7,18 +7,15 @@
 
 bool class_list_names(const struct constant_pool *pool, const uint8_t *list, const struct symbol *name)
 {
-    for (size_t i = 0; i < read_u16(list); i++)
-        if (pool_text(pool, read_u16(list + 2 + 2 * i)) == name)
+    for (size_t i = 0; i < index_list_count(list); i++)
+        if (pool_text(pool, index_list_at(list, i)) == name)
             return true;
     return false;
 }
 
 static const uint8_t *nest_attribute(const struct klass *klass, const char *name)
 {
-    enum { NESTS_VERSION = 55 };
-    return klass->major_version >= NESTS_VERSION && !klass->hidden
-               ? attribute_find(klass->pool, klass->attributes, name).bytes
-               : NULL;
+    return klass->hidden ? NULL : class_attribute(klass, name);
 }
 
 /* NULL if the host accepts the class. */
@@ -28,8 +25,7 @@ static const char *nest_refusal(const struct klass *host, const struct klass *kl
         return "host is not an instance class";
     if (host->package != klass->package)
         return "types are in different packages";
-    const uint8_t *members = nest_attribute(host, "NestMembers");
-    return members && class_list_names(host->pool, members, klass->name)
+    return class_list_names(host->pool, nest_attribute(host, "NestMembers"), klass->name)
                ? NULL
                : "current type is not listed as a nest member";
 }

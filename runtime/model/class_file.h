@@ -52,6 +52,16 @@ struct attribute {
  * attributes_count, or is NULL. All but annotations and stack maps have been checked, if they belong where they are. */
 struct attribute attribute_find(const struct constant_pool *pool, const uint8_t *attributes, const char *name);
 
+/* The content of one of the class's own attributes, or NULL. */
+static inline const uint8_t *class_attribute(const struct klass *klass, const char *name)
+{
+    return attribute_find(klass->pool, klass->attributes, name).bytes;
+}
+
+/* For an attribute, or NULL, that is a count followed by pool indexes. */
+static inline unsigned index_list_count(const uint8_t *list) { return list ? read_u16(list) : 0; }
+static inline unsigned index_list_at(const uint8_t *list, size_t position) { return read_u16(list + 2 + 2 * position); }
+
 /* Just past the last attribute. */
 static inline const uint8_t *attributes_end(const uint8_t *attributes)
 {
