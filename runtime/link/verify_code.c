@@ -311,12 +311,8 @@ static COLD _Noreturn void fail_protected_access(struct verifier *verifier)
 
 static bool declares_field(const struct verifier *verifier, unsigned index)
 {
-    const struct klass *klass = verifier->klass;
-    for (unsigned i = 0; i < klass->field_count; i++)
-        if (klass->fields[i].name == pool_member_name(verifier->pool, index) &&
-            klass->fields[i].descriptor == pool_member_descriptor(verifier->pool, index))
-            return true;
-    return false;
+    const struct constant_pool *pool = verifier->pool;
+    return class_declared_field(verifier->klass, pool_member_name(pool, index), pool_member_descriptor(pool, index));
 }
 
 /* A constructor may set its class's own fields before it calls super(). */
