@@ -4,6 +4,7 @@ import java.lang.invoke.LambdaMetafactory;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.reflect.Proxy;
 import java.util.function.IntUnaryOperator;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
@@ -44,12 +45,15 @@ final class Classes {
             Probe.time("define-" + methods, () -> new Loader().define(file));
             Probe.time("define-and-call-" + methods,
                     () -> new Loader().define(file).getMethod("m0", int.class).invoke(null, 1));
+            Probe.time("define-and-list-" + methods, () -> new Loader().define(file).getDeclaredMethods().length);
             Probe.time("define-hidden-" + methods, () -> lookup.defineHiddenClass(file, true).lookupClass().isHidden());
         }
         MethodType type = MethodType.methodType(int.class, int.class);
         MethodHandle abs = lookup.findStatic(Math.class, "abs", type);
         Probe.time("make-lambda", () -> ((IntUnaryOperator) LambdaMetafactory.metafactory(lookup, "applyAsInt",
                 MethodType.methodType(IntUnaryOperator.class), type, abs, type).getTarget().invoke()).applyAsInt(-1));
+        Probe.time("make-proxy", () -> Proxy.newProxyInstance(new Loader(), new Class<?>[] {CharSequence.class},
+                (self, method, arguments) -> "proxy").toString());
         Probe.time("absent-class", () -> Class.forName(Object.class.getModule(), "java.lang.Absent"));
         Probe.time("resource", () -> Object.class.getResourceAsStream("Object.class").readAllBytes().length);
         Probe.time("intern-old", () -> new String("main").intern());

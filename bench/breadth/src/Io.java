@@ -2,6 +2,7 @@ import java.io.File;
 import java.io.FileInputStream;
 import java.io.FileOutputStream;
 import java.io.IOException;
+import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -12,6 +13,9 @@ import java.nio.channels.Selector;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
+import java.util.zip.ZipOutputStream;
 
 final class Io {
     private static void useFile(int size) throws Throwable {
@@ -23,7 +27,18 @@ final class Io {
                 return size;
             });
             Probe.time("channel-read-" + size, () -> channel.read(ByteBuffer.wrap(bytes), 0));
+            Probe.time("map-" + size, () -> channel.map(FileChannel.MapMode.READ_ONLY, 0, size).get(size - 1));
+            Probe.time("transfer-" + size, () -> channel.transferTo(0, size, out.getChannel()));
         }
+        try (ZipOutputStream zip = new ZipOutputStream(new FileOutputStream("data.zip"))) {
+            zip.putNextEntry(new ZipEntry("data"));
+            zip.write(bytes);
+        }
+        Probe.time("unzip-" + size, () -> {
+            try (ZipFile zip = new ZipFile("data.zip")) {
+                return zip.getInputStream(zip.getEntry("data")).readAllBytes().length;
+            }
+        });
         Probe.time("open-and-read-" + size, () -> {
             try (FileInputStream in = new FileInputStream("data")) {
                 return in.read(bytes);
@@ -68,13 +83,19 @@ final class Io {
             });
             Probe.time("select", () -> selector.wakeup().select());
         }
-        for (int i = 0; i < 500; i++) Files.createFile(Path.of("file" + i));
+        for (int i = 0; i < 500; i++) Files.write(Path.of("file" + i), new byte[0]);
         Probe.time("file-status", () -> new File("data").length() + Files.size(Path.of("data")));
         Probe.time("walk-500", () -> {
             try (Stream<Path> paths = Files.walk(Path.of("."))) {
                 return paths.count();
             }
         });
+        try (PrintStream log = new PrintStream("/dev/null")) {
+            Probe.time("print-line", () -> {
+                log.println("a line of a log");
+                return log.checkError();
+            });
+        }
         Probe.time("allocate-direct", () -> ByteBuffer.allocateDirect(256).capacity());
     }
 }

@@ -3,10 +3,17 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.IntStream;
 
 final class Launcher {
     public static final class Quiet {
         public static void main(String[] args) {}
+    }
+
+    public static final class Busy {
+        public static void main(String[] args) {
+            System.out.println(IntStream.range(0, 300_000).mapToObj(Integer::toHexString).sorted().distinct().count());
+        }
     }
 
     private static int run(String... command) throws Exception {
@@ -27,5 +34,7 @@ final class Launcher {
         Probe.time("javaagent", () -> run(java, "-javaagent:" + jar, "-jar", jar));
         // HotSpot ignores the option, so this shows what the report costs.
         Probe.time("report", () -> run(java, "-XX:+IgnoreUnrecognizedVMOptions", "-XX:HtmlReport=run.html", "-jar", jar));
+        Probe.time("report-busy",
+                () -> run(java, "-XX:+IgnoreUnrecognizedVMOptions", "-XX:HtmlReport=run.html", "-cp", jar, "Launcher$Busy"));
     }
 }

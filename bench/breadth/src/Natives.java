@@ -1,4 +1,5 @@
 import java.nio.ByteBuffer;
+import java.util.Collections;
 
 final class Natives {
     private static final int TURNS = 1000;
@@ -10,6 +11,8 @@ final class Natives {
 
     static native int add(int one, int other);
     native double mix(int a, long b, double c, Object d, float e, int f, byte[] g, int h);
+    synchronized native int locked(int value);
+    static native Object same(Object object);
     static native int callStatic(int turns);
     native int callVirtual(int turns);
     native int bumpField(int turns);
@@ -22,6 +25,8 @@ final class Natives {
     static native int readBuffer(ByteBuffer buffer);
     static native String copyString(String text);
     static native void fail();
+    static native int countElements(Object[] array);
+    static native int attachAndCall(int turns);
 
     public static void main(String[] args) throws Throwable {
         System.loadLibrary("natives");
@@ -36,6 +41,9 @@ final class Natives {
             for (int i = 0; i < TURNS; i++) sum += natives.mix(i, 2, 3, natives, 4, 5, null, 6);
             return sum;
         });
+        Probe.time("down-call-synchronized", () -> natives.locked(1));
+        Probe.time("down-call-object", () -> same(natives));
+        Probe.time("attach", 100, () -> attachAndCall(100));
         Probe.time("up-call-static", TURNS, () -> callStatic(TURNS));
         Probe.time("up-call-virtual", TURNS, () -> natives.callVirtual(TURNS));
         Probe.time("field", TURNS, () -> natives.bumpField(TURNS));
@@ -59,6 +67,8 @@ final class Natives {
             byte[] array = new byte[size];
             String text = "x".repeat(size), wide = "\u0436".repeat(size);
             Probe.time("array-elements-" + size, () -> readElements(array));
+            Object[] objects = Collections.nCopies(size, text).toArray();
+            Probe.time("object-array-" + size, () -> countElements(objects));
             Probe.time("string-" + size, () -> copyString(text).length());
             Probe.time("wide-string-" + size, () -> copyString(wide).length());
         }

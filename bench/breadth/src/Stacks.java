@@ -12,6 +12,14 @@ final class Stacks {
         }
     }
 
+    private static synchronized Object wrapped(int depth) {
+        try {
+            return depth == 0 ? Integer.parseInt("x") : wrapped(depth - 1);
+        } catch (RuntimeException e) {
+            throw new IllegalStateException("wrapped", e);
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         StackWalker walker = StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
         for (int depth : new int[] {5, 500}) {
@@ -31,6 +39,14 @@ final class Stacks {
         });
         Probe.time("parse-failure", () -> caught(0, () -> Integer.parseInt("x")));
         Probe.time("null-pointer", () -> caught(0, () -> READY.getCause().hashCode()));
+        Probe.time("null-message", () -> {
+            try {
+                return READY.getCause().hashCode();
+            } catch (NullPointerException e) {
+                return e.getMessage() == null || e.getMessage().length() > 0;
+            }
+        });
+        Probe.time("wrap-and-rethrow-20", () -> caught(0, () -> wrapped(20)));
         Probe.time("stack-overflow", () -> caught(Integer.MAX_VALUE, null));
     }
 }

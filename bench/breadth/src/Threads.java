@@ -6,6 +6,7 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
 
 final class Threads {
     private static List<Thread> start(int count, CountDownLatch release) {
@@ -48,6 +49,28 @@ final class Threads {
         finish(threads, release);
     }
 
+    private static Object holding(int count, Probe.Operation operation) throws Throwable {
+        synchronized (Probe.sink = new Object()) {
+            return count == 0 ? operation.run() : holding(count - 1, operation);
+        }
+    }
+
+    private static void askAboutLocks(int count) throws Throwable {
+        Object held = new Object(), free = new Object();
+        synchronized (held) {
+            holding(count, () -> {
+                Probe.time("holds-lock-" + count, () -> Thread.holdsLock(held) && !Thread.holdsLock(free));
+                Probe.time("lock-again-" + count, () -> {
+                    synchronized (held) {
+                        held.notify();
+                        return count;
+                    }
+                });
+                return null;
+            });
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         ExecutorService pool = Executors.newSingleThreadExecutor();
         Callable<Integer> task = () -> 1;
@@ -57,6 +80,13 @@ final class Threads {
             Thread.currentThread().interrupt();
             return Thread.interrupted();
         });
+        Probe.time("park-with-permit", () -> {
+            LockSupport.unpark(Thread.currentThread());
+            LockSupport.park();
+            return Thread.currentThread().isAlive();
+        });
+        askAboutLocks(1);
+        askAboutLocks(1000);
         for (int count : new int[] {1, 200}) {
             Probe.time("start-and-join-" + count, count, () -> {
                 CountDownLatch release = new CountDownLatch(1);

@@ -1,4 +1,5 @@
 #include <jni.h>
+#include <pthread.h>
 
 #define NATIVE(result, name, ...)                                                                                   \
     JNIEXPORT result Java_Natives_##name(__attribute__((unused)) JNIEnv *env, __attribute__((unused)) jobject self, \
@@ -10,6 +11,9 @@ NATIVE(jdouble, mix, jint a, jlong b, jdouble c, jobject d, jfloat e, jint f, jb
 {
     return a + (double)b + c + !d + e + f + !g + h;
 }
+
+NATIVE(jint, locked, jint value) { return value; }
+NATIVE(jobject, same, jobject object) { return object; }
 
 NATIVE(jint, callStatic, jint turns)
 {
@@ -92,3 +96,46 @@ NATIVE(jstring, copyString, jstring text)
 }
 
 NATIVE(void, fail) { (*env)->ThrowNew(env, (*env)->FindClass(env, "java/lang/IllegalStateException"), "from C"); }
+
+NATIVE(jint, countElements, jobjectArray array)
+{
+    jint count = 0;
+    for (jint i = (*env)->GetArrayLength(env, array); i-- > 0;) {
+        jobject element = (*env)->GetObjectArrayElement(env, array, i);
+        count += element != 0;
+        (*env)->DeleteLocalRef(env, element);
+    }
+    return count;
+}
+
+struct visits {
+    JavaVM *vm;
+    jclass host;
+    jint turns, sum;
+};
+
+static void *visit(void *argument)
+{
+    struct visits *visits = argument;
+    for (jint i = 0; i < visits->turns; i++) {
+        JNIEnv *env;
+        (*visits->vm)->AttachCurrentThread(visits->vm, (void **)&env, 0);
+        visits->sum += Java_Natives_callStatic(env, visits->host, 2);
+        (*visits->vm)->DetachCurrentThread(visits->vm);
+    }
+    return 0;
+}
+
+NATIVE(jint, attachAndCall, jint turns)
+{
+    struct visits visits = {.host = (*env)->NewGlobalRef(env, self), .turns = turns};
+    (*env)->GetJavaVM(env, &visits.vm);
+    pthread_t thread;
+    pthread_create(&thread, 0, visit, &visits);
+    pthread_join(thread, 0);
+    (*env)->DeleteGlobalRef(env, visits.host);
+    return visits.sum;
+}
+
+JNIEXPORT double weigh(int count, double weight) { return count * weight; }
+JNIEXPORT int apply(int (*function)(int), int value) { return function(value); }
