@@ -198,6 +198,7 @@ enum routine {
     ROUTINE_MONITOR_EXIT,    /* (object) */
     ROUTINE_ATTEND,          /* (): on coming back from native code, if attention is wanted */
     ROUTINE_MOVE,            /* memmove */
+    ROUTINE_NATIVE_UNLOCK,   /* (object): leaves a native method's monitor, or throws if the C code has */
     ROUTINE_FMOD,
     ROUTINE_FMA,
     ROUTINE_FMAF,

@@ -88,7 +88,7 @@ enum job_effect {
     X(CALL_INTERFACE, JOB_COLLECTS | JOB_THROWS) /* receiver (not null), arguments; .index: the binding of the resolved method. \
                                                     Throws if the receiver does not implement its holder */ \
     X(CALL_DISPATCH, JOB_COLLECTS | JOB_THROWS)  /* resolved method, receiver (not null), arguments: likewise, for any method */ \
-    X(CALL_NATIVE, JOB_COLLECTS | JOB_THROWS)    /* JNI method (not synchronized), receiver or mirror, parameters; \
+    X(CALL_NATIVE, JOB_COLLECTS | JOB_THROWS)    /* JNI method, receiver or mirror, parameters; .number: 0 unless it is synchronized; \
                                                     .index: its argument_count; .detail: its result_type */ \
     X(CALL_LEAF, 0)                       /* arguments; .index: a PURE or LEAF enum intrinsic, which gets a null method */ \
     X(NEW, JOB_COLLECTS | JOB_THROWS)     /* class (initialised); .number: instance_bytes. Zeroed */ \

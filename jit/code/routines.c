@@ -43,6 +43,8 @@ static ref_t new_multi_array(struct klass *array_class, uint64_t dimensions, con
 
 static bool exit_monitor(uint64_t object) { return monitor_exit(current_thread, (ref_t)object); }
 
+static void unlock_native(uint64_t object) { monitor_exit_native(current_thread, (ref_t)object); }
+
 static bool attend(void) { return thread_attend(current_thread); }
 
 void routines_install(void)
@@ -54,6 +56,7 @@ void routines_install(void)
         [ROUTINE_MONITOR_EXIT] = exit_monitor,
         [ROUTINE_ATTEND] = attend,
         [ROUTINE_MOVE] = memmove,
+        [ROUTINE_NATIVE_UNLOCK] = unlock_native,
         [ROUTINE_FMOD] = fmod,
         [ROUTINE_FMA] = fma,
         [ROUTINE_FMAF] = fmaf,

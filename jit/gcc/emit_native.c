@@ -1,5 +1,6 @@
 /* A call of a JNI function in line. It does what native_call() does when the method is bound, the thread's attention is
- * not wanted and the handles fit, and leaves every other case to the method's entry. */
+ * not wanted, the handles fit and any monitor is to be had at once, and leaves every other case to the method's entry.
+ */
 #include "jit/gcc/emit.h"
 
 #include "runtime/model/entry.h"
@@ -30,9 +31,12 @@ static rvalue handle_at(struct emitter *e, rvalue handles, unsigned index)
 
 static lvalue handle_content(struct emitter *e, rvalue handle) { return field_at(e, handle, 0, U32, ALIAS_THREAD); }
 
-static unsigned count_references(const struct emitter *e, const struct job_instruction *call)
+static bool is_synchronized(const struct job_instruction *call) { return call->number; }
+
+/* A lock has a handle of its own, the first, since the native code may delete the one that it is given. */
+static unsigned count_handles(const struct emitter *e, const struct job_instruction *call)
 {
-    unsigned count = 0;
+    unsigned count = is_synchronized(call);
     for (uint32_t i = 1; i < call->operand_count; i++)
         count += operand_of(e, call, i)->type == JOB_REF;
     return count;
@@ -43,7 +47,7 @@ static void convert_arguments(struct emitter *e, const struct job_instruction *c
                               rvalue handles, rvalue *arguments)
 {
     arguments[0] = read_of(e->module->thread);
-    for (uint32_t i = 1, taken = 0; i < call->operand_count; i++) {
+    for (uint32_t i = 1, taken = is_synchronized(call); i < call->operand_count; i++) {
         enum job_type type = operand_of(e, call, i)->type;
         if (type != JOB_REF) {
             arguments[i] = from_bits(e, type, words[i]);
@@ -69,6 +73,13 @@ static rvalue call_safely(struct emitter *e, const struct job_instruction *call,
     call_routine(e, ROUTINE_ATTEND, I32, 0, NULL);
     end_if(e, after);
     return result;
+}
+
+static void unlock(struct emitter *e, rvalue object)
+{
+    gcc_jit_block *after = begin_if(e, is_zero(e, try_monitor(e, false, object)), NEVER);
+    call_routine(e, ROUTINE_NATIVE_UNLOCK, I32, 1, &object);
+    end_if(e, after);
 }
 
 /* A function that has thrown may return anything. */
@@ -127,18 +138,24 @@ rvalue call_native(struct emitter *e, const struct job_instruction *call, const 
     lvalue bits = new_local(e, bits_scalar(call->type));
     gcc_jit_block *unusual = new_block(e), *after = new_block(e);
     rvalue function = bound_function(e, words[0]), handles = hold(e, read_of(THREAD_FIELD(e, handle_top, U64)));
-    rvalue handles_end = hold(e, handle_at(e, handles, count_references(e, call)));
+    rvalue handles_end = hold(e, handle_at(e, handles, count_handles(e, call)));
     continue_if(e, is_nonzero(e, function), unusual);
     continue_if(e, compare(e, GCC_JIT_COMPARISON_LE, handles_end, read_of(THREAD_FIELD(e, handle_end, U64))), unusual);
     continue_if(e, is_zero(e, read_of(THREAD_FIELD(e, poll, U32))), unusual);
+    if (is_synchronized(call)) {
+        continue_if(e, is_nonzero(e, try_monitor(e, true, words[1])), unusual);
+        assign(e, handle_content(e, handles), cast(e, U32, words[1]));
+    }
 
     rvalue arguments[call->operand_count], outer_floor = hold(e, read_of(THREAD_FIELD(e, locals.floor, U64)));
     convert_arguments(e, call, words, handles, arguments);
     assign(e, THREAD_FIELD(e, handle_top, U64), handles_end);
     assign(e, THREAD_FIELD(e, locals.floor, U64), handles_end);
     push_native_frame(e, words[0]);
-    rvalue result = convert_result(e, (char)call->detail, call_safely(e, call, function, arguments));
-    assign(e, bits, to_bits(e, call->type, result));
+    rvalue result = call_safely(e, call, function, arguments);
+    if (is_synchronized(call))
+        unlock(e, hold(e, cast(e, U64, read_of(handle_content(e, handles)))));
+    assign(e, bits, to_bits(e, call->type, convert_result(e, (char)call->detail, result)));
     pop_native_frame(e);
     assign(e, THREAD_FIELD(e, locals.floor, U64), outer_floor);
     assign(e, THREAD_FIELD(e, handle_top, U64), handles);

@@ -41,9 +41,8 @@ static struct node *add_call(struct builder *builder, const struct call *call, s
 /* Whether to spend the code for calling a JNI function here, and not through the method's entry. */
 static bool calls_jni_in_line(const struct builder *builder, const struct method *method)
 {
-    return (method->access & (ACC_NATIVE | ACC_SYNCHRONIZED)) == ACC_NATIVE &&
-           intrinsic_effect(method->intrinsic) == INTRINSIC_HINT && builder->graph->tier == TIER_HOT &&
-           builder->graph->block->frequency >= MIN_JNI_FREQUENCY;
+    return method->access & ACC_NATIVE && intrinsic_effect(method->intrinsic) == INTRINSIC_HINT &&
+           builder->graph->tier == TIER_HOT && builder->graph->block->frequency >= MIN_JNI_FREQUENCY;
 }
 
 static struct node *add_jni_call(struct builder *builder, const struct call *call, struct method *method)
@@ -55,7 +54,10 @@ static struct node *add_jni_call(struct builder *builder, const struct call *cal
             graph_object(builder->graph, query_mirror(builder->query, query_holder(builder->query, method)));
         memcpy(jni.arguments + 1, call->arguments, call->count * sizeof(struct node *));
     }
-    struct node model = {.operation = JOB_CALL_NATIVE, .index = call->count, .detail = (uint8_t)method->result_type};
+    struct node model = {.operation = JOB_CALL_NATIVE,
+                         .index = call->count,
+                         .detail = (uint8_t)method->result_type,
+                         .number = method->access & ACC_SYNCHRONIZED};
     return add_call(builder, &jni, model, graph_method(builder->graph, method));
 }
 
@@ -233,9 +235,11 @@ static struct type_profile expected_receivers(struct builder *builder, struct no
         hint = hint->ref.hint;
     struct type_profile profile = history_types(builder->parse->code, builder->parse->bci);
     *complete = !profile.others && may_speculate(builder, EXIT_TYPE);
-    if (hint && profile.classes[1]) {
+    struct klass *klass = !hint                  ? probable_accessor(builder, receiver)
+                          : node_as_object(hint) ? object_class(node_as_object(hint))
+                                                 : hint->ref.klass;
+    if (klass && profile.classes[1]) {
         *complete = false;
-        struct klass *klass = node_as_object(hint) ? object_class(node_as_object(hint)) : hint->ref.klass;
         return (struct type_profile){.classes = {klass}, .counts = {99}, .others = 1};
     }
     return profile;

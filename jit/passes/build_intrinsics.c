@@ -39,7 +39,8 @@ static uint32_t call_flags(enum intrinsic intrinsic)
     case INTRINSIC_arrays_mismatch:
     case INTRINSIC_arrays_hashByte ... INTRINSIC_arrays_hashInt:
     case INTRINSIC_arrays_copyOfByte ... INTRINSIC_arrays_copyOfReferenceRange:
-    case INTRINSIC_class_isArray ... INTRINSIC_class_getModifiers:
+    case INTRINSIC_class_isHidden:
+    case INTRINSIC_instrumentation_getObjectSize:
     case INTRINSIC_object_hashCode:
     case INTRINSIC_system_identityHashCode:
     case INTRINSIC_reflection_getClassAccessFlags: return NODE_NO_WRITES;
@@ -123,37 +124,6 @@ static struct node *build_array_clone(struct builder *builder, const struct call
     return copy;
 }
 
-static struct node *class_in(struct builder *builder, struct node *mirror)
-{
-    return graph_load_immutable(builder->graph, JOB_I32, mirror, offsets.Class_klass);
-}
-
-static struct klass *constant_class_in(struct builder *builder, struct node *mirror)
-{
-    struct node *origin = node_origin(mirror);
-    return node_as_object(origin) ? query_mirrored(builder->query, node_as_object(origin)) : NULL;
-}
-
-static struct node *mirror_of(struct builder *builder, struct node *klass)
-{
-    struct ref_type type = {.klass = query_well_known(builder->query, &classes.Class), .exact = true, .non_null = true};
-    return ADD_NODE(builder->graph, IR_MIRROR_OF, JOB_REF, INPUTS(klass), .ref = type);
-}
-
-static struct node *ask_constant_class(struct builder *builder, enum intrinsic intrinsic, struct node *mirror)
-{
-    struct graph *graph = builder->graph;
-    const struct klass *klass = constant_class_in(builder, mirror);
-    if (!klass)
-        return NULL;
-    switch (intrinsic) {
-    case INTRINSIC_class_isArray: return graph_int(graph, class_is_array(klass));
-    case INTRINSIC_class_isPrimitive: return graph_int(graph, class_is_primitive(klass));
-    case INTRINSIC_class_isInterface: return graph_int(graph, class_is_interface(klass));
-    default: return NULL;
-    }
-}
-
 static void build_identity_hash(struct builder *builder, const struct call *call, struct method *method)
 {
     struct graph *graph = builder->graph;
@@ -210,34 +180,6 @@ static struct node *build_char_access(struct builder *builder, struct node *byte
                  .guard = BUILD(builder, IR_ANCHOR, JOB_VOID));
 }
 
-/* The caller of the current method, if that is inlined, and is not a frame that reflection skips. */
-static struct node *known_caller(struct builder *builder)
-{
-    const struct parse *parse = builder->parse, *caller = parse->caller;
-    if (!caller || !(parse->code->method->traits & METHOD_CALLER_SENSITIVE) ||
-        caller->code->method->traits & (METHOD_LAMBDA_FORM | METHOD_CALLER_SENSITIVE))
-        return NULL;
-    struct klass *holder = query_holder(builder->query, caller->code->method);
-    if (holder->magic_accessor ||
-        strncmp(holder->name->text, "jdk/internal/reflect/", strlen("jdk/internal/reflect/")) == 0)
-        return NULL;
-    return graph_object(builder->graph, query_mirror(builder->query, holder));
-}
-
-static struct node *build_new_instance(struct builder *builder, struct node *mirror)
-{
-    struct klass *klass = constant_class_in(builder, mirror);
-    bool is_plain = klass && klass->kind == KIND_INSTANCE && !(klass->access & (ACC_ABSTRACT | ACC_INTERFACE));
-    return is_plain && query_initialized(builder->query, klass) ? build_new(builder, klass) : NULL;
-}
-
-static struct node *build_reflective_array(struct builder *builder, struct node *mirror, struct node *length)
-{
-    const struct klass *element = constant_class_in(builder, mirror);
-    struct klass *klass = element ? query_array(builder->query, element) : NULL;
-    return klass ? build_new_array(builder, klass, length) : NULL;
-}
-
 static struct node *load_current_thread(struct builder *builder)
 {
     struct node *thread = BUILD(builder, JOB_THREAD, JOB_LONG);
@@ -252,20 +194,7 @@ static struct node *expand(struct builder *builder, const struct call *call, str
     struct graph *graph = builder->graph;
     struct node **arguments = call->arguments;
     switch (method->intrinsic) {
-    case INTRINSIC_object_getClass: return mirror_of(builder, build_class_of(builder, arguments[0]));
     case INTRINSIC_thread_currentThread: return load_current_thread(builder);
-    case INTRINSIC_class_isAssignableFrom:
-        return build_is_subtype(builder, class_in(builder, build_null_check(builder, arguments[1])),
-                                class_in(builder, arguments[0]));
-    case INTRINSIC_class_isArray:
-    case INTRINSIC_class_isPrimitive:
-    case INTRINSIC_class_isInterface: return ask_constant_class(builder, method->intrinsic, arguments[0]);
-    case INTRINSIC_array_newArray: return build_reflective_array(builder, arguments[0], arguments[1]);
-    case INTRINSIC_array_getLength:
-        return node_element_type(graph, arguments[0]) ? build_length(builder, build_null_check(builder, arguments[0]))
-                                                      : NULL;
-    case INTRINSIC_unsafe_allocateInstance: return build_new_instance(builder, arguments[1]);
-    case INTRINSIC_reflection_getCallerClass: return known_caller(builder);
     case INTRINSIC_reference_refersTo: {
         struct node *referent = BUILD(builder, JOB_LOAD, JOB_REF, INPUTS(arguments[0], NULL), .detail = JOB_REF32,
                                       .number = offsets.Reference_referent);
@@ -296,10 +225,8 @@ static struct node *expand(struct builder *builder, const struct call *call, str
 
 bool build_intrinsic(struct builder *builder, const struct call *call, struct method *method)
 {
-    if (method->intrinsic == INTRINSIC_class_isInstance) {
-        build_instance_test(builder, call->arguments[1], class_in(builder, call->arguments[0]), call->results);
+    if (build_reflection_intrinsic(builder, call, method))
         return true;
-    }
     if (method->intrinsic == INTRINSIC_object_hashCode || method->intrinsic == INTRINSIC_system_identityHashCode) {
         build_identity_hash(builder, call, method);
         return true;

@@ -234,10 +234,14 @@ struct inlining inlining_choose(struct builder *builder, const struct call *call
 bool inlining_allows_copy(const struct builder *builder, double frequency);
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome);
 
-/* build_intrinsics.c and build_unsafe.c. If they return true, they have finished the call. */
+/* build_intrinsics.c, build_reflection.c and build_unsafe.c. If they return true, they have finished the call. */
 
 bool build_intrinsic(struct builder *builder, const struct call *call, struct method *method);
+bool build_reflection_intrinsic(struct builder *builder, const struct call *call, struct method *method);
 bool build_unsafe_intrinsic(struct builder *builder, const struct call *call, const struct method *method);
+
+/* The class of the accessor that a constant Method, Constructor or Field has now, if the receiver is that; or NULL. */
+struct klass *probable_accessor(const struct builder *builder, struct node *receiver);
 
 /* build_math.c. The last two return NULL if the method is to be inlined after all. */
 

@@ -35,16 +35,28 @@ static const struct klass *find_caller(struct stack_walk *walk)
     return NULL;
 }
 
+/* The innermost activation is that of getCallerClass. */
+static ref_t caller_class(struct thread *self)
+{
+    struct stack_walk walk = stack_walk_start(self);
+    if (!stack_walk_next(&walk) || !stack_walk_next(&walk))
+        return 0;
+    if (!(walk.at.method->traits & METHOD_CALLER_SENSITIVE))
+        return throw_new(self, EXC_INTERNAL, "CallerSensitive annotation expected at frame 1");
+    const struct klass *caller = find_caller(&walk);
+    return caller ? caller->mirror : 0;
+}
+
 JNIEXPORT jclass JVM_GetCallerClass(JNIEnv *env)
 {
     VM_ENTRY(env);
-    struct stack_walk walk = stack_walk_start(self);
-    if (!stack_walk_next(&walk) || !stack_walk_next(&walk))
-        return NULL;
-    if (walk.at.method->traits & METHOD_CALLER_SENSITIVE)
-        return jni_mirror(self, find_caller(&walk));
-    throw_new(self, EXC_INTERNAL, "CallerSensitive annotation expected at frame 1");
-    return NULL;
+    return jni_local(self, caller_class(self));
+}
+
+INTRINSIC(ref_t, reflection_getCallerClass)
+{
+    INTRINSIC_FRAME(method);
+    return caller_class(current_thread);
 }
 
 JNIEXPORT jobjectArray JVM_GetClassContext(JNIEnv *env)

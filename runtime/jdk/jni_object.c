@@ -115,13 +115,8 @@ static jint enter_monitor(JNIEnv *env, jobject object)
 static jint exit_monitor(JNIEnv *env, jobject object)
 {
     VM_ENTRY(env);
-    if (!jni_ref(object))
-        throw_null_pointer(self);
-    else if (!monitor_exit(self, jni_ref(object)))
-        throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
-    else
-        return JNI_OK;
-    return JNI_ERR;
+    bool left = jni_ref(object) ? monitor_exit_native(self, jni_ref(object)) : throw_null_pointer(self);
+    return left ? JNI_OK : JNI_ERR;
 }
 
 static jobject new_direct_buffer(JNIEnv *env, void *address, jlong capacity)

@@ -90,10 +90,21 @@ JNIEXPORT void JVM_Interrupt(JNIEnv *env, jobject object)
         thread_wake_for_interrupt(thread);
 }
 
+static bool holds_lock(struct thread *self, ref_t object)
+{
+    return object ? monitor_is_held(self, object) : throw_null_pointer(self);
+}
+
 JNIEXPORT jboolean JVM_HoldsLock(JNIEnv *env, UNUSED jclass ignored, jobject object)
 {
     VM_ENTRY(env);
-    return jni_ref(object) ? monitor_is_held(self, jni_ref(object)) : throw_null_pointer(self);
+    return holds_lock(self, jni_ref(object));
+}
+
+INTRINSIC(int32_t, thread_holdsLock, ref_t object)
+{
+    INTRINSIC_FRAME(method);
+    return holds_lock(current_thread, object);
 }
 
 JNIEXPORT jobjectArray JVM_GetAllThreads(JNIEnv *env, UNUSED jclass ignored)

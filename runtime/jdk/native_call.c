@@ -2,7 +2,6 @@
  * Hot code does the usual case in line, in jit/gcc/emit_native.c. */
 #include "runtime/jdk/jni_functions.h"
 #include "runtime/jdk/native_binding.h"
-#include "runtime/link/throw.h"
 #include "runtime/model/frame.h"
 #include "runtime/thread/attention.h"
 #include "runtime/thread/monitor.h"
@@ -106,8 +105,8 @@ static NOINLINE uint64_t call_in_general(struct thread *self, struct method *met
         result = binding->cif ? call_through_ffi(function, binding->cif, arguments)
                               : call_directly(function, arguments, method->result_type);
         thread_leave_safe(self);
-        if ((method->access & ACC_SYNCHRONIZED) && !monitor_exit(self, *lock))
-            throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+        if (method->access & ACC_SYNCHRONIZED)
+            monitor_exit_native(self, *lock);
     }
     return end(self, &call, method->result_type, result);
 }

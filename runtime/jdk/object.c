@@ -33,6 +33,12 @@ INTRINSIC(union value, float_fromBits, union value value) { return value; }
 INTRINSIC(union value, double_toRawBits, union value value) { return value; }
 INTRINSIC(union value, double_fromBits, union value value) { return value; }
 
+/* Its one caller has checked for null. */
+INTRINSIC(int64_t, instrumentation_getObjectSize, UNUSED ref_t instrumentation, UNUSED int64_t agent, ref_t object)
+{
+    return (int64_t)object_size_bytes(object, object_class(object));
+}
+
 static void copy_body(ref_t copy, ref_t original, size_t size_bytes)
 {
     memcpy(ref_address(copy) + OBJECT_FIELDS_OFFSET, ref_address(original) + OBJECT_FIELDS_OFFSET,

@@ -55,6 +55,8 @@ enum { INTRINSIC_DECLINED = INT32_MIN };
     X(system_nanoTime, "java/lang/System", "nanoTime", "()J", LEAF) \
     X(system_currentTimeMillis, "java/lang/System", "currentTimeMillis", "()J", LEAF) \
     X(thread_currentThread, "java/lang/Thread", "currentThread", "()Ljava/lang/Thread;", LEAF) \
+    X(thread_holdsLock, "java/lang/Thread", "holdsLock", "(" OBJECT_TYPE ")Z", CALL) \
+    X(instrumentation_getObjectSize, "sun/instrument/InstrumentationImpl", "getObjectSize0", "(J" OBJECT_TYPE ")J", LEAF) \
     X(class_isInstance, "java/lang/Class", "isInstance", "(" OBJECT_TYPE ")Z", LEAF) \
     X(class_isAssignableFrom, "java/lang/Class", "isAssignableFrom", "(Ljava/lang/Class;)Z", CALL) \
     X(class_isArray, "java/lang/Class", "isArray", "()Z", LEAF) \
@@ -65,11 +67,11 @@ enum { INTRINSIC_DECLINED = INT32_MIN };
     X(class_getModifiers, "java/lang/Class", "getModifiers", "()I", LEAF) \
     X(array_newArray, "java/lang/reflect/Array", "newArray", "(Ljava/lang/Class;I)" OBJECT_TYPE, CALL) \
     X(array_getLength, "java/lang/reflect/Array", "getLength", "(" OBJECT_TYPE ")I", CALL) \
-    X(reflection_getCallerClass, "jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", HINT) \
+    X(reflection_getCallerClass, "jdk/internal/reflect/Reflection", "getCallerClass", "()Ljava/lang/Class;", CALL) \
     X(reflection_getClassAccessFlags, "jdk/internal/reflect/Reflection", "getClassAccessFlags", "(Ljava/lang/Class;)I", LEAF) \
     X(access_executePrivileged, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
     X(access_executePrivilegedThrowing, "java/security/AccessController", "executePrivileged", "(Ljava/security/PrivilegedExceptionAction;" PRIVILEGE_TYPES ")" OBJECT_TYPE, CALL) \
-    X(nativeHandle_make, "java/lang/invoke/NativeMethodHandle", "make", "(Ljdk/internal/invoke/NativeEntryPoint;Ljava/lang/invoke/MethodHandle;)Ljava/lang/invoke/MethodHandle;", LEAF) \
+    X(nativeHandle_make, "java/lang/invoke/NativeMethodHandle", "make", "(Ljdk/internal/invoke/NativeEntryPoint;Ljava/lang/invoke/MethodHandle;)Ljava/lang/invoke/MethodHandle;", CALL) \
     X(reference_get, "java/lang/ref/Reference", "get", "()" OBJECT_TYPE, HINT) \
     X(reference_refersTo, "java/lang/ref/Reference", "refersTo0", "(" OBJECT_TYPE ")Z", LEAF) \
     X(reference_reachabilityFence, "java/lang/ref/Reference", "reachabilityFence", "(" OBJECT_TYPE ")V", HINT) \

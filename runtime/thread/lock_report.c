@@ -20,7 +20,8 @@ ref_t thread_blocker(const struct thread *thread)
 
 struct thread *thread_monitor_holder(const struct thread *thread)
 {
-    return thread->blocking.monitor ? monitor_owner(thread->blocking.monitor) : NULL;
+    ref_t monitor = load_relaxed(&thread->blocking.monitor);
+    return monitor ? monitor_owner(monitor) : NULL;
 }
 
 ref_t synchronizer_owner(ref_t object)

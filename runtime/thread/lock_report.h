@@ -1,6 +1,7 @@
 /* runtime/thread/lock_report.h: who holds what and who waits for whom, for thread dumps and the management beans.
- * Only while the world is stopped, or about the caller itself. Nothing here collects. Arrays are stb_ds's, and the
- * caller frees them. */
+ * Only while the world is stopped, or about the caller itself; but a blocker and its owner may be asked for with just
+ * the list of threads locked, and may then be stale. Nothing here collects. Arrays are stb_ds's, and the caller frees
+ * them. */
 #pragma once
 
 #include "runtime/model/thread.h"

@@ -84,6 +84,18 @@ static struct lock_entry *find_entry(const struct thread *thread, ref_t object)
     return lock_bits(object) == LOCK_FREE ? NULL : lock_stack_find(thread, object);
 }
 
+/* As find_entry(), but quick for a thread that holds many monitors and keeps asking about an old one. */
+static bool has_entry(const struct thread *thread, ref_t object)
+{
+    static __thread ptrdiff_t last_found __attribute__((tls_model("initial-exec")));
+    if (last_found < thread->lock_top - thread->lock_base && thread->lock_base[last_found].object == object)
+        return true;
+    const struct lock_entry *entry = find_entry(thread, object);
+    if (entry)
+        last_found = entry - thread->lock_base;
+    return entry;
+}
+
 static void release(struct thread *self, ref_t object)
 {
     if (change_lock_bits(object, LOCK_HELD, LOCK_FREE))
@@ -202,7 +214,7 @@ bool monitor_exit(struct thread *self, ref_t object)
 
 bool monitor_is_held(const struct thread *thread, ref_t object)
 {
-    return thread->blocking.monitor != object && find_entry(thread, object);
+    return thread->blocking.monitor != object && has_entry(thread, object);
 }
 
 struct thread *monitor_owner(ref_t object)
@@ -215,7 +227,12 @@ struct thread *monitor_owner(ref_t object)
 
 static bool check_owner(struct thread *self, ref_t object)
 {
-    return find_entry(self, object) || throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+    return has_entry(self, object) || throw_new(self, EXC_ILLEGAL_MONITOR_STATE, "current thread is not owner");
+}
+
+bool monitor_exit_native(struct thread *self, ref_t object)
+{
+    return check_owner(self, object) && monitor_exit(self, object);
 }
 
 /* False if the thread was notified first. */

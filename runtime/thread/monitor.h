@@ -64,9 +64,11 @@ void monitor_enter(struct thread *self, ref_t object);
 void monitor_enter_reserved(struct thread *self, ref_t object);
 /* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
+/* For native code, which may not hold it. May collect; false means that an exception is pending. */
+bool monitor_exit_native(struct thread *self, ref_t object);
 bool monitor_is_held(const struct thread *thread, ref_t object);
 
-/* The thread that holds it, or NULL. Only while the world is stopped. */
+/* The thread that holds it, or NULL. The list of threads is locked; the answer may be stale unless they are stopped. */
 struct thread *monitor_owner(ref_t object);
 
 /* Object.wait, with 0 for no timeout, and Object.notify. They may collect; false means that an exception is pending. */

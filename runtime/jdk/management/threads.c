@@ -1,4 +1,5 @@
-/* ThreadMXBean. Threads are sampled while the world is stopped, and the objects are made afterwards. */
+/* ThreadMXBean. Threads are sampled first, and the objects are made afterwards. As on HotSpot, the world stops only
+ * for stacks and held locks: without those, a thread that changes its state meanwhile may be seen half way. */
 #include "gc/statistics.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/futex.h"
@@ -170,8 +171,9 @@ static jlong delay_millis(const struct delay_record *record)
 
 static bool is_in_native(const struct thread *self, const struct thread *thread)
 {
+    const struct frame *top = load_relaxed(&thread->top_frame);
     return thread != self && thread_status(thread) == STATUS_RUNNABLE &&
-           (!thread->top_frame || (thread->top_frame->site & FRAME_KIND_MASK) == FRAME_NATIVE);
+           (!top || (load_relaxed(&top->site) & FRAME_KIND_MASK) == FRAME_NATIVE);
 }
 
 static void sample_monitors(struct thread *self, const struct thread *thread, struct sample *sample)
@@ -285,6 +287,10 @@ static jobjectArray run_survey(struct survey *survey, jobjectArray infos)
         return NULL;
     if (survey->synchronizers) {
         heap_inspect(self, take_samples, survey);
+    } else if (survey->max_depth == 0 && !survey->monitors) {
+        threads_lock(self);
+        take_samples(survey);
+        threads_unlock();
     } else {
         world_stop(self);
         take_samples(survey);

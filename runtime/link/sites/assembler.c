@@ -107,6 +107,11 @@ void assemble_field(struct assembler *assembler, unsigned access, const char *na
     start_member(assembler, &assembler->fields, access, name, descriptor, 0);
 }
 
+void assemble_native_method(struct assembler *assembler, const char *name, const char *descriptor)
+{
+    start_member(assembler, &assembler->methods, ACC_PUBLIC | ACC_STATIC | ACC_NATIVE, name, descriptor, 0);
+}
+
 void assemble(struct assembler *assembler, enum opcode opcode) { arrput(assembler->code, (uint8_t)opcode); }
 
 void assemble_with(struct assembler *assembler, enum opcode opcode, unsigned operand)

@@ -1,4 +1,5 @@
-/* runtime/link/sites/assembler.h: writing the small classes that call sites link to. Only defining one may collect. */
+/* runtime/link/sites/assembler.h: writing the small classes that call sites and foreign calls link to. Only defining
+ * one may collect. */
 #pragma once
 
 #include "runtime/link/load.h"
@@ -57,6 +58,9 @@ struct assembled_method {
 
 /* Makes a method of the instructions since the last one. */
 void assemble_method(struct assembler *assembler, struct assembled_method method);
+
+/* A public static one. */
+void assemble_native_method(struct assembler *assembler, const char *name, const char *descriptor);
 
 /* Defines and initialises it as a hidden class. The definition needs only its loader and what a hidden class may have.
  * NULL with nothing pending if it overflowed. */

@@ -24,6 +24,7 @@ public class HotCallTest {
     static native Object ownClass();
     static native Object runThenGive(Runnable action, Object result);
     static native long firstLocal(Object argument);
+    synchronized native void runLocked(Runnable action, boolean unlocks);
     static native int version();
     static native void rebind();
     static native void unbind();
@@ -39,6 +40,7 @@ public class HotCallTest {
     static float hotHalf(float value) { return half(value); }
     static Object hotOwnClass() { return ownClass(); }
     static long hotFirstLocal() { return firstLocal("argument"); }
+    void hotLocked(Runnable action, boolean unlocks) { runLocked(action, unlocks); }
     static int hotVersion() { return version(); }
 
     static Object[] hotRun(Runnable action, Object result) {
@@ -88,6 +90,22 @@ public class HotCallTest {
         thrown(IllegalStateException.class, () -> hotRun(failing, "result"));
     }
 
+    static void locks() {
+        for (int i = 0; i < TURNS; i++) {
+            HotCallTest lock = new HotCallTest();
+            boolean collects = i % 200 == 1;
+            lock.hotLocked(() -> {
+                if (collects) System.gc();
+                check(Thread.holdsLock(lock), "held in the call");
+            }, false);
+            check(!Thread.holdsLock(lock), "held after the call");
+        }
+        HotCallTest lock = new HotCallTest();
+        thrown(IllegalStateException.class, () -> lock.hotLocked(() -> { throw new IllegalStateException(); }, false));
+        check(!Thread.holdsLock(lock), "held after an exception");
+        thrown(IllegalMonitorStateException.class, () -> lock.hotLocked(() -> {}, true));
+    }
+
     static void locals() {
         firstLocal("binds the method");
         long first = hotFirstLocal();
@@ -125,6 +143,7 @@ public class HotCallTest {
         values();
         collections();
         exceptions();
+        locks();
         locals();
         bindings();
         otherThread();

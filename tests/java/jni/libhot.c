@@ -43,6 +43,14 @@ NATIVE(jlong, firstLocal, jobject argument)
     return (intptr_t)first;
 }
 
+NATIVE(void, runLocked, jobject action, jboolean unlocks)
+{
+    if (unlocks)
+        JNI(MonitorExit, subject);
+    JNI(DeleteLocalRef, subject);
+    Java_jni_HotCallTest_runThenGive(env, NULL, action, NULL);
+}
+
 NATIVE(jint, version) { return 1; }
 static jint second_version(void) { return 2; }
 

@@ -23,6 +23,16 @@ public class Calls {
         return (a + b + c + d + e + f + 100 * onStack) * scale;
     }
 
+    static float fillRegisters(byte a, float b, short c, double d, int e, float f, long g, double h, byte i, float j, int k,
+                               double l, double m, float n) {
+        return Arrays.toString(new double[] {a, b, c, d, e, f, g, h, i, j, k, l, m, n})
+                .equals("[-1.0, 2.0, -3.0, 4.0, -5.0, 6.0, -7.0, 8.0, -9.0, 10.0, -11.0, 12.0, 13.0, " + n + "]") ? n : -1;
+    }
+
+    static float hotCall(MethodHandle function, float last) throws Throwable {
+        return (float) function.invokeExact((byte) -1, 2f, (short) -3, 4d, -5, 6f, -7L, 8d, (byte) -9, 10f, -11, 12d, 13d, last);
+    }
+
     static MemoryAddress onOtherThread(MemoryAddress argument) {
         System.out.println("daemon " + Thread.currentThread().isDaemon());
         return argument;
@@ -50,6 +60,23 @@ public class Calls {
             Class<?> word = long.class;
             var type = MethodType.methodType(double.class, word, word, word, word, word, word, word, double.class);
             System.out.println(LINKER.downcallHandle(stub("weigh", many, scope), type, many).invoke(1, 2, 3, 4, 5, 6, 7, 0.5));
+
+            var full = FunctionDescriptor.of(C_FLOAT, C_CHAR, C_FLOAT, C_SHORT, C_DOUBLE, C_INT, C_FLOAT, C_LONG, C_DOUBLE, C_CHAR,
+                    C_FLOAT, C_INT, C_DOUBLE, C_DOUBLE, C_FLOAT);
+            var filling = LINKER.downcallHandle(stub("fillRegisters", full, scope),
+                    MethodType.fromMethodDescriptorString("(BFSDIFJDBFIDDF)F", null), full);
+            float sum = 0;
+            for (int i = 0; i < 1000; i++) {
+                sum += hotCall(filling, i);
+                if (i % 300 == 0) System.gc();
+            }
+            System.out.println(sum);
+
+            MemorySegment text = memory.allocate(32);
+            var variadic = FunctionDescriptor.of(C_INT, C_POINTER, C_POINTER, asVarArg(C_DOUBLE), asVarArg(C_INT));
+            function("sprintf", variadic, int.class, pointer, pointer, double.class, int.class)
+                    .invoke(text.address(), toCString("%.1f %d", scope).address(), 2.5, -3);
+            System.out.println(toJavaString(text));
 
             MemorySegment thread = memory.allocate(C_LONG);
             MemoryAddress start = stub("onOtherThread", FunctionDescriptor.of(C_POINTER, C_POINTER), scope);
