@@ -114,12 +114,12 @@ void policy_body_gone(struct body *body)
     for (ptrdiff_t i = 0; i < arrlen(target->waiting); i++)
         if (target->waiting[i] == body)
             arrdel(target->waiting, i);
+    if (body->state == BODY_OPEN && target->loop_bci == JOB_NONE)
+        body_withdraw(body);
     if (target->body != body)
         return;
     target->body = NULL;
     target->supersedes = body->checksum;
-    if (target->loop_bci == JOB_NONE)
-        body_withdraw(body);
 }
 
 static void reset_samples(struct body *body)
@@ -175,7 +175,7 @@ static void try_waiting(struct target *target, ptrdiff_t first)
 /* Loads cached bodies until one opens. Shipped ones are tried only if the program's own cannot ever serve. */
 static void search_cache(struct target *target, struct cache_search *search, struct cache_record record)
 {
-    target->searched_key = search->key;
+    target->was_searched = true;
     do {
         struct body *body =
             record.shipped && arrlen(target->waiting) ? NULL : body_load(record.bytes, target->unit->code);
@@ -304,20 +304,19 @@ void policy_refused(struct target *target, const char *why)
     dump_note_refusal(target, why);
 }
 
-/* Once for each key: the code gets a new one when an agent arrives. */
 static void search_for_hot_target(struct target *target)
 {
     struct cache_search search = {.key = cache_body_key(target->unit->code, target->loop_bci)};
     struct cache_record record;
-    if (search.key != target->searched_key && cache_search_next(&search, &record))
+    if (cache_search_next(&search, &record))
         search_cache(target, &search, record);
-    target->searched_key = search.key;
+    target->was_searched = true;
 }
 
 /* Returns whether the target has no body, and should be compiled. */
 static bool warm_up(struct target *target)
 {
-    if (!target->body && !target->request && cache_has_packs())
+    if (!target->body && !target->request && !target->was_searched && cache_has_packs())
         search_for_hot_target(target);
     if (target->body)
         return false;

@@ -16,12 +16,12 @@ struct target {
     struct body **waiting; /* for their facts to hold; an stb_ds array */
     uint64_t request;      /* the id of the compilation under way, or 0 */
     uint64_t supersedes;
-    uint64_t searched_key; /* in the cache, or 0 */
-    uint64_t shape;        /* of the profiles that its last job was made from */
-    uint32_t heat;         /* in units of CompileThreshold */
-    uint8_t tier;          /* of the next compilation */
+    uint64_t shape; /* of the profiles that its last job was made from */
+    uint32_t heat;  /* in units of CompileThreshold */
+    uint8_t tier;   /* of the next compilation */
     uint8_t compilations, retries;
     uint16_t warmings;
+    bool was_searched;   /* whether the cache has been, once the target was hot */
     bool was_cached;     /* whether or not a body from there served */
     const char *refusal; /* why it is left to the interpreter, or NULL */
     struct target *next;

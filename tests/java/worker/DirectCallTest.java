@@ -71,6 +71,42 @@ public class DirectCallTest {
         repeat(derived, false, 2021);
     }
 
+    static class Shape {
+        int sides() {
+            return 3;
+        }
+    }
+
+    static class Square extends Shape {
+        @Override
+        int sides() {
+            return 4;
+        }
+    }
+
+    static int calleeOfShape(Shape shape, boolean rare) {
+        return rare ? -shape.sides() : shape.sides();
+    }
+
+    static int calleeOfTest(Shape shape, boolean rare) {
+        return calleeOfShape(shape, rare);
+    }
+
+    /** With no collection meanwhile, the caller still names a body that was first replaced and then broken. */
+    static void leavesReplacedBodies() throws Exception {
+        Shape shape = new Shape();
+        for (int turn = 0; turn < 2000; turn++)
+            equal(3, calleeOfTest(shape, false));
+        System.gc();
+        for (int turn = 0; turn < 100_000; turn++) {
+            equal(-3, calleeOfShape(shape, true));
+            if (turn % 1000 == 0)
+                Thread.sleep(1);
+        }
+        Shape square = (Shape) Class.forName("worker.DirectCallTest$Square").getDeclaredConstructor().newInstance();
+        equal(4, calleeOfTest(square, false));
+    }
+
     static void followsObjects() {
         sink = new byte[100_000];
         int[] cell = cell();
@@ -87,5 +123,6 @@ public class DirectCallTest {
     public static void main(String[] arguments) throws Exception {
         followsObjects();
         followsBodies();
+        leavesReplacedBodies();
     }
 }
