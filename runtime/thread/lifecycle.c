@@ -11,6 +11,7 @@
 #include "runtime/link/throw.h"
 #include "runtime/model/safepoint.h"
 #include "runtime/thread/event.h"
+#include "runtime/thread/mapping_fault.h"
 #include "runtime/thread/monitor.h"
 #include "runtime/thread/status.h"
 
@@ -85,6 +86,7 @@ struct thread *thread_attach(void)
 {
     struct thread *self = thread_new(stack_bytes_for(0));
     if (self) {
+        mapping_fault_unblock();
         join_list(self);
         begin_running(self, own_stack_limit(thread_scaled_stack_bytes(self->stack_bytes)));
     }

@@ -36,6 +36,14 @@ static bool replace_locked(void *address)
     return mmap(address, PAGE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0) == address;
 }
 
+void mapping_fault_unblock(void)
+{
+    sigset_t fault;
+    sigemptyset(&fault);
+    sigaddset(&fault, SIGBUS);
+    pthread_sigmask(SIG_UNBLOCK, &fault, NULL);
+}
+
 bool mapping_fault_absorb(const siginfo_t *info)
 {
     struct thread *self = current_thread;

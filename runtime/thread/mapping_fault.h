@@ -6,6 +6,9 @@
 
 #include <signal.h>
 
+/* For a thread that the VM did not start, whose mask those that it starts inherit. A fault that is blocked kills. */
+void mapping_fault_unblock(void);
+
 /* From a signal handler. False if the signal is anything else. */
 bool mapping_fault_absorb(const siginfo_t *info);
 
