@@ -8,13 +8,22 @@ import static harness.Check.equal;
 import static harness.Check.thrown;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import harness.Threads;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
 import java.lang.reflect.Array;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayDeque;
 import java.util.Arrays;
+import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import jdk.internal.org.objectweb.asm.AnnotationVisitor;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
@@ -22,11 +31,14 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 /** The largest of everything that a class file can hold. */
 public class LimitsTest {
     static final String OBJECT = "java/lang/Object";
-    static final int MOST = 65535, MOST_SLOTS = 255, DEEPEST_HIERARCHY = 4096;
+    static final int MOST = 65535, MOST_SLOTS = 255, DEEPEST_HIERARCHY = 4096, SMALL_STACK_BYTES = 256 << 10;
 
     static class Definer extends ClassLoader {
         Class<?> define(ClassWriter writer) {
-            byte[] bytes = writer.toByteArray();
+            return define(writer.toByteArray());
+        }
+
+        Class<?> define(byte[] bytes) {
             return defineClass(null, bytes, 0, bytes.length);
         }
     }
@@ -287,6 +299,77 @@ public class LimitsTest {
                 "class Over has more than 4096 levels of supertypes");
     }
 
+    /** A class whose superclass, when it is asked for, has another, and so on for ever. */
+    static void endlessSupertypes() {
+        ClassLoader loader = new Definer() {
+            @Override
+            protected Class<?> findClass(String name) {
+                return define(type(0, name, "T" + (Integer.parseInt(name.substring(1)) + 1)));
+            }
+        };
+        thrown(StackOverflowError.class, () -> loader.loadClass("T1"));
+    }
+
+    /** Each dynamic constant is the argument of the next. ASM cannot write so many, since it recurses too. */
+    static byte[] nestedConstants(int depth) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        DataOutputStream out = new DataOutputStream(bytes);
+        String[] texts = {"Large", OBJECT, "java/lang/invoke/ConstantBootstraps", "explicitCast",
+            "(Ljava/lang/invoke/MethodHandles$Lookup;Ljava/lang/String;Ljava/lang/Class;Ljava/lang/Object;)"
+                    + "Ljava/lang/Object;",
+            "Ljava/lang/Object;", "run", "()Ljava/lang/Object;", "Code", "BootstrapMethods"};
+        int innermost = 18;
+        out.writeLong(0xCAFEBABEL << 32 | V11);
+        out.writeShort(innermost + depth + 1);
+        for (String text : texts) {
+            out.write(1);
+            out.writeUTF(text);
+        }
+        out.write(new byte[] {7, 0, 1, 7, 0, 2, 7, 0, 3, 12, 0, 4, 0, 5, 10, 0, 13, 0, 14}); // 11 to 15
+        out.write(new byte[] {15, H_INVOKESTATIC, 0, 15, 12, 0, 7, 0, 6, 8, 0, 1}); // the handle, a name, a string
+        for (int i = 0; i < depth; i++) {
+            out.write(17);
+            writeShorts(out, i, 17);
+        }
+        writeShorts(out, ACC_PUBLIC, 11, 12, 0, 0, 1, ACC_PUBLIC | ACC_STATIC, 7, 8, 1, 9, 0, 16, 1, 0, 0, 4);
+        out.write(LDC + 1);
+        out.writeShort(innermost + depth);
+        out.write(ARETURN);
+        writeShorts(out, 0, 0, 1, 10);
+        out.writeInt(2 + 6 * depth);
+        out.writeShort(depth);
+        for (int i = 0; i < depth; i++) {
+            writeShorts(out, 16, 1, innermost + i);
+        }
+        return bytes.toByteArray();
+    }
+
+    static void writeShorts(DataOutputStream out, int... values) throws IOException {
+        for (int value : values) {
+            out.writeShort(value);
+        }
+    }
+
+    static void deepestConstants() throws Exception {
+        equal("Large", new Definer().define(nestedConstants(20)).getMethod("run").invoke(null));
+        Method deep = new Definer().define(nestedConstants(60_000)).getMethod("run");
+        equal(StackOverflowError.class,
+                thrown(InvocationTargetException.class, () -> deep.invoke(null)).getCause().getClass());
+    }
+
+    static void nestedAnnotations() throws Exception {
+        ClassWriter writer = type(0, "Large", OBJECT);
+        MethodVisitor code = writer.visitMethod(ACC_PUBLIC | ACC_STATIC, "run", "()V", null, null);
+        Deque<AnnotationVisitor> open = new ArrayDeque<>(List.of(code.visitAnnotation("LNote;", true)));
+        while (open.size() < 100_000) {
+            open.push(open.peek().visitAnnotation("value", "LNote;"));
+        }
+        open.forEach(AnnotationVisitor::visitEnd);
+        code.visitInsn(RETURN);
+        code.visitMaxs(0, 0);
+        equal("run", new Definer().define(writer).getMethod("run").getName());
+    }
+
     public static void main(String[] args) throws Throwable {
         mostLocalsInMostBlocks();
         largeButLinear();
@@ -298,5 +381,8 @@ public class LimitsTest {
         mostParameters();
         mostDimensions();
         deepestHierarchy();
+        nestedAnnotations();
+        Threads.start(SMALL_STACK_BYTES, LimitsTest::endlessSupertypes).finish();
+        Threads.start(SMALL_STACK_BYTES, LimitsTest::deepestConstants).finish();
     }
 }
