@@ -37,7 +37,7 @@ static int explain_from_cache(const char *method)
     struct text_stream later;
     struct explanation explanation = {.survey = {.source_path = "", .take = explain_body},
                                       .method = method,
-                                      .inlinings = {text_stream_open(&later), ""}};
+                                      .inlinings = {.out = text_stream_open(&later), .indent = ""}};
     bool surveyed = survey_cache(&explanation.survey);
     explanation.survey.shipped = true;
     surveyed &= survey_cache(&explanation.survey);
