@@ -8,6 +8,7 @@ import static harness.Check.equal;
 import static harness.Check.thrown;
 import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
+import harness.Resident;
 import harness.Threads;
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
@@ -15,8 +16,6 @@ import java.io.IOException;
 import java.lang.reflect.Array;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
@@ -84,10 +83,6 @@ public class LimitsTest {
         }), 1);
     }
 
-    static long peakKilobytes() throws Exception {
-        return Long.parseLong(Files.readString(Path.of("/proc/self/status")).split("VmHWM:\\s*")[1].split(" ")[0]);
-    }
-
     /** A collection must find the one reference. A table of each local at each block would take 2.6 GB. */
     static void mostLocalsInMostBlocks() throws Exception {
         Method method = method("(Ljava/lang/Object;)Ljava/lang/Object;", 1, MOST, code -> {
@@ -103,10 +98,10 @@ public class LimitsTest {
             code.visitVarInsn(ALOAD, MOST - 1);
             code.visitInsn(ARETURN);
         });
-        long before = peakKilobytes();
+        long before = Resident.peakBytes();
         Object argument = new Object();
         check(method.invoke(null, argument) == argument, "the reference was not updated");
-        check(peakKilobytes() - before < 200_000, "the collection took too much memory");
+        check(Resident.peakBytes() - before < 200_000_000, "the collection took too much memory");
     }
 
     static Label[] labels(int count) {

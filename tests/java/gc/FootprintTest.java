@@ -7,6 +7,7 @@ import static harness.Check.thrown;
 
 import harness.Check.Action;
 import harness.ClassFiles;
+import harness.Resident;
 import harness.Threads;
 import java.lang.invoke.MethodHandles;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ public class FootprintTest {
             action.run();
         }
         System.gc();
-        return Pressure.residentBytes();
+        return Resident.bytes();
     }
 
     static void staysFlat(String what, int rounds, Action action) throws Throwable {
@@ -37,17 +38,17 @@ public class FootprintTest {
     }
 
     static void theHeapGivesMemoryBack() throws Throwable {
-        long before = Pressure.residentBytes();
+        long before = Resident.bytes();
         Pressure.sink = new byte[300 * MB];
-        check(Pressure.residentBytes() < before + 20 * MB, "an untouched array is not resident");
+        check(Resident.bytes() < before + 20 * MB, "an untouched array is not resident");
         Arrays.fill((byte[]) Pressure.sink, 0, MB, (byte) 1);
         for (int at = MB; at < 300 * MB; at += MB) {
             System.arraycopy(Pressure.sink, 0, Pressure.sink, at, MB);
         }
-        check(Pressure.residentBytes() > before + 250 * MB, "a filled one is");
+        check(Resident.bytes() > before + 250 * MB, "a filled one is");
         Pressure.sink = null;
         System.gc();
-        check(Pressure.residentBytes() < before + 20 * MB, "a dead one is returned");
+        check(Resident.bytes() < before + 20 * MB, "a dead one is returned");
     }
 
     public static void main(String[] args) throws Throwable {

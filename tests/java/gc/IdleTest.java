@@ -6,12 +6,13 @@ import static gc.Pressure.MB;
 import static harness.Check.check;
 import static harness.Check.equal;
 
+import harness.Resident;
 import java.util.Arrays;
 
 /** A program that stops allocating gets its memory returned, once, and each time that it has grown again. */
 public class IdleTest {
     static void awaitResidentBelow(long bytes) throws Exception {
-        for (int turn = 0; Pressure.residentBytes() >= bytes; turn++) {
+        for (int turn = 0; Resident.bytes() >= bytes; turn++) {
             check(turn < 1000, "the idle heap gave its memory back");
             Thread.sleep(30);
         }
@@ -19,11 +20,11 @@ public class IdleTest {
 
     public static void main(String[] args) throws Exception {
         Pressure.collections();
-        long before = Pressure.residentBytes();
+        long before = Resident.bytes();
         for (int burst = 0; burst < 2; burst++) {
             byte[][] blocks = new byte[1000][];
             Arrays.setAll(blocks, i -> new byte[80_000]);
-            check(Pressure.residentBytes() > before + 60 * MB, "a burst is resident");
+            check(Resident.bytes() > before + 60 * MB, "a burst is resident");
             Arrays.fill(blocks, null);
             awaitResidentBelow(before + 16 * MB);
         }

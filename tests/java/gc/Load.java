@@ -1,6 +1,7 @@
 package gc;
 
 import harness.ClassFiles;
+import harness.Resident;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 
@@ -86,7 +87,7 @@ public class Load {
                 }
                 System.gc();
             }
-            case "resident" -> System.out.println(Pressure.residentBytes() / Pressure.MB);
+            case "resident" -> System.out.println(Resident.bytes() / Pressure.MB);
             default -> System.out.println(Runtime.getRuntime().maxMemory() / Pressure.MB);
         }
     }

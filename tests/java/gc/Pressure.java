@@ -1,11 +1,8 @@
 package gc;
 
-import java.io.IOException;
 import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.lang.ref.WeakReference;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 
 /** Ways to make the collector run, and to watch what it leaves. */
@@ -27,15 +24,6 @@ final class Pressure {
             System.gc();
             Thread.sleep(2);
         }
-    }
-
-    static long residentBytes() throws IOException {
-        return 4096 * Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]);
-    }
-
-    static long peakResidentBytes() throws IOException {
-        String status = Files.readString(Path.of("/proc/self/status"));
-        return 1024 * Long.parseLong(status.split("VmHWM:")[1].split("kB")[0].strip());
     }
 
     static long collections() {

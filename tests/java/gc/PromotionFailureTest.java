@@ -6,6 +6,7 @@ import static gc.Pressure.MB;
 import static harness.Check.check;
 import static harness.Check.equal;
 
+import harness.Resident;
 import java.lang.ref.WeakReference;
 import java.util.SplittableRandom;
 
@@ -38,7 +39,7 @@ public class PromotionFailureTest {
     }
 
     public static void main(String[] args) throws Exception {
-        long before = Pressure.residentBytes();
+        long before = Resident.bytes();
         SplittableRandom random = new SplittableRandom(1);
         for (int i = 0; i < COUNT; i++) {
             Node node = NODES[i] = new Node();
@@ -47,7 +48,7 @@ public class PromotionFailureTest {
             node.otherHash = node.other.hash;
         }
         collectHoldingLocksFrom(0);
-        long grown = Pressure.peakResidentBytes() - before;
+        long grown = Resident.peakBytes() - before;
         check(grown < 108 * MB, "the heap and the collector's tables stayed near -Xmx: " + grown / MB + " MB");
         for (int i = 0; i < COUNT; i++) {
             Node node = NODES[i];

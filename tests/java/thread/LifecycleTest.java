@@ -5,6 +5,7 @@ package thread;
 import static harness.Check.*;
 import static harness.Threads.*;
 
+import harness.Resident;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicReference;
@@ -76,10 +77,6 @@ public class LifecycleTest {
         thrown(ThreadDeath.class, sleeper::finish);
     }
 
-    static long residentPages() throws Exception {
-        return Long.parseLong(Files.readString(Path.of("/proc/self/statm")).split(" ")[1]);
-    }
-
     static void churn(int threads) throws Throwable {
         for (int i = 0; i < threads; i++) {
             start(i % 3 * 200_000, () -> { }).finish();
@@ -89,10 +86,10 @@ public class LifecycleTest {
 
     static void endedThreadsLeaveNothing() throws Throwable {
         churn(1000);
-        long before = residentPages();
+        long before = Resident.bytes();
         churn(3000);
-        long growth = residentPages() - before;
-        check(growth < 1500, "grew by " + growth + " pages");
+        long growth = Resident.bytes() - before;
+        check(growth < 6_000_000, "grew by " + growth + " bytes");
     }
 
     public static void main(String[] args) throws Throwable {
