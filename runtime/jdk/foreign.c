@@ -132,7 +132,7 @@ static void invoke_with_buffer(struct thread *self, const struct upcall_target *
 
 static bool invoke_target(JNIEnv *env, const struct upcall_target *target, struct foreign_call *call)
 {
-    VM_ENTRY(env);
+    VM_ENTRY_TO_JAVA(env);
     (target->descriptor.text[0] ? invoke_with_registers : invoke_with_buffer)(self, target, call);
     return !self->exception;
 }

@@ -2,6 +2,10 @@
 #pragma once
 
 #include "runtime/jdk/vm_entry.h"
+#include "runtime/link/throw.h"
+
+#include <fenv.h>
+#include <xmmintrin.h>
 
 typedef struct JNINativeInterface_ jni_table;
 
@@ -35,32 +39,43 @@ static inline bool jni_is_local(const struct thread *self, const ref_t *handle)
     X(Int, jint, 'I') X(Long, jlong, 'J') X(Float, jfloat, 'F') X(Double, jdouble, 'D')
 /* clang-format on */
 
-struct pending_entry {
+/* What native code had, and Java code must not start with. */
+struct set_aside {
     struct thread *self;
-    handle_t pending; /* global, or NULL */
+    handle_t exception; /* global, or NULL */
+    bool has_modes;
+    femode_t modes;
 };
 
-static inline struct pending_entry pending_entry_begin(struct thread *self)
+static inline struct set_aside set_aside_begin(struct thread *self)
 {
-    struct pending_entry entry = {self, unlikely(self->exception) ? handle_new_global(self->exception) : NULL};
-    self->exception = 0;
-    return entry;
+    struct set_aside aside = {.self = self, .has_modes = (_mm_getcsr() & ~_MM_EXCEPT_MASK) != _MM_MASK_MASK};
+    if (unlikely(self->exception))
+        aside.exception = handle_new_global(exception_take(self));
+    if (unlikely(aside.has_modes)) {
+        fegetmode(&aside.modes);
+        fesetmode(FE_DFL_MODE);
+    }
+    return aside;
 }
 
-static inline void pending_entry_end(const struct pending_entry *entry)
+static inline void set_aside_end(const struct set_aside *aside)
 {
-    if (likely(!entry->pending))
+    if (unlikely(aside->has_modes))
+        fesetmode(&aside->modes);
+    if (likely(!aside->exception))
         return;
-    if (!entry->self->exception)
-        entry->self->exception = *entry->pending;
-    handle_free(entry->pending);
+    if (!aside->self->exception)
+        aside->self->exception = *aside->exception;
+    handle_free(aside->exception);
 }
 
-/* VM_ENTRY for a function that may run Java code. Libraries call these with an exception pending, though JNI forbids
- * it. As on HotSpot the call works, and that exception is pending again afterwards unless another was thrown. */
+/* VM_ENTRY for a function that may run Java code. As on HotSpot, that runs with Java's rounding and subnormal numbers
+ * whatever the caller's are. And libraries call with an exception pending, though JNI forbids it: the call works, and
+ * that exception is pending again afterwards unless another was thrown. */
 #define VM_ENTRY_TO_JAVA(env) \
     VM_ENTRY(env);            \
-    struct pending_entry entry __attribute__((cleanup(pending_entry_end), unused)) = pending_entry_begin(self)
+    struct set_aside aside __attribute__((cleanup(set_aside_end), unused)) = set_aside_begin(self)
 
 /* jni_local() for the result of a JNI function, which may reuse a deleted reference. The function must have no handle
  * of its own left. */

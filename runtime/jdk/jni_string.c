@@ -10,7 +10,8 @@
 static jstring new_string(JNIEnv *env, const jchar *units, jsize length)
 {
     VM_ENTRY(env);
-    return jni_result(self, string_from_utf16(self, units, length));
+    return jni_result(self, length < 0 ? throw_new(self, EXC_NEGATIVE_ARRAY_SIZE, "%d", length)
+                                       : string_from_utf16(self, units, length));
 }
 
 static jstring new_string_utf(JNIEnv *env, const char *text)

@@ -15,6 +15,7 @@
 #include "runtime/thread/monitor.h"
 #include "runtime/thread/status.h"
 
+#include <fenv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/param.h>
@@ -244,6 +245,7 @@ void thread_set_native_name(ref_t name)
 static void *run_pthread(void *argument)
 {
     struct thread *self = argument;
+    fesetmode(FE_DFL_MODE); /* it has its creator's, which native code may have changed */
     if (self->internal_name) {
         set_native_name(self->internal_name);
         join_list(self);

@@ -61,6 +61,8 @@ public class JniTest {
     static native void checkReferences();
     static native int walk(JniTest first, int steps);
     static native void fail(Class<?> type, String message);
+    static native float halveWhileFlushing(float value);
+    static native String emptyString(int length);
     static native void failThenCall(List<String> list, Class<?> uninitialized);
     static native int monitor(Object lock, boolean enter);
     static native ByteBuffer wrapMemory();
@@ -98,6 +100,7 @@ public class JniTest {
     static void callsAndFields() throws Exception {
         String all = "true -2 65535 -4 5 1099511627776 1.5 2.25 text";
         equal(new String[] {"child", all, all}, new Child().callEveryWay());
+        equal(Float.MIN_NORMAL / 2, halveWhileFlushing(Float.MIN_NORMAL));
         JniTest object = new Child();
         long before = total;
         object.touchFields();
@@ -128,6 +131,8 @@ public class JniTest {
         thrown(ArrayIndexOutOfBoundsException.class, () -> store(new String[1], 1, "x"));
         equal("type mismatch: can not store java.lang.Integer to java.lang.String[0][]",
               thrown(ArrayStoreException.class, () -> store(new String[1][], 0, 1)).getMessage());
+        equal("", emptyString(0));
+        thrown(NegativeArraySizeException.class, () -> emptyString(-1));
         for (String text : List.of("", "plain", "caf\u00e9", "\0\u007f\u0080", "\u07ff\u0800", "nul\0 \u20ac \ud83d\ude00 \ud800")) {
             for (String padded : List.of(text, "x".repeat(14) + text + "y".repeat(20), "x".repeat(32) + text)) {
                 equal(new String[] {padded, padded}, copyString(padded));

@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
+#include <xmmintrin.h>
 
 #define NATIVE(type, name, ...)                                                 \
     JNIEXPORT type Java_jni_JniTest_##name(__attribute__((unused)) JNIEnv *env, \
@@ -217,6 +218,19 @@ NATIVE(void, fail, jclass type, jstring message)
     EXPECT(!JNI(ExceptionCheck) && JNI(IsInstanceOf, exception, type));
     JNI(Throw, exception);
 }
+
+/* As audio code does, and any program that is linked with -ffast-math. */
+NATIVE(jfloat, halveWhileFlushing, jfloat value)
+{
+    jmethodID half = JNI(GetStaticMethodID, test_class, "half", "(F)F");
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    jfloat result = JNI(CallStaticFloatMethod, test_class, half, value);
+    EXPECT(_MM_GET_FLUSH_ZERO_MODE() == _MM_FLUSH_ZERO_ON);
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_OFF);
+    return result;
+}
+
+NATIVE(jstring, emptyString, jint length) { return JNI(NewString, NULL, length); }
 
 /* As libraries do that clean up after they have thrown. */
 NATIVE(void, failThenCall, jobject list, jclass uninitialized)
