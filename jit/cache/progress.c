@@ -5,10 +5,10 @@
 
 struct checked_progress {
     struct progress progress;
-    uint64_t checksum;
+    uint32_t checksum;
 };
 
-static uint64_t checksum_of(struct progress progress) { return XXH3_64bits(&progress, sizeof progress); }
+static uint32_t checksum_of(struct progress progress) { return (uint32_t)XXH3_64bits(&progress, sizeof progress); }
 
 struct progress progress_read(int note)
 {

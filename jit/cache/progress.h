@@ -11,9 +11,10 @@ enum { LEARNING_RUNS = 4 };
 struct progress {
     uint32_t learnt_runs;      /* since the program last changed; at LEARNING_RUNS it is settled */
     uint32_t allowance_micros; /* a run that loses more than this for want of the cache is a changed one */
+    uint32_t had_packs;        /* so that their loss is noticed, however little it costs */
 };
 
-/* These take the result of cache_note_open(), even -1, and close it. */
+/* These take the descriptor of the note, or -1, and close it. */
 struct progress progress_read(int note);
 void progress_write(int note, struct progress progress);
 /* For whoever did the last of the compiling that a run asked for. */

@@ -65,7 +65,11 @@ static struct progress progress_so_far(void)
     return progress;
 }
 
-static bool has_changed(void) { return lost_micros() > progress_so_far().allowance_micros; }
+static bool has_changed(void)
+{
+    bool is_damaged = cache_counted(CACHE_DAMAGED) || (progress_so_far().had_packs && !cache_has_own_packs());
+    return is_damaged || lost_micros() > progress_so_far().allowance_micros;
+}
 
 static bool is_settled(void)
 {
@@ -85,7 +89,8 @@ bool loss_review(void)
     uint32_t kept = MIN(before.allowance_micros, MOST_TOLERATED_MICROS) / ALLOWANCE_DECAY;
     double allowance = MAX(ALLOWANCE_FACTOR * lost_micros(), kept) + start_micros();
     progress_write(cache_open_note(PROGRESS_NOTE, lost_micros() >= NOTABLE_MICROS),
-                   (struct progress){has_changed() ? 0 : before.learnt_runs, (uint32_t)MIN(allowance, UINT32_MAX)});
+                   (struct progress){has_changed() ? 0 : before.learnt_runs, (uint32_t)MIN(allowance, UINT32_MAX),
+                                     cache_has_own_packs()});
     return true;
 }
 

@@ -2,8 +2,8 @@
  *
  * A program learns for LEARNING_RUNS runs, in which a small loss is enough. After that it is settled: it starts no
  * worker and saves nothing unless a run loses more than its allowance, which is well above what the last of those runs
- * lost. So races and timing cannot keep a cache growing. A run that exceeds the allowance has changed, or is far longer,
- * and the program learns again. The caller holds the JIT's lock. */
+ * lost. So races and timing cannot keep a cache growing. A run that exceeds the allowance has changed, or is far
+ * longer, and the program learns again; so it does if its cache is damaged. The caller holds the JIT's lock. */
 #pragma once
 
 #include "runtime/base/base.h"
@@ -14,7 +14,8 @@ void loss_forgive_heat(uint32_t heat);
 
 bool loss_is_worth_a_worker(void);
 
-/* Once, at exit: notes this run's loss for the next. False if the program is settled, so that nothing is to be saved. */
+/* Once, at exit: notes this run's loss for the next. False if the program is settled, so that nothing is to be saved.
+ */
 bool loss_review(void);
 
 /* The run has left nothing for a worker, which would otherwise count it. */

@@ -2,6 +2,7 @@
 
 #include "jit/cache/cache.h"
 #include "jit/cache/folder.h"
+#include "jit/cache/progress.h"
 #include "jit/cache/tools/contents.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/text.h"
@@ -24,6 +25,15 @@ static void show_last_run(int folder)
     for (char line[128]; fgets(line, sizeof line, in);)
         printf("    %s", line);
     fclose(in);
+}
+
+static void show_progress(int folder)
+{
+    uint32_t runs = progress_read(cache_file_open(folder, PROGRESS_NOTE)).learnt_runs;
+    if (runs < LEARNING_RUNS)
+        printf("    learning: %u of %d runs\n", runs, LEARNING_RUNS);
+    else
+        puts("    settled: nothing more is compiled unless the program changes");
 }
 
 static void show(int root, const struct cache_listing *program)
@@ -49,6 +59,7 @@ static void show(int root, const struct cache_listing *program)
         printf("    %u classes, %u bodies and %u profiles in %td packs; %u damaged packs\n", counts[RECORD_CLASS],
                counts[RECORD_BODY], counts[RECORD_PROFILE], arrlen(packs), damaged);
     packs_close(packs);
+    show_progress(folder);
     show_last_run(folder);
     close(folder);
 }

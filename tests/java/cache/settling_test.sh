@@ -36,15 +36,21 @@ for way in 5 6; do
 done
 [[ $(cat "$root"/cache.Fickle.*/*.pack | cksum) == "$before" ]] || fail "a settled cache grew"
 
-cp -a "$root" settled
+expect_status 0 "$dewar" cache
+expect_line stdout '^    settled: '
+
+# However little it costs, damage is healed.
+for fault in 'truncate -s 20 *.pack' 'rm *.pack' 'printf x | dd of=progress bs=1 seek=6 conv=notrunc status=none'; do
+    rm -rf damaged
+    cp -a "$root" damaged
+    (cd damaged/cache.Fickle.* && eval "$fault")
+    fickle 5 1700000 -XX:CacheDirectory=damaged -XX:LingerSeconds=0
+    expect_line stdout 'runs: learning'
+done
+
 fickle 6 17000000
 expect_line stdout 'after learning from 4 runs: learning'
 await_learnt_runs 1
 fickle 6 17000000 -XX:LingerSeconds=0
 expect_line stdout 'Fickle\.lambda.* cached'
-
-# A damaged note is a new program's.
-printf '\xa5' | dd of="$(echo settled/cache.Fickle.*/progress)" bs=1 seek=6 conv=notrunc status=none
-fickle 5 1700000 -XX:CacheDirectory=settled -XX:LingerSeconds=0
-expect_line stdout 'after learning from 0 runs: learning'
 await_worker
