@@ -286,14 +286,51 @@ static void rewrite_line(struct rewriter *rewriter, char *line, struct maps *map
     }
 }
 
+/* Without its indentation and its end. It lasts until the next is read. */
+static char *next_line(FILE *in)
+{
+    static char *line;
+    static size_t capacity;
+    if (getline(&line, &capacity, in) <= 0)
+        return NULL;
+    line[strcspn(line, "\n")] = '\0';
+    return line + strspn(line, " \t");
+}
+
+static bool names_unsaved_register(const struct unwind_rule *rule, const char *line)
+{
+    static const struct {
+        uint8_t number;
+        const char *names[4];
+    } kept[] = {{3, {"%rbx", "%ebx", "%bx", "%bl"}}, {3, {"%bh"}},   {5, {"%rbp", "%ebp", "%bp"}},
+                {12, {"%r12"}},                      {13, {"%r13"}}, {14, {"%r14"}}};
+    for (size_t i = 0; i < COUNT_OF(kept); i++)
+        for (size_t n = 0; !rule->saved_below[kept[i].number] && n < COUNT_OF(kept[i].names); n++)
+            if (kept[i].names[n] && strstr(line, kept[i].names[n]))
+                return true;
+    return false;
+}
+
+bool assembly_spoils_callers_registers(FILE *in)
+{
+    struct rewriter rewriter = {0};
+    bool spoils = false;
+    for (const char *line, *directive; !spoils && (line = next_line(in));) {
+        if (text_equals(line, ".cfi_endproc"))
+            rewriter.rule = (struct unwind_rule){0};
+        else if ((directive = text_after(line, ".cfi_")))
+            follow_unwind_directive(&rewriter, directive);
+        else
+            spoils = !text_after(line, "pushq\t%") && names_unsaved_register(&rewriter.rule, line);
+    }
+    arrfree(rewriter.remembered);
+    return spoils;
+}
+
 void assembly_rewrite(FILE *in, FILE *out, struct maps *maps)
 {
     struct rewriter rewriter = {.out = out, .alignment = 1};
-    AUTO_FREE char *line = NULL;
-    size_t capacity = 0;
-    while (getline(&line, &capacity, in) > 0) {
-        line[strcspn(line, "\n")] = '\0';
-        rewrite_line(&rewriter, line + strspn(line, " \t"), maps);
-    }
+    for (char *line; (line = next_line(in));)
+        rewrite_line(&rewriter, line, maps);
     arrfree(rewriter.remembered);
 }

@@ -13,4 +13,8 @@
 /* Function i is named FUNCTION_PREFIX and i, and has maps[i]. */
 #define FUNCTION_PREFIX "method"
 
+/* GCC takes an exit for the end of the program, so on a way to one that passes no prologue it may use a register that
+ * it has not saved. But the caller goes on, and expects to find its own value there. */
+bool assembly_spoils_callers_registers(FILE *in);
+
 void assembly_rewrite(FILE *in, FILE *out, struct maps *maps);

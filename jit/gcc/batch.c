@@ -176,12 +176,22 @@ static char *dump_context(gcc_jit_context *context)
     return text_read_file(dump.path);
 }
 
-static const uint8_t *compile_context(gcc_jit_context *context, struct maps *maps, size_t *size_bytes)
+static struct scratch run_gcc(gcc_jit_context *context)
 {
-    struct scratch compiled = scratch_new(), rewritten = scratch_new();
+    struct scratch compiled = scratch_new();
     gcc_jit_context_compile_to_file(context, GCC_JIT_OUTPUT_KIND_ASSEMBLER, compiled.path);
     if (gcc_jit_context_get_first_error(context))
         fatal("%s", gcc_jit_context_get_first_error(context));
+    return compiled;
+}
+
+static const uint8_t *compile_context(gcc_jit_context *context, struct maps *maps, size_t *size_bytes)
+{
+    struct scratch compiled = run_gcc(context), rewritten = scratch_new();
+    if (assembly_spoils_callers_registers(scratch_open(compiled, "r"))) {
+        add_options(context, "-fno-shrink-wrap");
+        compiled = run_gcc(context);
+    }
     FILE *out = scratch_open(rewritten, "w");
     assembly_rewrite(scratch_open(compiled, "r"), out, maps);
     if (fclose(out))

@@ -160,6 +160,29 @@ public final class Hazards {
             return (opaque(value) == -1 ? Integer.toString(value).length() : value) + a - b + c - d + (e ^ value);
         }
 
+        /** Only the calls after its loop need a prologue, and the exit from the loop has operands to compute. */
+        static long exitsBeforePrologue(double[] array) {
+            for (int i = 1; i < array.length; i++) {
+                int next = i + 1;
+                int twice = i * 2;
+                if (array[i] < 0) {
+                    return twice - next + 1;
+                }
+                array[i] *= array[i - 1];
+            }
+            int a = opaque(1);
+            int b = opaque(2);
+            int c = opaque(3);
+            return opaque(4) * a + b * c;
+        }
+
+        static long keepAcrossLoop(int a, int b, double[] array) {
+            int sum = opaque(a + b);
+            int product = opaque(a * b);
+            int difference = opaque(b - a);
+            return exitsBeforePrologue(array) + sum * 1000L + product * 1000_000L + difference * 1000_000_000L;
+        }
+
         static long keepAcrossExit(int a, int b, double c, int argument) {
             int sum = opaque(a + b);
             int product = opaque(a * b);
@@ -313,6 +336,18 @@ public final class Hazards {
             equal(4_012_007_001L, Compiled.keepAcrossExit(3, 4, 8, 1));
         }
         equal(4_012_007_002L, Compiled.keepAcrossExit(3, 4, 8, -1));
+    }
+
+    private static void registersBeforePrologue() {
+        double[] array = new double[60];
+        for (int turn = 0; turn < 2000; turn++) {
+            equal(1_012_007_010L, Compiled.keepAcrossLoop(3, 4, array));
+        }
+        for (int negative = 2; negative < 10; negative++) {
+            array = new double[60];
+            array[negative] = -1;
+            equal(1_012_007_000L + negative, Compiled.keepAcrossLoop(3, 4, array));
+        }
     }
 
     public static void main(String[] names) throws Throwable {
