@@ -25,7 +25,8 @@ final class Callees {
             "(L" + Program.BASE + ";)L" + Program.BASE + ";", 10);
 
     /** Sorted, since reflection's order is not specified. */
-    private static final List<Program.Method> IDIOMS = Stream.of(Library.class, Lambdas.class)
+    private static final List<Program.Method> IDIOMS = Stream
+            .of(Library.class, ArrayIdioms.class, ObjectIdioms.class, Lambdas.class)
             .flatMap(owner -> Stream.of(owner.getDeclaredMethods()))
             .filter(method -> Modifier.isPublic(method.getModifiers()))
             .map(method -> new Program.Method(Type.getInternalName(method.getDeclaringClass()), method.getName(),

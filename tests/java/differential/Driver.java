@@ -21,10 +21,10 @@ import java.util.function.Consumer;
  * Loads and runs one program, and hashes all that each phase did. Phase 0 is tame, so that it is what gets compiled;
  * phase 1 has extreme inputs and takes rare paths; phase 2 adds a new subclass and nulls.
  *
- * <p>-Dtrace=true prints the hash after each call, and each exception.
+ * <p>-Dtrace=true prints the hash after each call, and each exception. -Dphases=1 ends after the first.
  */
 public final class Driver extends ClassLoader {
-    private static final int PHASES = 3;
+    private static final int PHASES = Integer.getInteger("phases", 3);
     private static final int CALLS_PER_STATE = 25;
     private static final int CALLS_PER_MARATHON = 75;
     private static final int STOCK_LENGTH = 128;
@@ -81,7 +81,7 @@ public final class Driver extends ClassLoader {
     /** With its own library, a program gets the same profiles whichever others ran before it. */
     @Override
     protected Class<?> loadClass(String name, boolean resolve) throws ClassNotFoundException {
-        boolean copied = name.equals("differential.World") || name.startsWith("differential.Library");
+        boolean copied = name.equals("differential.World") || name.contains(".Library") || name.contains("Idioms");
         Class<?> loaded = copied || name.indexOf('.') < 0 ? findLoadedClass(name) : getParent().loadClass(name);
         if (loaded != null) {
             return loaded;

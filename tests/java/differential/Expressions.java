@@ -478,7 +478,7 @@ abstract class Expressions {
 
     private void throughBox(char type) {
         String box = "java/lang/" + new String[] {"Integer", "Long", "Float", "Double"}["IJFD".indexOf(type)];
-        out.visitMethodInsn(INVOKESTATIC, box, "valueOf", "(" + type + ")L" + box + ";", false);
+        callStatic(box, "valueOf", "(" + type + ")L" + box + ";");
         out.visitMethodInsn(INVOKEVIRTUAL, box, Program.type(type).getClassName() + "Value", "()" + type, false);
     }
 

@@ -34,13 +34,6 @@ final class Kernel {
         type = Expressions.stackType(element);
     }
 
-    private Local holding(String descriptor, Runnable emitter) {
-        emitter.run();
-        Local local = body.hidden(descriptor);
-        body.store(local);
-        return local;
-    }
-
     private void plus(int constant) {
         if (constant != 0) {
             body.integer(constant);
@@ -180,7 +173,7 @@ final class Kernel {
     private void loop(int limit, Runnable emitter) {
         boolean down = body.chance(5);
         int step = body.pick(1, 1, 1, 1, 1, 2);
-        Local low = holding("I", () -> {
+        Local low = body.holding("I", () -> {
             if (!counters.isEmpty() && body.chance(5)) {
                 body.load(innermost());
                 plus(body.pick(0, 1, 1));
@@ -188,8 +181,8 @@ final class Kernel {
                 bound(step);
             }
         });
-        Local high = holding("I", () -> bound(limit + 1 - step - (down ? 1 : 0)));
-        Local counter = holding("I", () -> body.load(down ? high : low));
+        Local high = body.holding("I", () -> bound(limit + 1 - step - (down ? 1 : 0)));
+        Local counter = body.holding("I", () -> body.load(down ? high : low));
         Label head = new Label();
         Label exit = new Label();
         out.visitLabel(head);
@@ -221,7 +214,8 @@ final class Kernel {
             body.constant(type);
         }
         body.store(sum);
-        loop(Program.GRID_ROWS, kind < 2 ? this::accumulate : kind < 4 ? () -> update(result) : this::statements);
+        int limit = body.chance(4) ? body.pick(3, 4, 6, 7) : Program.GRID_ROWS;
+        loop(limit, kind < 2 ? this::accumulate : kind < 4 ? () -> update(result) : this::statements);
         if (kind < 2 || kind == 4) {
             write(result, () -> body.load(sum));
         }
@@ -232,22 +226,19 @@ final class Kernel {
         String descriptor = "[" + Expressions.descriptor(element);
         for (int left = body.pick(1, 2, 2, 3); left > 0; left--) {
             String family = left == 1 ? "array" : "other";
-            arrays.add(holding(descriptor, left > 2 || body.chance(4) ? () -> body.array(element, false)
+            arrays.add(body.holding(descriptor, left > 2 || body.chance(4) ? () -> body.array(element, false)
                     : () -> body.staticField(GETSTATIC, family, element)));
         }
         if (nested && Program.GRID_TYPES.indexOf(element) >= 0) {
-            grid = holding("[" + descriptor, () -> body.grid(element));
+            grid = body.holding("[" + descriptor, () -> body.grid(element));
         }
-        sum = holding(Expressions.descriptor(type), () -> body.constant(type));
+        sum = body.holding(Expressions.descriptor(type), () -> body.constant(type));
         if (nested) {
             loop(body.pick(8, 9, 11, 14), this::outerBody);
         } else {
             loop(Program.ARRAY_LENGTH - 1, this::statements);
         }
-        for (Local array : arrays) {
-            body.load(array);
-            out.visitMethodInsn(INVOKESTATIC, Program.WORLD, "observe", "(Ljava/lang/Object;)V", false);
-        }
+        arrays.forEach(body::observe);
         body.load(sum);
         return type;
     }

@@ -4,6 +4,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
 
@@ -12,6 +13,9 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
  * type, so that a nudge to its start, limit, step or offset takes it one element, or one wrap, too far.
  */
 final class Loop {
+    /** A wide one goes over the wide arrays, and a walk over most of the others, by single steps. */
+    enum Shape { ANY, WIDE, WALK }
+
     private enum Test { TOP, ROTATED, BOTTOM, BEFORE_STEP }
 
     /** A local and its values in phase 0. */
@@ -22,6 +26,7 @@ final class Loop {
     private final MethodVisitor out;
     private final int length;
     private final boolean wide;
+    private final boolean walks;
     private final char type;
     private final char stored;
     private final int step;
@@ -32,17 +37,19 @@ final class Loop {
     private final boolean atEdge;
     private final long first;
 
-    Loop(Statements body, boolean wide) {
+    Loop(Statements body, Shape shape) {
         this.body = body;
-        this.wide = wide;
+        wide = shape == Shape.WIDE;
+        walks = shape == Shape.WALK;
         random = body.random;
         out = body.out;
         length = wide ? Program.WIDE_LENGTH : Program.ARRAY_LENGTH;
         stored = body.pick(wide ? "IIIIIIJ" : "IIIIIIIIIIIIIIIIIJJBSC");
         type = Expressions.stackType(stored);
-        step = body.pick(1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 7) * (body.chance(4) ? -1 : 1);
+        step = (walks ? 1 : body.pick(1, 1, 1, 1, 1, 1, 2, 2, 3, 4, 7)) * (body.chance(4) ? -1 : 1);
         int most = (length - 1) / Math.abs(step) + 1;
-        int wanted = Math.max(2, body.pick(most, most, most - 1, most - 3, most / 2, most / 3, wide ? most : 4));
+        int fewest = wide || walks ? most : 4;
+        int wanted = Math.max(2, body.pick(most, most, most - 1, most - 3, most / 2, most / 3, fewest));
         while (wanted > 3 && !body.affords(wanted * 12)) {
             wanted /= 2;
         }
@@ -76,9 +83,7 @@ final class Loop {
 
     /** Stores what the emitter pushes now, and gives an emitter that loads it. */
     private Runnable invariant(char invariantType, Runnable emitter) {
-        Expressions.Local local = body.hidden(Expressions.descriptor(invariantType));
-        emitter.run();
-        body.store(local);
+        Expressions.Local local = body.holding(Expressions.descriptor(invariantType), emitter);
         return () -> body.load(local);
     }
 
@@ -116,7 +121,7 @@ final class Loop {
     /** scale * value + offset, where the offset may wrap, and either may be known only at run time. */
     private Expressions.Index linearIndex(Progression progression, boolean plain) {
         long span = (long) Math.abs(progression.step) * (trips - 1);
-        int wanted = plain ? 1 : body.pick(1, 1, 1, 1, 1, -1, -1, 2, 3, -2, 4);
+        int wanted = plain || walks && !body.chance(5) ? 1 : body.pick(1, 1, 1, 1, 1, -1, -1, 2, 3, -2, 4);
         int scale = Math.abs(wanted) * span < length ? wanted : Integer.signum(wanted);
         int slack = Math.max(0, (int) (length - 1 - Math.abs(scale) * span));
         long lowest = scale * progression.step > 0 ? progression.first
@@ -153,6 +158,17 @@ final class Loop {
             body.nudge();
         }
         out.visitInsn(IADD);
+    }
+
+    /** Unless it may stall, a nudge only makes it longer. */
+    private void stride(boolean mayStall) {
+        body.integer(step);
+        body.nudge();
+        if (!mayStall) {
+            body.callStatic("java/lang/Math", "abs", "(I)I");
+        }
+        out.visitInsn(step > 0 ? IADD : ISUB);
+        body.convert('I', type);
     }
 
     private void advance(Expressions.Local counter, Runnable stride) {
@@ -221,26 +237,29 @@ final class Loop {
 
     /** The counter stays in scope, so that what follows may read its last value. */
     void emit() {
+        emit(exit -> body.loopBody());
+    }
+
+    /** The inside is given the label that follows the loop. */
+    void emit(Consumer<Label> inside) {
         long shift = test == Test.BEFORE_STEP ? -step : 0;
         bound(first + shift, step < 0);
         Progression counter = new Progression(body.declare(Expressions.descriptor(type), Expressions.Role.COUNTER),
                 first, step);
         body.store(counter.local);
-        body.scoped(() -> emitAround(counter, limit(shift)));
+        body.scoped(() -> emitAround(counter, limit(shift), inside));
     }
 
-    private void emitAround(Progression counter, Runnable limit) {
+    private void emitAround(Progression counter, Runnable limit, Consumer<Label> inside) {
         Label head = new Label();
         Label top = new Label();
         Label middle = new Label();
         Label next = new Label();
         Label bottom = new Label();
         Label exit = new Label();
-        Runnable stride = body.chance(14) ? invariant(type, () -> {
-            body.number(type, step);
-            maybeNudge(1);
-        }) : null;
-        Runnable brake = stride != null || exact || atEdge ? brake(counter, stride != null, exit) : null;
+        boolean mayStall = body.chance(20);
+        Runnable stride = mayStall || !walks && body.chance(7) ? invariant(type, () -> stride(mayStall)) : null;
+        Runnable brake = mayStall || exact || atEdge ? brake(counter, mayStall, exit) : null;
         Progression follower = body.chance(4) ? follower() : null;
         int outerIndexes = body.indexes.size();
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
@@ -271,7 +290,7 @@ final class Loop {
                 body.scoped(body::statement);
             }
             out.visitLabel(middle);
-            body.loopBody();
+            inside.accept(exit);
         });
         out.visitLabel(next);
         if (follower != null) {

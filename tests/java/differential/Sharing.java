@@ -125,13 +125,35 @@ final class Sharing {
         body.either(label -> out.visitJumpInsn(IF_ACMPNE, label), () -> body.number('J', 1), () -> body.number('J', 2));
     }
 
+    /** Follows the links from a node. They may form a ring. */
+    private void walk() {
+        Local at = body.holding(Program.NODE, this::node);
+        Local left = body.holding("I", () -> body.integer(body.pick(2, 3, 5, 9)));
+        Label again = new Label();
+        Label end = new Label();
+        out.visitLabel(again);
+        nodes.add(at);
+        body.repeating(3, List.of(), () -> step(0));
+        nodes.remove(at);
+        body.load(at);
+        body.nodeField(GETFIELD, 'L');
+        body.store(at);
+        body.load(at);
+        out.visitJumpInsn(IFNULL, end);
+        out.visitIincInsn(left.slot(), -1);
+        body.load(left);
+        out.visitJumpInsn(IFGT, again);
+        out.visitLabel(end);
+    }
+
     private void compound(int depth) {
         Runnable steps = () -> steps(body.pick(1, 2, 3), depth - 1);
-        switch (body.kind("shared compound", 6)) {
+        switch (body.kind("shared compound", 7)) {
             case 0 -> body.either(body::jumpByChance, steps, steps);
             case 1 -> body.either(body::jumpByChance, steps, () -> {});
             case 2 -> body.either(body::jumpUnlessRare, steps, () -> {});
             case 3 -> body.locked(this::node, steps);
+            case 4 -> body.scoped(this::walk);
             default -> body.fewTimes(steps);
         }
     }
@@ -144,12 +166,12 @@ final class Sharing {
                 read();
                 body.fold(type);
             });
-            case 3, 4, 5 -> write();
+            case 3, 4 -> write();
             case 6, 7 -> {
                 otherNode();
                 body.store(body.pick(nodes));
             }
-            case 8 -> link();
+            case 5, 8 -> link();
             case 9, 10 -> body.accumulate(total, body.mayCallVirtuals() ? this::call : this::sameness);
             case 11 -> body.accumulate(total, this::sameness);
             case 12 -> body.scoped(body::simpleStatement);

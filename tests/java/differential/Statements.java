@@ -5,6 +5,8 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntConsumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.Label;
 import jdk.internal.org.objectweb.asm.Type;
@@ -50,12 +52,15 @@ final class Statements extends Expressions {
     /** A short method that is about one thing. */
     void emitStudy(int values) {
         room = values;
-        switch (random.nextInt(10)) {
+        switch (random.nextInt(16)) {
             case 0 -> new Decisions(this).emit();
+            case 10, 11, 12 -> new Search(this).emit();
+            case 13, 14 -> idioms();
+            case 15 -> copies();
             case 1, 2, 3 -> new Sharing(this).emit();
             case 4, 5, 6 -> {
                 declaration();
-                new Loop(this, false).emit();
+                new Loop(this, Loop.Shape.ANY).emit();
             }
             default -> {
                 declaration();
@@ -67,6 +72,38 @@ final class Statements extends Expressions {
         finish();
     }
 
+    private void idioms() {
+        Local total = newTotal();
+        for (int left = pick(1, 1, 2); left > 0; left--) {
+            Runnable idiom = () -> accumulate(total, () -> fold(call(pick(Callees.giving("ZIJFD")), 1)));
+            switch (random.nextInt(4)) {
+                case 0 -> fewTimes(idiom);
+                case 1 -> guarded(CAUGHT[0], idiom);
+                default -> idiom.run();
+            }
+        }
+    }
+
+    /** Between new and old arrays, with ordinary accesses before and after. */
+    private void copies() {
+        char element = pick("IBCSJFDZ");
+        arrayDeclaration(element);
+        Local array = locals.get(locals.size() - 1);
+        Local total = newTotal();
+        for (int left = pick(1, 2, 3); left > 0; left--) {
+            if (chance(2)) {
+                elementAssignment(element);
+            }
+            arrayCopy(element);
+            accumulate(total, () -> {
+                place(element, 0);
+                arrayAccess(element, IALOAD);
+                fold(stackType(element));
+            });
+        }
+        observe(array);
+    }
+
     /** One activation runs long enough to be compiled in mid-flight, with whatever locals and locks it has. */
     void emitMarathon() {
         for (int left = 2; left > 0; left--) {
@@ -74,9 +111,9 @@ final class Statements extends Expressions {
         }
         for (int left = 1 + random.nextInt(2); left > 0; left--) {
             switch (random.nextInt(5)) {
-                case 0 -> locked(() -> new Loop(this, true).emit());
-                case 1, 2 -> guarded(CAUGHT[0], () -> scoped(() -> new Loop(this, true).emit()));
-                default -> new Loop(this, true).emit();
+                case 0 -> locked(() -> new Loop(this, Loop.Shape.WIDE).emit());
+                case 1, 2 -> guarded(CAUGHT[0], () -> scoped(() -> new Loop(this, Loop.Shape.WIDE).emit()));
+                default -> new Loop(this, Loop.Shape.WIDE).emit();
             }
         }
         finish();
@@ -171,6 +208,19 @@ final class Statements extends Expressions {
         Local local = declare(descriptor);
         locals.remove(local);
         return local;
+    }
+
+    /** A hidden local with what the emitter pushes. */
+    Local holding(String descriptor, Runnable emitter) {
+        emitter.run();
+        Local local = hidden(descriptor);
+        store(local);
+        return local;
+    }
+
+    void observe(Local array) {
+        load(array);
+        callStatic(Program.WORLD, "observe", "(Ljava/lang/Object;)V");
     }
 
     private Local declare(String descriptor) {
@@ -328,33 +378,63 @@ final class Statements extends Expressions {
         arrayAccess(element, IASTORE);
     }
 
-    private void arrayCopy() {
-        char element = pick("IBCJDL");
+    /** Either a constant or any number up to it, and perhaps nudged. */
+    private void amount(int most) {
+        if (chance(2)) {
+            integer(most);
+        } else {
+            noise();
+            integer(Integer.MAX_VALUE);
+            out.visitInsn(IAND);
+            integer(most + 1);
+            out.visitInsn(IREM);
+        }
+        if (chance(3)) {
+            nudge();
+            out.visitInsn(IADD);
+        }
+    }
+
+    private void arrayCopy(char element) {
+        int length = chance(2) ? pick(0, 1, 2, 4, 8, 16, 32, 64) : random.nextInt(Program.ARRAY_LENGTH + 1);
         for (int side = 0; side < 2; side++) {
             array(element, false);
-            masked(31, 0);
+            amount(Math.min(pick(0, 1, 3, Program.ARRAY_LENGTH), Program.ARRAY_LENGTH - length));
         }
-        masked(chance(8) ? 63 : 31, 0);
-        out.visitMethodInsn(INVOKESTATIC, "java/lang/System", "arraycopy",
-                "(Ljava/lang/Object;ILjava/lang/Object;II)V", false);
+        amount(length);
+        callStatic("java/lang/System", "arraycopy", "(Ljava/lang/Object;ILjava/lang/Object;II)V");
     }
 
     private void conditional() {
         either(label -> jumpUnless(label, 1), this::block, chance(2) ? this::block : () -> {});
     }
 
+    /** Its keys are equally likely, or each is half as likely as the one before. */
     private void selection() {
-        Label[] cases = {new Label(), new Label(), new Label()};
+        Label[] cases = Stream.generate(Label::new).limit(pick(3, 3, 5, 8)).toArray(Label[]::new);
         Label end = new Label();
-        masked(pick(3, 7), 1);
+        int gap = pick(1, 1, 1, 2, 1000);
+        int first = pick(0, 1, -2, Integer.MIN_VALUE, Integer.MAX_VALUE - gap * (cases.length - 1));
         if (chance(2)) {
-            out.visitTableSwitchInsn(1, 3, end, cases);
+            masked(pick(3, 7), 1);
         } else {
-            out.visitLookupSwitchInsn(end, new int[] {0, 2, 7}, cases);
+            noise();
+            callStatic("java/lang/Integer", "numberOfTrailingZeros", "(I)I");
+        }
+        integer(pick(gap, gap, -gap));
+        out.visitInsn(IMUL);
+        integer(first + gap * random.nextInt(cases.length));
+        out.visitInsn(IADD);
+        nudge();
+        out.visitInsn(IADD);
+        if (gap == 1 && !chance(4)) {
+            out.visitTableSwitchInsn(first, first + cases.length - 1, end, cases);
+        } else {
+            out.visitLookupSwitchInsn(end, IntStream.range(0, cases.length).map(i -> first + gap * i).toArray(), cases);
         }
         for (Label label : cases) {
             out.visitLabel(label);
-            scoped(this::statement);
+            scoped(cases.length > 3 ? this::reduction : this::statement);
             if (!chance(3)) {
                 out.visitJumpInsn(GOTO, end);
             }
@@ -481,7 +561,7 @@ final class Statements extends Expressions {
         out.visitJumpInsn(GOTO, end);
         out.visitLabel(handler);
         out.visitTryCatchBlock(start, handler, handler, caught);
-        out.visitMethodInsn(INVOKESTATIC, Program.WORLD, "caught", "(Ljava/lang/Throwable;)V", false);
+        callStatic(Program.WORLD, "caught", "(Ljava/lang/Throwable;)V");
         if (chance(2)) {
             scoped(this::localAssignment);
         }
@@ -557,7 +637,7 @@ final class Statements extends Expressions {
             case 14 -> locked(this::block);
             case 15 -> scoped(program.hasSubroutines ? this::subroutine : () -> locked(this::block));
             case 16 -> scoped(this::retrying);
-            default -> new Loop(this, false).emit();
+            default -> new Loop(this, Loop.Shape.ANY).emit();
         }
     }
 
@@ -575,7 +655,7 @@ final class Statements extends Expressions {
         switch (kind("statement", 16)) {
             case 0, 1 -> declaration();
             case 2, 3 -> escape();
-            case 4 -> arrayCopy();
+            case 4 -> arrayCopy(pick("IBCJDL"));
             case 5, 6, 7, 8, 9, 10 -> heapAssignment();
             default -> localAssignment();
         }

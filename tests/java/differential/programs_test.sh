@@ -3,7 +3,6 @@
 # FIRST_SEED and SEEDS choose the programs; a failure shows the seed.
 # modes: jit hot exits invalidate
 first=${FIRST_SEED:-$(cksum <<<"$JAVA_FLAGS" | cut -c 1-4)} count=${SEEDS:-25}
-seq "$first" $((first + count - 1)) | sort >seeds
 
 "$SYSTEM_JDK/bin/java" "@$HERE/hotspot.args" -cp "$CLASSES" differential.Generator programs "$first" "$count" >expected
 expect_no_line expected failed
@@ -13,21 +12,27 @@ agrees() {
     local differing status=0
     (
         ulimit -t $((60 + count))
-        java "${@:2}" differential.Runner programs "$first" "$count" >stdout 2>stderr
+        java "${@:2}" differential.Runner programs "$first" "$count" >results 2>stderr
     ) || status=$?
-    differing=$(grep -vxFf stdout expected | head -16 | cut -d : -f 1 | xargs) || true
+    differing=$(grep -vxFf results expected | grep -oP '^seed \K\d+' | head -16 | xargs) || true
     [[ $status == 0 && ! $differing ]] ||
-        fail "not HotSpot's results when $1, with status $status and $JAVA_FLAGS ${*:2}: $differing"
+        fail "not HotSpot's results when $1, with status $status and $JAVA_FLAGS ${*:2}; seeds: $differing"
 }
 
-# each_was LOG PATTERN: every program has a method whose line in the log goes on so.
-each_was() {
-    local missing
-    missing=$(grep -oP "Main\K\d+(?=\..*$2)" "$1" | sort -u | comm -13 - seeds | xargs) || true
-    [[ ! $missing ]] || fail "no method was $1 of these seeds: $missing"
+# never LOG PATTERN: the seeds that have no method whose line in the log goes on so.
+never() {
+    comm -23 <(seq "$first" $((first + count - 1)) | sort) <(grep -oP "Main\K\d+(?=\..*$2)" "$1" | sort -u) | xargs
 }
 
-agrees interpreted -Xint -XX:StitchThreshold=0
+each_was() { [[ ! $(never "$@") ]] || fail "no method was $1 of these seeds: $(never "$@")"; }
+
+# In the background, a run that is mostly cached leaves its compiling for the exit.
+agrees_cached() {
+    agrees cached "@$HERE/compiled.args" -XX:+BackgroundCompilation -XX:+KeepOutgrownCode -XX:CompileThreshold=50 \
+        -XX:+VerifyHeap '-Xlog:jit*:file=cached' "$@"
+}
+
+agrees interpreted -Xint
 agrees stitched '-XX:CompileCommand=exclude,*::*' -XX:StitchThreshold=20 -Xlog:jit=debug:file=stitched
 each_was stitched stitched
 
@@ -35,7 +40,14 @@ agrees compiled "@$HERE/compiled.args" '-Xlog:jit*:file=compiled'
 if grep -A 5 'A compilation ended' compiled || grep 'libgccjit failed' compiled; then fail "the worker failed"; fi
 each_was compiled fresh
 
-# In the background, a run that is mostly cached leaves its compiling for the exit.
-agrees cached "@$HERE/compiled.args" -XX:+BackgroundCompilation -XX:+KeepOutgrownCode -XX:+VerifyHeap \
-    -XX:CompileThreshold=50 '-Xlog:jit*:file=cached'
-each_was cached ' cached'
+agrees_cached
+
+# The cache keeps a method's last body, which may rest on what holds only late in a run. Its first one does not.
+mv expected all-expected
+for seed in $(never cached ' cached'); do
+    first=$seed count=1
+    grep "^seed $seed:" all-expected >expected
+    java "@$HERE/compiled.args" -XX:CacheDirectory="$seed" -Dphases=1 differential.Runner programs "$seed" 1 >/dev/null
+    agrees_cached -XX:CacheDirectory="$seed"
+    each_was cached ' cached'
+done
