@@ -1,6 +1,6 @@
 /* BigInteger's arithmetic beyond linear time, from GMP. A magnitude is an int[], most significant word first. */
+#include "gc/heap.h"
 #include "runtime/jdk/intrinsics/kernel.h"
-#include "runtime/jdk/jdk_object.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/java_string.h"
 
@@ -15,7 +15,7 @@ enum {
     LONGEST_WORDS = 1 << 26 /* BigInteger.MAX_MAG_LENGTH */
 };
 
-/* A copy outside the heap, which GMP only reads. */
+/* A number outside the heap, which GMP never reallocates. */
 struct operand {
     mpz_t value;
     mp_limb_t small[SMALL_LIMBS];
@@ -27,26 +27,39 @@ static void operand_free(struct operand *operand)
         free(operand->value->_mp_d);
 }
 
+static mp_limb_t *operand_reserve(struct operand *operand, int32_t count)
+{
+    operand->value->_mp_alloc = 0;
+    return operand->value->_mp_d =
+               count <= SMALL_LIMBS ? operand->small : checked_realloc(NULL, count * sizeof(mp_limb_t));
+}
+
+/* Once its limbs are filled. */
+static void operand_finish(struct operand *operand, int32_t count, int32_t sign)
+{
+    while (count > 0 && operand->value->_mp_d[count - 1] == 0)
+        count--;
+    operand->value->_mp_size = sign * count;
+}
+
 static void operand_load(struct operand *operand, ref_t magnitude, int32_t words, int32_t sign)
 {
     int32_t count = (words + 1) / 2;
-    mp_limb_t *limbs = count <= SMALL_LIMBS ? operand->small : checked_realloc(NULL, count * sizeof *limbs);
+    mp_limb_t *limbs = operand_reserve(operand, count);
     const uint32_t *least = ARRAY_DATA(uint32_t, magnitude) + words - 1;
     for (ptrdiff_t i = 0; i < words / 2; i++)
         limbs[i] = (mp_limb_t)least[-2 * i - 1] << 32 | least[-2 * i];
     if (words % 2)
         limbs[count - 1] = ARRAY_DATA(uint32_t, magnitude)[0];
-    while (count > 0 && limbs[count - 1] == 0)
-        count--;
-    mpz_t value = MPZ_ROINIT_N(limbs, sign * count);
-    *operand->value = *value;
+    operand_finish(operand, count, sign);
 }
 
 static ref_t *magnitude_of(ref_t number) { return &MEMBER_OF(ref_t, number, "mag"); }
 static int32_t *sign_of(ref_t number) { return &MEMBER_OF(int32_t, number, "signum"); }
 
-#define WORDS(name, ...)                                        \
-    struct operand name __attribute__((cleanup(operand_free))); \
+#define NUMBER(name) struct operand name __attribute__((cleanup(operand_free)))
+#define WORDS(name, ...) \
+    NUMBER(name);        \
     operand_load(&(name), __VA_ARGS__)
 #define OPERAND(name, number) WORDS(name, *magnitude_of(number), array_length(*magnitude_of(number)), *sign_of(number))
 
@@ -87,6 +100,13 @@ static void store_words(ref_t magnitude, int32_t words, mpz_srcptr value)
         ARRAY_DATA(uint32_t, magnitude)[words - 1 - i] = (size_t)i < available ? halves[i] : 0;
 }
 
+/* The caller fills it before anything else can see it. */
+static ref_t words_new(struct thread *self, int32_t words)
+{
+    struct klass *klass = primitive_class('I')->array;
+    return tlab_try_new_array(&self->tlab, klass, klass->element_shift, words) ?: array_new(self, klass, words);
+}
+
 /* The method is one of BigInteger's. */
 static ref_t number_new(struct method *method, mpz_srcptr value)
 {
@@ -95,8 +115,9 @@ static ref_t number_new(struct method *method, mpz_srcptr value)
     size_t limbs = limb_count(value);
     int32_t words = (int32_t)(2 * limbs) - (limbs && value->_mp_d[limbs - 1] >> 32 == 0);
     HANDLE_SCOPE(self);
-    handle_t magnitude = handle_new(self, array_new(self, primitive_class('I')->array, words));
-    ref_t number = *magnitude ? object_new(self, method->holder) : 0;
+    handle_t magnitude = handle_new(self, words_new(self, words));
+    struct klass *klass = method->holder;
+    ref_t number = *magnitude ? object_allocate(self, klass, klass->instance_bytes, LIFETIME_UNKNOWN) : 0;
     if (!number)
         return 0;
     store_words(*magnitude, words, value);
@@ -117,8 +138,7 @@ static ref_t multiply_into(struct method *method, mpz_srcptr x, mpz_srcptr y, re
     struct thread *self = current_thread;
     INTRINSIC_FRAME(method);
     HANDLE_SCOPE(self);
-    handle_t array =
-        handle_new(self, array_has(given, 0, words) ? given : array_new(self, primitive_class('I')->array, words));
+    handle_t array = handle_new(self, array_has(given, 0, words) ? given : words_new(self, words));
     if (!*array)
         return 0;
     mp_limb_t small[SMALL_LIMBS];
@@ -178,36 +198,70 @@ PRODUCTS(ToomCook3)
 
 static bool is_nonzero(ref_t number) { return number && *sign_of(number); }
 
-#define BINARY(id, function)                                                                             \
-    INTRINSIC(ref_t, id, ref_t one, ref_t other)                                                         \
-    {                                                                                                    \
-        if (unlikely(!is_nonzero(other)))                                                                \
-            return BYTECODE(one, other).ref;                                                             \
-        OPERAND(x, one);                                                                                 \
-        OPERAND(y, other);                                                                               \
-        RESULT(result);                                                                                  \
-        COMPUTE(MIN(limb_count(x.value), limb_count(y.value)), GMP(function)(result, x.value, y.value)); \
-        return number_new(method, result);                                                               \
-    }
-BINARY(big_divide, mpz_tdiv_q)
-BINARY(big_remainder, mpz_tdiv_r)
-BINARY(big_gcd, mpz_gcd)
+/* For the numbers of a few words that most programs divide, mpz's own allocation would take longer than the work. */
+static void divide(struct operand *quotient, struct operand *remainder, ref_t dividend, ref_t divisor)
+{
+    OPERAND(x, dividend);
+    OPERAND(y, divisor);
+    int32_t x_count = (int32_t)limb_count(x.value), y_count = (int32_t)limb_count(y.value);
+    int32_t whole_count = MAX(x_count - y_count + 1, 0), rest_count = MIN(x_count, y_count);
+    mp_limb_t *whole = operand_reserve(quotient, whole_count), *rest = operand_reserve(remainder, rest_count);
+    if (whole_count)
+        COMPUTE(y_count, GMP(mpn_tdiv_qr)(whole, rest, 0, x.value->_mp_d, x_count, y.value->_mp_d, y_count));
+    else
+        memcpy(rest, x.value->_mp_d, rest_count * sizeof *rest);
+    operand_finish(quotient, whole_count, mpz_sgn(x.value) * mpz_sgn(y.value));
+    operand_finish(remainder, rest_count, mpz_sgn(x.value));
+}
+
+#define DIVISION(dividend, divisor) \
+    NUMBER(quotient);               \
+    NUMBER(remainder);              \
+    divide(&quotient, &remainder, dividend, divisor)
+
+static ALWAYS_INLINE ref_t combine(struct method *method, ref_t one, ref_t other, __typeof__(mpz_gcd) *function)
+{
+    OPERAND(x, one);
+    OPERAND(y, other);
+    RESULT(result);
+    COMPUTE(MIN(limb_count(x.value), limb_count(y.value)), function(result, x.value, y.value));
+    return number_new(method, result);
+}
+
+INTRINSIC(ref_t, big_gcd, ref_t one, ref_t other)
+{
+    return is_nonzero(other) ? combine(method, one, other, GMP(mpz_gcd)) : BYTECODE(one, other).ref;
+}
+
+INTRINSIC(ref_t, big_divide, ref_t dividend, ref_t divisor)
+{
+    enum { LONGEST_WITH_REMAINDER_WORDS = 16 };
+    if (unlikely(!is_nonzero(divisor)))
+        return BYTECODE(dividend, divisor).ref;
+    if (array_length(*magnitude_of(divisor)) > LONGEST_WITH_REMAINDER_WORDS)
+        return combine(method, dividend, divisor, GMP(mpz_tdiv_q));
+    DIVISION(dividend, divisor);
+    return number_new(method, quotient.value);
+}
+
+INTRINSIC(ref_t, big_remainder, ref_t dividend, ref_t divisor)
+{
+    if (unlikely(!is_nonzero(divisor)))
+        return BYTECODE(dividend, divisor).ref;
+    DIVISION(dividend, divisor);
+    return number_new(method, remainder.value);
+}
 
 INTRINSIC(ref_t, big_divideAndRemainder, ref_t dividend, ref_t divisor)
 {
     if (unlikely(!is_nonzero(divisor)))
         return BYTECODE(dividend, divisor).ref;
-    OPERAND(x, dividend);
-    OPERAND(y, divisor);
-    RESULT(quotient);
-    RESULT(remainder);
-    COMPUTE(limb_count(y.value), GMP(mpz_tdiv_qr)(quotient, remainder, x.value, y.value));
-
+    DIVISION(dividend, divisor);
     struct thread *self = current_thread;
     HANDLE_SCOPE(self);
     handle_t pair = handle_new(self, array_new_of(self, method->holder, 2));
-    bool made = *pair && array_set_result(self, pair, 0, number_new(method, quotient)) &&
-                array_set_result(self, pair, 1, number_new(method, remainder));
+    bool made = *pair && array_set_result(self, pair, 0, number_new(method, quotient.value)) &&
+                array_set_result(self, pair, 1, number_new(method, remainder.value));
     return made ? *pair : 0;
 }
 
