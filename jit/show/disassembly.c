@@ -23,6 +23,7 @@ struct disassembly {
     json_t *view, *vectorized;
 
     uint32_t straight_from; /* no jump or call lies between here and the current instruction */
+    bool is_zeroing;
     struct {
         uint32_t offset, place, width_bytes;
     } last_vector;
@@ -103,8 +104,6 @@ static const char *relocated_name(const struct disassembly *work, uint32_t offse
 static bool works_on_vectors(const cs_insn *instruction)
 {
     const char *operands = instruction->op_str;
-    if (strstr(instruction->mnemonic, "movups") && strstr(operands, "- 0x10], xmm")) /* zeroes a new array */
-        return false;
     return strstr(instruction->mnemonic, "padd") ||
            (strstr(operands, "mmword ptr") && !strstr(operands, "[rip") && !strstr(operands, "[rsp"));
 }
@@ -112,7 +111,10 @@ static bool works_on_vectors(const cs_insn *instruction)
 /* A vectorised loop is one block that jumps back to its start. */
 static void look_for_vector_loop(struct disassembly *work, const cs_insn *instruction, uint32_t offset)
 {
-    if (works_on_vectors(instruction)) {
+    /* A new array is zeroed by stores that come straight after their register is cleared. */
+    work->is_zeroing =
+        strstr(instruction->mnemonic, "xorps") || (work->is_zeroing && strstr(instruction->mnemonic, "movups"));
+    if (!work->is_zeroing && works_on_vectors(instruction)) {
         work->last_vector.offset = offset;
         work->last_vector.place = work->place;
         work->last_vector.width_bytes =
