@@ -6,6 +6,8 @@
 
 #include "runtime/model/object.h"
 
+#include <string.h>
+
 enum { CARD_SHIFT = 9, CARD_CLEAN = 0, CARD_DIRTY = 1 };
 
 static inline uint8_t *card_for(const void *slot)
@@ -16,7 +18,15 @@ static inline uint8_t *card_for(const void *slot)
 static inline void card_mark(const ref_t *slot) { *card_for(slot) = CARD_DIRTY; }
 
 /* After count references were copied to slots. */
-void card_mark_range(const ref_t *slots, size_t count);
+static inline void card_mark_range(const ref_t *slots, size_t count)
+{
+    if (!count)
+        return;
+    uint8_t *first = card_for(slots), *last = card_for(slots + count - 1);
+    *first = *last = CARD_DIRTY;
+    if (unlikely(last - first > 1))
+        memset(first, CARD_DIRTY, (size_t)(last - first));
+}
 
 static inline void ref_store(ref_t *slot, ref_t value)
 {

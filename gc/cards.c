@@ -13,16 +13,6 @@ enum { STRETCH_CARDS = 1024, MOST_PARTS = 256, CARDS_AHEAD = 4, CARDS_PER_TEST =
 static uintptr_t scanned_end;
 static size_t part_bytes;
 
-void card_mark_range(const ref_t *slots, size_t count)
-{
-    if (!count)
-        return;
-    uint8_t *first = card_for(slots), *last = card_for(slots + count - 1);
-    *first = *last = CARD_DIRTY;
-    if (last - first > 1)
-        memset(first, CARD_DIRTY, (size_t)(last - first));
-}
-
 size_t cards_split(void)
 {
     scanned_end = spaces.old.top;

@@ -206,6 +206,7 @@ enum routine {
     ROUTINE_DISPATCH, /* (resolved method, receiver): the entry to call << 32 | the method to pass it */
     ROUTINE_TRY_ENTER,
     ROUTINE_TRY_EXIT,
+    ROUTINE_PUSH_SKIPPED, /* (object or null) */
     ROUTINE_IS_SUBTYPE,
     ROUTINE_COUNT,
 };

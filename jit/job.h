@@ -90,17 +90,18 @@ enum job_effect {
     X(CALL_DISPATCH, JOB_COLLECTS | JOB_THROWS)  /* resolved method, receiver (not null), arguments: likewise, for any method */ \
     X(CALL_NATIVE, JOB_COLLECTS | JOB_THROWS)    /* JNI method, receiver or mirror, parameters; .number: 0 unless it is synchronized; \
                                                     .index: its argument_count; .detail: its result_type */ \
-    X(CALL_LEAF, 0)                       /* arguments; .index: a PURE or LEAF enum intrinsic, which gets a null method */ \
+    X(CALL_LEAF, 0)                       /* arguments; .index: a PURE or LEAF enum intrinsic, which gets a null method. \
+                                             So may one that can decline. With .detail, it is a step (jit/steps.h) */ \
     X(NEW, JOB_COLLECTS | JOB_THROWS)     /* class (initialised); .number: instance_bytes. Zeroed */ \
     X(NEW_ARRAY, JOB_COLLECTS | JOB_THROWS)       /* array class, length (not negative); .shift: of an element. Zeroed */ \
     X(NEW_MULTI_ARRAY, JOB_COLLECTS | JOB_THROWS) /* array class, lengths */ \
     X(INITIALIZE, JOB_COLLECTS | JOB_THROWS)      /* class: initialises it, unless it already is */ \
     X(NEW_EXCEPTION, JOB_COLLECTS | JOB_THROWS)   /* nothing, index and length, or class and wanted class: what the check \
                                                      throws whose enum exit_reason is .number. It is not pending */ \
-    /* As a JOB_REF, an entry skips a monitor that this thread has reserved, and then gives the object, otherwise null. \
-     * Nothing may collect before its exit, and the states between them list its value as an elided lock. */ \
-    X(MONITOR_ENTER, JOB_COLLECTS)        /* object (not null). A synchronized root method has its own */ \
-    X(MONITOR_EXIT, 0)                    /* object, which this thread holds; the entry's value, if it has one */ \
+    X(MONITOR_ENTER, JOB_COLLECTS)        /* object (not null); .detail: whether to skip it if this thread has reserved it. \
+                                             A synchronized root method has its own */ \
+    X(MONITOR_EXIT, 0)                    /* object, which this thread holds */ \
+    X(SKIPPED_LOCK, 0)                    /* as a JOB_INT, the object that is being skipped, or 0. States list it as an elided lock */ \
     X(POLL, JOB_COLLECTS | JOB_THROWS)    /* on a back edge */ \
     X(EXCEPTION, 0)                       /* the pending exception, or null */ \
     X(SET_EXCEPTION, 0)                   /* exception, or null to clear it */ \
@@ -139,6 +140,9 @@ enum job_flag {
     JOB_BRANCHLESS = 1 << 9,   /* a SELECT, MIN or MAX that is not to be vectorised, and is best without a branch */
     JOB_STEPPED = 1 << 10,     /* an access whose index advances evenly in its loop, which GCC can use */
     JOB_PREDICTABLE = 1 << 11, /* a BRANCH that is not to become a conditional move */
+    /* The newest monitor may have been skipped. Its exit then does nothing; a call, another entry or a slow path first
+     * puts it on the lock stack. */
+    JOB_AFTER_SKIPPING = 1 << 12,
 };
 
 struct job_instruction {

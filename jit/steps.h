@@ -1,8 +1,8 @@
 /* jit/steps.h: work on the elements of two arrays that the worker writes in line.
  *
  * A step is a JOB_CALL_LEAF whose .detail is one of these. Its operands are an array and an index, another array and an
- * index, and a count; .shift is an element's. The arrays are not null and hold no references, and both runs lie inside
- * them. A step may read a vector past their ends, which the heap's mapping allows. */
+ * index, and a count; .shift is an element's. The arrays are not null, and both runs lie inside them. A step may read
+ * a vector past their ends, which the heap's mapping allows. It marks no card. */
 #pragma once
 
 enum job_step {

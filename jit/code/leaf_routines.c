@@ -13,6 +13,13 @@ __attribute__((flatten)) int routine_try_exit(uint64_t object)
     return monitor_try_exit(current_thread, (ref_t)object);
 }
 
+__attribute__((flatten)) int routine_push_skipped(uint64_t object)
+{
+    if (object)
+        monitor_enter_reserved(current_thread, (ref_t)object);
+    return object != 0;
+}
+
 __attribute__((flatten)) int routine_is_subtype(const struct klass *klass, const struct klass *super)
 {
     return class_is_subtype(klass, super);

@@ -41,6 +41,17 @@ static ref_t new_multi_array(struct klass *array_class, uint64_t dimensions, con
     return array_new_multi(current_thread, array_class, (unsigned)dimensions, lengths);
 }
 
+/* fmod() takes a step for each bit of the quotient. A rounded quotient is the true one or one more, and in both cases
+ * what is left fits a double, so a fused multiplication gives it exactly. */
+static double floating_remainder(double dividend, double divisor)
+{
+    double size = fabs(divisor), quotient = trunc(fabs(dividend) / size);
+    if (!(quotient < 0x1p52 && size < INFINITY))
+        return fmod(dividend, divisor);
+    double rest = fma(-quotient, size, fabs(dividend));
+    return copysign(rest < 0 ? rest + size : rest, dividend);
+}
+
 static bool exit_monitor(uint64_t object) { return monitor_exit(current_thread, (ref_t)object); }
 
 static void unlock_native(uint64_t object) { monitor_exit_native(current_thread, (ref_t)object); }
@@ -57,11 +68,12 @@ void routines_install(void)
         [ROUTINE_ATTEND] = attend,
         [ROUTINE_MOVE] = memmove,
         [ROUTINE_NATIVE_UNLOCK] = unlock_native,
-        [ROUTINE_FMOD] = fmod,
+        [ROUTINE_FMOD] = floating_remainder,
         [ROUTINE_FMA] = fma,
         [ROUTINE_FMAF] = fmaf,
         [ROUTINE_TRY_ENTER] = routine_try_enter,
         [ROUTINE_TRY_EXIT] = routine_try_exit,
+        [ROUTINE_PUSH_SKIPPED] = routine_push_skipped,
         [ROUTINE_IS_SUBTYPE] = routine_is_subtype,
     };
     memcpy((void *)routine_slot(0), routines, sizeof routines);

@@ -51,4 +51,5 @@ void routines_install(void);
 PRESERVING uint64_t routine_dispatch(const struct method *resolved, uint64_t receiver);
 PRESERVING int routine_try_enter(uint64_t object);
 PRESERVING int routine_try_exit(uint64_t object);
+PRESERVING int routine_push_skipped(uint64_t object);
 PRESERVING int routine_is_subtype(const struct klass *klass, const struct klass *super);

@@ -4,11 +4,12 @@
  *     emit_arithmetic.c  operations on numbers
  *     emit_memory.c      loads, stores and atomics
  *     emit_lanes.c       operations on several numbers at once
- *     emit_runtime.c     calls, monitors, polls and exits
+ *     emit_runtime.c     calls, polls and exits
+ *     emit_monitors.c    entering and leaving monitors
  *     emit_allocation.c  new objects and arrays
  *     emit_steps.c       short copies and comparisons of arrays
  *     emit_native.c      calls of JNI functions, in line
- *     emit_probes.c      the commonest case of dispatch, subtype checks and locking, in line
+ *     emit_probes.c      the commonest case of dispatch and of subtype checks, in line
  *     emit_base.c        short ways to say things to libgccjit
  *
  * A reference is a zero-extended 64-bit integer. Traps are asm statements whose text is a directive for assembly.c. */
@@ -83,6 +84,7 @@ struct emitter {
     gcc_jit_field *frame_caller, *frame_site, *frame_data, *frame_roots, *frame_spills;
     uint32_t spill_count;
     struct whereabouts now;
+    lvalue skipped_lock;      /* the object, or 0; see JOB_AFTER_SKIPPING */
     lvalue raised;            /* what the last instruction threw, for the JOB_EXCEPTION that follows it; or NULL */
     gcc_jit_block *unwind[2]; /* that return with an exception pending, by whether the record is linked */
 
@@ -216,9 +218,19 @@ struct callee {
 struct callee find_in_itable(struct emitter *e, uint32_t method_binding, rvalue receiver);
 struct callee find_by_routine(struct emitter *e, rvalue method, rvalue receiver);
 rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruction);
-/* A condition: whether the monitor is anything but reserved by this thread. */
-rvalue is_unreserved(struct emitter *e, rvalue object);
+/* A routine that changes no register but rax. second may be NULL. */
+rvalue call_preserving(struct emitter *e, enum routine routine, enum scalar type, rvalue first, rvalue second);
+/* Ends an asm statement with code that its label 1 leads to, and that comes back to its end, which is label 2. */
+#define OUT_OF_LINE(code) "\n2:\n.subsection 1\n1: " code "\njmp 2b\n.subsection 0"
+
+/* emit_monitors.c */
+/* Gives 0 if that takes the slow path, and otherwise 1. */
 rvalue try_monitor(struct emitter *e, bool entering, rvalue object);
+void emit_monitor_enter(struct emitter *e, const struct job_instruction *instruction);
+void emit_monitor_exit(struct emitter *e, const struct job_instruction *instruction);
+/* Before the instruction leaves the body: puts the monitor that may have been skipped on the lock stack. */
+void push_skipped_lock(struct emitter *e, const struct job_instruction *instruction);
+void forget_skipped_lock(struct emitter *e);
 
 /* Compares the first two operands. */
 rvalue emit_condition(struct emitter *e, const struct job_instruction *instruction);

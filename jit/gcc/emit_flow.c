@@ -497,6 +497,8 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
                         liveness_alloc(liveness, arrlenu(job->instructions) * sizeof(lvalue))};
 
     e->block = gcc_jit_function_new_block(e->function, "block0");
+    e->skipped_lock = new_local(e, U64);
+    forget_skipped_lock(e);
     e->now = copy_of(e, &(struct whereabouts){liveness->blocks[0].live_in, liveness->blocks[0].live_in, false});
     for (uint32_t block = 0; block < arrlenu(job->blocks); block++) {
         if (block)

@@ -5,10 +5,7 @@
 
 #include "runtime/model/klass.h"
 
-#define OUT_OF_LINE(code) "\n2:\n.subsection 1\n1: " code "\njmp 2b\n.subsection 0"
-
-/* second may be NULL. */
-static rvalue call_preserving(struct emitter *e, enum routine routine, enum scalar type, rvalue first, rvalue second)
+rvalue call_preserving(struct emitter *e, enum routine routine, enum scalar type, rvalue first, rvalue second)
 {
     lvalue result = new_local(e, type);
     struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
@@ -85,70 +82,4 @@ rvalue emit_is_subtype(struct emitter *e, const struct job_instruction *instruct
         "cmp $binding%1$u, %%k3" OUT_OF_LINE(NEXT_PROBE("%%3") "mov $binding%1$u, %%k1\ncall *%4$lu\ncmp $1, %%k2"),
         PROBE_ARGUMENTS(super->index, ROUTINE_IS_SUBTYPE));
     return cast(e, I32, read_of(fits));
-}
-
-/* runtime/thread/monitor.h has the protocol. A monitor that this thread has reserved comes first, then one that is free
- * or is held once. Any other goes to the routine without a write, which would take the line from its owner.
- * Operands 1 and 2 are scratch, 3 is the object, and 4 and 5 are its class and state. Zero in the flags is failure. */
-#define LOAD_TOP "mov %1$zu(%%%%r15), %%1\n"
-#define STORE_TOP "mov %%1, %1$zu(%%%%r15)"
-#define SWAP_LOCK(from, to)                                                                                 \
-    "mov %%5, %%k1\nand $-4, %%k1\nlea " from "(%%1), %%k2\nor $" to ", %%k1\nlock cmpxchg %%k1, %%5\njne " \
-    "4f\n" LOAD_TOP
-#define OR_ROUTINE "jmp 3b\n4: call *%2$lu\ntest %%k2, %%k2"
-#define ENTER_RESERVED                                          \
-    LOAD_TOP "cmp %4$zu(%%%%r15), %%1\nje 4f\nmov %%3, (%%1)\n" \
-             "mov %%5, %%k2\nor $60, %%k2\ncmp %3$zu(%%%%r15), %%k2\njne 1f\n3: add $8, %%1\n" STORE_TOP
-#define ENTER_FREE                                                                      \
-    "test $3, %%b2\njnz 4f\nmov %%4, %%k1\ncmpb $0, %5$zu(%%1)\nje 4f\n" SWAP_LOCK("0", \
-                                                                                   "1") "movl $1, 4(%%1)\n" OR_ROUTINE
-#define EXIT_KEEPING LOAD_TOP "cmp %%3, -8(%%1)\njne 1f\n3: sub $8, %%1\n" STORE_TOP
-#define EXIT_FREEING "cmp %%k3, -8(%%1)\njne 4f\n" SWAP_LOCK("1", "0") OR_ROUTINE
-
-static rvalue state_of(struct emitter *e, rvalue object)
-{
-    return read_of(field_at(e, object_pointer(e, object), offsetof(union object_header, state), U32, ALIAS_METASPACE));
-}
-
-rvalue is_unreserved(struct emitter *e, rvalue object)
-{
-    lvalue differs = new_local(e, BOOLEAN);
-    struct asm_statement statement = {.is_volatile = true};
-    asm_output(&statement, "=@ccnz", differs);
-    asm_output(&statement, "=r", new_local(e, U32));
-    asm_input(&statement, "m", state_of(e, object));
-    asm_emit(e, &statement, "mov %%2, %%1\nor $%d, %%1\ncmp %zu(%%%%r15), %%1", AGE_MASK,
-             offsetof(struct thread, reservation));
-    return read_of(differs);
-}
-
-static rvalue try_monitor_in_line(struct emitter *e, enum routine routine, rvalue object)
-{
-    static_assert(LOCK_FREE == 0 && LOCK_HELD == 1 && LOCK_MASK == 3 && AGE_MASK == 60 &&
-                      sizeof(struct lock_entry) == 8 && offsetof(union object_header, state) == 4,
-                  "see the text");
-    lvalue succeeded = new_local(e, BOOLEAN);
-    struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
-    asm_output(&statement, "=@ccnz", succeeded);
-    asm_output(&statement, "=&r", new_local(e, U64));
-    asm_output(&statement, "=&a", new_local(e, U64));
-    asm_input(&statement, "D", object);
-    asm_input(&statement, "m", read_of(field_at(e, object_pointer(e, object), 0, U32, ALIAS_METASPACE)));
-    asm_input(&statement, "m", state_of(e, object));
-    if (routine == ROUTINE_TRY_ENTER)
-        asm_emit(e, &statement, ENTER_RESERVED OUT_OF_LINE(ENTER_FREE), offsetof(struct thread, lock_top),
-                 routine_slot(routine), offsetof(struct thread, reservation), offsetof(struct thread, lock_end),
-                 offsetof(struct klass, shares_monitors));
-    else
-        asm_emit(e, &statement, EXIT_KEEPING OUT_OF_LINE(EXIT_FREEING), offsetof(struct thread, lock_top),
-                 routine_slot(routine));
-    return read_of(succeeded);
-}
-
-rvalue try_monitor(struct emitter *e, bool entering, rvalue object)
-{
-    enum routine routine = entering ? ROUTINE_TRY_ENTER : ROUTINE_TRY_EXIT;
-    if (e->job->tier == TIER_WARM)
-        return call_preserving(e, routine, I32, object, NULL);
-    return cast(e, I32, try_monitor_in_line(e, routine, object));
 }

@@ -8,8 +8,6 @@
 
 #include <stdio.h>
 
-static const double UNRESERVED_PROBABILITY = 0.2;
-
 /* A trap statement prints "#trap PLAN JUMP OPERAND...". JUMP is "-", or how assembly.c is to branch to it. */
 static void emit_trap(struct emitter *e, struct asm_statement *statement, struct trap_plan plan, const char *test,
                       const char *jump)
@@ -37,6 +35,7 @@ static void add_place(struct trap_plan *plan, uint32_t value, uint32_t operand, 
 void emit_slow_path(struct emitter *e, const struct job_instruction *instruction, enum trap_kind kind, rvalue first,
                     rvalue second, lvalue result)
 {
+    push_skipped_lock(e, instruction);
     struct whereabouts before = whereabouts_copy(e);
     struct trap_plan plan = {kind, store_roots(e, instruction), e->now.linked, NULL};
     struct asm_statement statement = {0};
@@ -256,51 +255,6 @@ static rvalue emit_new_multi_array(struct emitter *e, const struct job_instructi
     return end_call(e, instruction, call_routine(e, ROUTINE_NEW_MULTI_ARRAY, U64, COUNT_OF(arguments), arguments));
 }
 
-static gcc_jit_block *begin_unless(struct emitter *e, rvalue succeeded)
-{
-    return begin_if(e, compare(e, GCC_JIT_COMPARISON_EQ, succeeded, constant(e, I32, 0)), NEVER);
-}
-
-static void emit_monitor(struct emitter *e, const struct job_instruction *instruction)
-{
-    bool entering = instruction->operation == JOB_MONITOR_ENTER;
-    rvalue object = use_operand(e, instruction, 0);
-    gcc_jit_block *after = begin_unless(e, try_monitor(e, entering, object));
-    if (entering)
-        emit_slow_path(e, instruction, TRAP_MONITOR_ENTER, object, NULL, NULL);
-    else
-        call_routine(e, ROUTINE_MONITOR_EXIT, I32, 1, &object);
-    end_if(e, after);
-}
-
-static rvalue emit_monitor_enter(struct emitter *e, const struct job_instruction *instruction)
-{
-    if (instruction->type == JOB_VOID) {
-        emit_monitor(e, instruction);
-        return NULL;
-    }
-    lvalue skipped = new_local(e, U64);
-    assign(e, skipped, use_operand(e, instruction, 0));
-    gcc_jit_block *after = begin_if(e, is_unreserved(e, read_of(skipped)), UNRESERVED_PROBABILITY);
-    emit_monitor(e, instruction);
-    assign(e, skipped, constant(e, U64, 0));
-    end_if(e, after);
-    return read_of(skipped);
-}
-
-static void emit_monitor_exit(struct emitter *e, const struct job_instruction *instruction)
-{
-    if (instruction->operand_count == 1) {
-        emit_monitor(e, instruction);
-        return;
-    }
-    use_operand(e, instruction, 0); /* loaded on both ways */
-    rvalue was_taken = compare(e, GCC_JIT_COMPARISON_EQ, use_operand(e, instruction, 1), constant(e, U64, 0));
-    gcc_jit_block *after = begin_if(e, was_taken, UNRESERVED_PROBABILITY);
-    emit_monitor(e, instruction);
-    end_if(e, after);
-}
-
 /* The test is opaque, or GCC would move the load out of the loop. */
 static void emit_poll(struct emitter *e, const struct job_instruction *instruction)
 {
@@ -351,6 +305,8 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     e->raised = is_tested_after_slow_path(instruction) ? new_local(e, U32) : NULL;
     if (e->raised)
         assign(e, e->raised, constant(e, U32, 0));
+    if (operation_calls(instruction->operation) || instruction->operation == JOB_CALL_LEAF)
+        push_skipped_lock(e, instruction);
     switch (instruction->operation) {
     case JOB_IS_SUBTYPE: return emit_is_subtype(e, instruction);
     case JOB_CALL:
@@ -366,7 +322,8 @@ rvalue emit_runtime(struct emitter *e, const struct job_instruction *instruction
     case JOB_SET_EXCEPTION: assign(e, pending_exception(e), cast(e, U32, use_operand(e, instruction, 0))); break;
     case JOB_INITIALIZE: emit_initialize(e, instruction); break;
     case JOB_NEW_EXCEPTION: return emit_new_exception(e, instruction);
-    case JOB_MONITOR_ENTER: return emit_monitor_enter(e, instruction);
+    case JOB_SKIPPED_LOCK: return cast(e, I32, read_of(e->skipped_lock));
+    case JOB_MONITOR_ENTER: emit_monitor_enter(e, instruction); break;
     case JOB_MONITOR_EXIT: emit_monitor_exit(e, instruction); break;
     case JOB_POLL: emit_poll(e, instruction); break;
     case JOB_GUARD: emit_guard(e, instruction); break;

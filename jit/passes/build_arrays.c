@@ -1,6 +1,6 @@
 /* Copying and comparing arrays and strings in hot code: a guard, and then a step (jit/steps.h) in place of a call. What
  * the guard turns away, the interpreter passes to the method itself. */
-#include "jit/passes/build_arrays.h"
+#include "jit/passes/builder.h"
 
 #include "jit/steps.h"
 #include "runtime/model/descriptor.h"
@@ -64,18 +64,17 @@ static struct node *build_array_copy(struct builder *builder, struct node **argu
     return build_step(builder, STEP_MOVE, type_shift(type), to, from, count);
 }
 
-/* For a primitive type. */
-static struct node *build_unzeroed_array(struct builder *builder, char type, struct node *length)
+static struct node *build_unzeroed_array(struct builder *builder, struct klass *klass, struct node *length)
 {
-    struct node *array = build_new_array(builder, query_primitive_array(builder->query, type), length);
+    struct node *array = build_new_array(builder, klass, length);
     array->flags |= JOB_UNZEROED;
     return array;
 }
 
-static struct node *build_copy(struct builder *builder, char type, struct run from, struct node *count)
+static struct node *build_copy(struct builder *builder, struct klass *klass, struct run from, struct node *count)
 {
-    struct node *copy = build_unzeroed_array(builder, type, count);
-    build_step(builder, STEP_FILL_NEW, type_shift(type), whole(builder, copy), from, count);
+    struct node *copy = build_unzeroed_array(builder, klass, count);
+    build_step(builder, STEP_FILL_NEW, klass->element_shift, whole(builder, copy), from, count);
     return copy;
 }
 
@@ -88,14 +87,39 @@ static struct node *build_range_copy(struct builder *builder, char type, struct 
     add_bounds(builder, &signs, from, count);
     guard_signs(builder, signs);
     build_guard(builder, (struct test){JOB_GE, count, graph_int(graph, 0), false}, EXIT_INTRINSIC);
-    return build_copy(builder, type, from, count);
+    return build_copy(builder, query_primitive_array(builder->query, type), from, count);
+}
+
+/* Escape analysis can see through this, so an enum's values() may allocate nothing. */
+static struct node *clone_by_elements(struct builder *builder, struct klass *klass, struct node *original,
+                                      struct node *length)
+{
+    struct node *copy = build_new_array(builder, klass, length);
+    for (int64_t index = 0; index < length->number; index++) {
+        int64_t offset = ARRAY_DATA_OFFSET + (index << klass->element_shift);
+        struct node *element =
+            BUILD(builder, JOB_LOAD, JOB_REF, INPUTS(original, NULL), .detail = JOB_REF32,
+                  .index = ALIAS_FIRST_ARRAY + JOB_REF32, .number = offset,
+                  .guard = BUILD(builder, IR_ANCHOR, JOB_VOID), .ref.klass = query_element(builder->query, klass));
+        BUILD(builder, JOB_STORE, JOB_VOID, INPUTS(copy, NULL, element), .detail = JOB_REF32, .flags = JOB_CARD_MARK,
+              .index = ALIAS_FIRST_ARRAY + JOB_REF32, .number = offset);
+    }
+    return copy;
 }
 
 static struct node *build_clone(struct builder *builder, struct node *original)
 {
-    char type = node_element_type(builder->graph, original);
-    return type && type != 'L' ? build_copy(builder, type, whole(builder, original), build_length(builder, original))
-                               : NULL;
+    enum { MAX_CLONED_ELEMENTS = 8 };
+    struct graph *graph = builder->graph;
+    struct klass *klass = node_class(graph, original, NULL);
+    if (!klass || !class_is_array(klass))
+        return NULL;
+    build_guard(builder, (struct test){JOB_EQ, build_class_of(builder, original), graph_class(graph, klass), false},
+                EXIT_INTRINSIC);
+    struct node *length = build_length(builder, original);
+    if (klass->kind == KIND_REF_ARRAY && node_is_constant(length) && length->number <= MAX_CLONED_ELEMENTS)
+        return clone_by_elements(builder, klass, original, length);
+    return build_copy(builder, klass, whole(builder, original), length);
 }
 
 static struct node *build_uninitialized_array(struct builder *builder, struct node *mirror, struct node *length)
@@ -103,7 +127,7 @@ static struct node *build_uninitialized_array(struct builder *builder, struct no
     ref_t constant = node_as_object(mirror);
     const struct klass *element = constant ? query_mirrored(builder->query, constant) : NULL;
     return element && class_is_primitive(element) && element->primitive_type != 'V'
-               ? build_unzeroed_array(builder, element->primitive_type, length)
+               ? build_unzeroed_array(builder, query_primitive_array(builder->query, element->primitive_type), length)
                : NULL;
 }
 

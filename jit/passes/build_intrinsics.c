@@ -1,7 +1,6 @@
 /* Methods that become an operation or a few, instead of a call or their own bytecode. */
 #include "jit/passes/builder.h"
 
-#include "jit/passes/build_arrays.h"
 #include "runtime/model/intrinsics.h"
 #include "runtime/model/thread.h"
 #include "runtime/model/well_known.h"

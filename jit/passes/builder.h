@@ -243,6 +243,11 @@ bool build_unsafe_intrinsic(struct builder *builder, const struct call *call, co
 /* The class of the accessor that a constant Method, Constructor or Field has now, if the receiver is that; or NULL. */
 struct klass *probable_accessor(const struct builder *builder, struct node *receiver);
 
+/* build_arrays.c. Gives the result of the path that goes on; others may have finished the call. NULL if it has built
+ * nothing. */
+
+struct node *build_array_intrinsic(struct builder *builder, const struct call *call, const struct method *method);
+
 /* build_math.c. The last two return NULL if the method is to be inlined after all. */
 
 struct node *build_round(struct builder *builder, struct node *value);

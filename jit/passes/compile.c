@@ -10,6 +10,7 @@
  *   selects     short unpredictable branches become conditional moves
  *   switches    frequent cases are tested for first
  *   initialise  new objects lose needless zeroing and card marks
+ *   locks       reserved monitors stay off the lock stack
  *   lower       the job
  */
 #include "jit/passes/compile.h"
@@ -87,6 +88,8 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     if (flags.StressExits > 0)
         graph_add_random_exits(graph, flags.StressExits);
     graph_trim_initialization(graph);
+    if (graph->tier == TIER_HOT)
+        graph_skip_reserved_locks(graph);
 
     result->has_hot_loop = graph->has_hot_loop;
     result->job = checked_calloc(1, sizeof *result->job);

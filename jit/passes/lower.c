@@ -10,7 +10,6 @@ struct lowering {
     struct job *job;
     uint32_t *values;        /* by node id, plus 1 */
     uint32_t steering_round; /* the visit of nodes that decide an address or a jump */
-    struct node *brief_lock; /* the MONITOR_ENTER in force, if it may have been skipped */
 };
 
 static uint32_t add(struct lowering *lowering, struct job_instruction instruction, const uint32_t *operands,
@@ -53,6 +52,7 @@ struct exit {
     const struct snapshot *snapshots;
     uint32_t first_virtual;
     bool shares_states;
+    uint32_t skipped_lock; /* a value, or JOB_NONE */
 };
 
 static uint32_t source_of(struct lowering *lowering, const struct exit *exit, struct node *value)
@@ -100,8 +100,8 @@ static uint32_t lower_state(struct lowering *lowering, const struct exit *exit, 
     for (uint32_t slot = 0; slot < state_slot_count(state); slot++)
         if (state->slots[slot] && !node_is(node_origin(state->slots[slot]), 0))
             add_entry(lowering, slot, source_of(lowering, exit, state->slots[slot]), 0);
-    if (innermost && lowering->brief_lock)
-        add_entry(lowering, JOB_NONE, value_of(lowering, lowering->brief_lock), 0);
+    if (innermost && exit->skipped_lock != JOB_NONE)
+        add_entry(lowering, JOB_NONE, exit->skipped_lock, 0);
     for (const struct snapshot *snapshot = exit->snapshots; innermost && snapshot; snapshot = snapshot->next)
         for (uint32_t count = snapshot->locks; count; count--)
             add_entry(lowering, JOB_NONE, source_of(lowering, exit, snapshot->object), 0);
@@ -114,8 +114,10 @@ static uint32_t lower_state(struct lowering *lowering, const struct exit *exit, 
 
 static uint32_t lower_exit(struct lowering *lowering, const struct node *node)
 {
-    struct exit exit = {node->snapshots, (uint32_t)arrlen(lowering->job->virtuals),
-                        !node->snapshots && !lowering->brief_lock};
+    bool skips = node->flags & JOB_AFTER_SKIPPING;
+    struct job_instruction skipped = {.operation = JOB_SKIPPED_LOCK, .type = JOB_INT};
+    struct exit exit = {node->snapshots, (uint32_t)arrlen(lowering->job->virtuals), !node->snapshots && !skips,
+                        skips ? add(lowering, skipped, NULL, 0) : JOB_NONE};
     for (const struct snapshot *snapshot = node->snapshots; snapshot; snapshot = snapshot->next)
         lower_snapshot(lowering, &exit, snapshot);
     return lower_state(lowering, &exit, node->state, true);
@@ -238,33 +240,6 @@ static uint32_t lower_phi(struct lowering *lowering, const struct node *phi)
                2 * (size_t)phi->input_count);
 }
 
-/* Whether the monitor is left again before another thread, or the VM, could look at this thread's lock stack. */
-static bool is_brief(const struct node *enter)
-{
-    const struct node *node = enter->next;
-    while (node && node->operation != JOB_MONITOR_EXIT && node->operation != JOB_CALL_LEAF &&
-           !(node_effects(node) & JOB_COLLECTS))
-        node = node->next;
-    return node && node->operation == JOB_MONITOR_EXIT && node_origin(node->inputs[0]) == node_origin(enter->inputs[0]);
-}
-
-static uint32_t lower_monitor_enter(struct lowering *lowering, struct node *node)
-{
-    if (lowering->graph->tier == TIER_HOT && is_brief(node)) {
-        node->type = JOB_REF;
-        lowering->brief_lock = node;
-    }
-    return lower_as_is(lowering, node);
-}
-
-static uint32_t lower_monitor_exit(struct lowering *lowering, const struct node *node)
-{
-    uint32_t operands[] = {value_of(lowering, node->inputs[0]), value_of(lowering, lowering->brief_lock)};
-    size_t count = lowering->brief_lock ? 2 : 1;
-    lowering->brief_lock = NULL;
-    return add(lowering, (struct job_instruction){.operation = JOB_MONITOR_EXIT}, operands, count);
-}
-
 static uint32_t lower_node(struct lowering *lowering, struct node *node)
 {
     const struct klass *super = node->operation == JOB_IS_SUBTYPE ? node_as_class(node->inputs[1]) : NULL;
@@ -275,8 +250,6 @@ static uint32_t lower_node(struct lowering *lowering, struct node *node)
     case IR_ANCHOR:
     case IR_LOOP_ENTRY: return JOB_NONE;
     case JOB_PHI: return lower_phi(lowering, node);
-    case JOB_MONITOR_ENTER: return lower_monitor_enter(lowering, node);
-    case JOB_MONITOR_EXIT: return lower_monitor_exit(lowering, node);
     case IR_CLASS_OF: return load_immutable(lowering, JOB_I32, node->inputs[0], offsetof(union object_header, klass));
     case IR_LENGTH: return load_immutable(lowering, JOB_I32, node->inputs[0], ARRAY_LENGTH_OFFSET);
     case IR_MIRROR_OF: return load_immutable(lowering, JOB_REF32, node->inputs[0], offsetof(struct klass, mirror));

@@ -67,5 +67,8 @@ void graph_add_random_exits(struct graph *graph, int64_t one_in);
 /* Drops the zeroing and the card marks that new objects do not need. */
 void graph_trim_initialization(struct graph *graph);
 
+/* Lets monitors that the thread has reserved stay off its lock stack. No node may be added or moved afterwards. */
+void graph_skip_reserved_locks(struct graph *graph);
+
 /* Fills in all of the job but its tier and how it is entered. */
 void graph_lower(struct graph *graph, struct job *job);

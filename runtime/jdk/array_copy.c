@@ -90,6 +90,33 @@ static ALWAYS_INLINE void copy_unchecked(ref_t from, int32_t from_index, ref_t t
     move_elements(target, source, (size_t)count, shift);
 }
 
+/* Between arrays of references of different classes. A prefix that it has copied before giving up does no harm. */
+static NOINLINE bool try_copy_across(ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
+{
+    if (!class_is_subtype(object_class(from), object_class(to)))
+        return copy_fitting(ARRAY_DATA(ref_t, from) + from_index, ARRAY_DATA(ref_t, to) + to_index, count,
+                            object_class(to)->element) == count;
+    copy_unchecked(from, from_index, to, to_index, count);
+    return true;
+}
+
+static ALWAYS_INLINE bool are_alike(const struct klass *from, const struct klass *to)
+{
+    return from == to ? class_is_array(to) : from->kind == KIND_REF_ARRAY && to->kind == KIND_REF_ARRAY;
+}
+
+static ALWAYS_INLINE bool try_copy(ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
+{
+    if (unlikely(!from || !to || !are_alike(object_class(from), object_class(to)) ||
+                 (from_index | to_index | count) < 0 || from_index > array_length(from) - count ||
+                 to_index > array_length(to) - count))
+        return false;
+    if (object_class(from) != object_class(to) && object_class(to) != classes.object_array)
+        return try_copy_across(from, from_index, to, to_index, count);
+    copy_unchecked(from, from_index, to, to_index, count);
+    return true;
+}
+
 static void array_copy(struct thread *self, ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
 {
     if (!from || !to) {
@@ -100,10 +127,7 @@ static void array_copy(struct thread *self, ref_t from, int32_t from_index, ref_
     const struct klass *to_class = object_class(to);
     if (!check_types(self, from_class, to_class) || !check_ranges(self, from, from_index, to, to_index, count))
         return;
-    if (class_is_subtype(from_class, to_class))
-        copy_unchecked(from, from_index, to, to_index, count);
-    else if (copy_fitting(ARRAY_DATA(ref_t, from) + from_index, ARRAY_DATA(ref_t, to) + to_index, count,
-                          to_class->element) < count)
+    if (!try_copy(from, from_index, to, to_index, count))
         throw_element_mismatch(self, from_class->element, to_class->element);
 }
 
@@ -114,28 +138,19 @@ JNIEXPORT void JVM_ArrayCopy(JNIEnv *env, UNUSED jclass ignored, jobject from, j
     array_copy(self, jni_ref(from), from_index, jni_ref(to), to_index, count);
 }
 
-static NOINLINE void copy_in_frame(struct method *method, ref_t from, int32_t from_index, ref_t to, int32_t to_index,
-                                   int32_t count)
+static NOINLINE int32_t copy_or_decline(struct method *method, ref_t from, int32_t from_index, ref_t to,
+                                        int32_t to_index, int32_t count)
 {
+    if (!method)
+        return INTRINSIC_DECLINED;
     INTRINSIC_FRAME(method);
     array_copy(current_thread, from, from_index, to, to_index, count);
+    return DONE;
 }
 
-static ALWAYS_INLINE bool always_fits(const struct klass *from, const struct klass *to)
-{
-    return from == to ? class_is_array(to) : to == classes.object_array && from->kind == KIND_REF_ARRAY;
-}
-
-/* As a leaf, with no method, it declines what may throw. */
 INTRINSIC(int32_t, system_arraycopy, ref_t from, int32_t from_index, ref_t to, int32_t to_index, int32_t count)
 {
-    if (likely(from && to && always_fits(object_class(from), object_class(to)) &&
-               (from_index | to_index | count) >= 0 && from_index <= array_length(from) - count &&
-               to_index <= array_length(to) - count))
-        copy_unchecked(from, from_index, to, to_index, count);
-    else if (method)
-        copy_in_frame(method, from, from_index, to, to_index, count);
-    else
-        return INTRINSIC_DECLINED;
-    return DONE;
+    return try_copy(from, from_index, to, to_index, count)
+               ? DONE
+               : copy_or_decline(method, from, from_index, to, to_index, count);
 }

@@ -1,6 +1,7 @@
 /* The natives of Object, System and the number classes that only need a few instructions, and clone(). */
 #include "gc/heap.h"
 #include "runtime/jdk/intrinsic.h"
+#include "runtime/jdk/intrinsics/copy.h"
 #include "runtime/jdk/jdk_object.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/throw.h"
@@ -41,8 +42,8 @@ INTRINSIC(int64_t, instrumentation_getObjectSize, UNUSED ref_t instrumentation, 
 
 static void copy_body(ref_t copy, ref_t original, size_t size_bytes)
 {
-    memcpy(ref_address(copy) + OBJECT_FIELDS_OFFSET, ref_address(original) + OBJECT_FIELDS_OFFSET,
-           size_bytes - OBJECT_FIELDS_OFFSET);
+    move_elements(ref_address(copy) + OBJECT_FIELDS_OFFSET, ref_address(original) + OBJECT_FIELDS_OFFSET,
+                  (size_bytes - OBJECT_FIELDS_OFFSET) / OBJECT_ALIGNMENT, __builtin_ctz(OBJECT_ALIGNMENT));
 }
 
 static NOINLINE ref_t clone_slowly(struct thread *self, struct method *method, ref_t object)

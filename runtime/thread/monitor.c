@@ -173,17 +173,11 @@ static bool take_unreserved(struct thread *self, handle_t object)
     return false;
 }
 
-static void check_room(const struct thread *self)
-{
-    if (self->lock_top == self->lock_end)
-        fatal("a thread holds too many monitors");
-}
-
 void monitor_enter(struct thread *self, ref_t object)
 {
     if (monitor_try_enter(self, object))
         return;
-    check_room(self);
+    lock_stack_check_room(self);
     HANDLE_SCOPE(self);
     handle_t handle = handle_new(self, object);
     reservation_grant_if_due(self);
@@ -192,12 +186,6 @@ void monitor_enter(struct thread *self, ref_t object)
         acquire(self);
     }
     *self->lock_top++ = (struct lock_entry){*handle, true};
-}
-
-void monitor_enter_reserved(struct thread *self, ref_t object)
-{
-    check_room(self);
-    *self->lock_top++ = (struct lock_entry){object, false};
 }
 
 bool monitor_exit(struct thread *self, ref_t object)

@@ -17,6 +17,12 @@ static inline struct lock_entry *lock_stack_find(const struct thread *thread, re
     return NULL;
 }
 
+static inline void lock_stack_check_room(const struct thread *self)
+{
+    if (unlikely(self->lock_top == self->lock_end))
+        fatal("a thread holds too many monitors");
+}
+
 static inline bool monitor_take_free(struct thread *self, ref_t object, uint32_t state, bool *reserved)
 {
     bool may_reserve = !(state >> HASH_SHIFT) && !load_relaxed(&object_class(object)->shares_monitors);
@@ -61,7 +67,11 @@ static inline bool monitor_try_exit(struct thread *self, ref_t object)
 /* May block and collect; never throws. */
 void monitor_enter(struct thread *self, ref_t object);
 /* For one that this thread has seen to be reserved by it, and has not polled since. Never blocks or collects. */
-void monitor_enter_reserved(struct thread *self, ref_t object);
+static inline void monitor_enter_reserved(struct thread *self, ref_t object)
+{
+    lock_stack_check_room(self);
+    *self->lock_top++ = (struct lock_entry){object, false};
+}
 /* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
 /* For native code, which may not hold it. May collect; false means that an exception is pending. */

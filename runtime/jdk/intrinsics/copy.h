@@ -39,6 +39,8 @@ static ALWAYS_INLINE void move_elements(char *to, const char *from, size_t count
         move_four_pieces(to, from, size_bytes, 16);
     else if (are_four_pieces(size_bytes, 1) && shift == 0)
         move_four_pieces(to, from, size_bytes, 1);
+    else if (size_bytes == 8)
+        memmove(to, from, 8);
     else if (size_bytes)
         memmove(to, from, size_bytes);
 }

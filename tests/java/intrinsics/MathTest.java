@@ -29,6 +29,25 @@ public class MathTest {
         equal(StrictMath.rint(x), Math.rint(x));
     }
 
+    static double remainder(double x, double y) {
+        return x % y;
+    }
+
+    /** The first answers are the interpreter's. The dividends lie round multiples, where the quotient rounds. */
+    static void remainders(Random random) {
+        double[][] cases = new double[150][];
+        for (int i = 0; i < cases.length; i++) {
+            double y = Math.scalb(random.nextGaussian(), i % 10 == 0 ? -1060 : random.nextInt(40));
+            double x = y * (random.nextLong() >> 8 + random.nextInt(56));
+            x = i % 3 == 0 ? x : i % 3 == 1 ? Math.nextDown(x) : Math.nextUp(x);
+            if (i < 3 * SPECIAL.length) x = SPECIAL[i % SPECIAL.length];
+            if (i >= 2 * SPECIAL.length && i < 4 * SPECIAL.length) y = SPECIAL[(i + i / 11) % SPECIAL.length];
+            cases[i] = new double[] {x, y, remainder(x, y)};
+        }
+        for (int round = 0; round < 4; round++)
+            for (double[] known : cases) equal(known[2], remainder(known[0], known[1]));
+    }
+
     public static void main(String[] args) {
         for (double x : SPECIAL) {
             for (double y : SPECIAL) {
@@ -39,6 +58,7 @@ public class MathTest {
         for (int i = 0; i < 3000; i++) {
             compare(random.nextGaussian() * 50, random.nextGaussian() * 5);
         }
+        remainders(random);
         // No double is nearer to a multiple of half pi.
         compare(0x1.6ac5b262ca1ffp849, 1);
         compare(0x1.6ac5b262ca1ffp850, 1);

@@ -1,4 +1,4 @@
-// modes: int jit stress
+// modes: int jit exits stress
 // options: -Xmx32m -XX:-TieredCompilation
 package thread;
 
@@ -117,6 +117,52 @@ public class ReservationTest {
         equal(LOCKS + 20, counter.value);
     }
 
+    static volatile Object sink;
+    static volatile boolean isInside, mayLeave;
+
+    /** Each way of leaving compiled code must first put the skipped monitor on the lock stack. */
+    private static void insideSkippedLock(Counter counter, Counter inner, int way) {
+        synchronized (counter) {
+            counter.value++;
+            switch (way) {
+                case 1 -> check(Thread.holdsLock(counter), "held at a call");
+                case 2 -> System.identityHashCode(counter);
+                case 3 -> {
+                    for (isInside = true; !mayLeave; ) {}
+                }
+                case 4 -> {
+                    for (isInside = true; !mayLeave; ) sink = new int[64];
+                }
+                case 5 -> {
+                    synchronized (inner) {
+                        for (isInside = true; !mayLeave; ) {}
+                    }
+                }
+                default -> {}
+            }
+            counter.value++;
+        }
+    }
+
+    static void wantedWhileSkipped(Counter counter, int way) throws Throwable {
+        Counter inner = new Counter() {};
+        mayLeave = true;
+        for (int i = 0; i < LOCKS; i++) insideSkippedLock(new Counter(), inner, i % 6);
+        isInside = mayLeave = false;
+        Worker owner = start(() -> {
+            for (int own = 0; own <= 2; own++) insideSkippedLock(reserved(new Counter()), inner, own);
+            insideSkippedLock(reserved(counter), inner, way);
+            check(!Thread.holdsLock(counter), "released");
+        });
+        while (!isInside) Thread.sleep(1);
+        Worker other = start(counter::add).await(Thread.State.BLOCKED);
+        equal(1, counter.value);
+        mayLeave = true;
+        owner.finish();
+        other.finish();
+        equal(3, counter.value);
+    }
+
     static void revokedInMidRun(Counter counter, boolean hashes) throws Throwable {
         CountDownLatch isReserved = new CountDownLatch(1);
         parallel(3, id -> {
@@ -138,6 +184,9 @@ public class ReservationTest {
         revokingOneKeepsOthersHeld();
         waitGivesItUp();
         leftInsideABriefLock();
+        wantedWhileSkipped(new Counter() {}, 3);
+        wantedWhileSkipped(new Counter() {}, 4);
+        wantedWhileSkipped(new Counter() {}, 5);
         revokedInMidRun(new Counter() {}, false);
         revokedInMidRun(new Counter() {}, true);
     }
