@@ -38,6 +38,7 @@ final class Beans {
                 System.gc();
                 return kept.size();
             });
+            Probe.time("synchronizers-" + entries, () -> threads.dumpAllThreads(false, true).length > 0);
             Probe.time("histogram-" + entries, () -> command("gcClassHistogram").contains("java.lang.String"));
             Probe.time("heap-dump-" + entries, () -> {
                 diagnostics.dumpHeap("heap.hprof", true);

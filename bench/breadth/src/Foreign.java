@@ -33,6 +33,11 @@ final class Foreign {
             return sum;
         });
         Probe.time("up-call", () -> (int) APPLY.invokeExact(callback, -1));
+        Probe.time("close-shared-scope", () -> {
+            try (ResourceScope scope = ResourceScope.newSharedScope()) {
+                return scope.isAlive();
+            }
+        });
         for (int size : new int[] {16, 1 << 16}) {
             Probe.time("segment-" + size, () -> {
                 try (ResourceScope scope = ResourceScope.newConfinedScope()) {

@@ -14,6 +14,7 @@ import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.security.AccessControlContext;
 import java.security.AccessController;
 import java.security.PrivilegedAction;
 import java.time.LocalDateTime;
@@ -62,6 +63,8 @@ final class Reflection {
                 + (Map.class.isAssignableFrom(HashMap.class) ? HashMap.class.getSuperclass().getName().length() : 0));
         Probe.time("class-nesting", () -> Map.Entry.class.getEnclosingClass());
         Probe.time("do-privileged", () -> AccessController.doPrivileged((PrivilegedAction<?>) () -> 1));
+        AccessControlContext context = AccessController.getContext();
+        Probe.time("do-privileged-in-context", () -> AccessController.doPrivileged((PrivilegedAction<?>) () -> 1, context));
         Probe.time("access-context", () -> AccessController.getContext() != null);
     }
 

@@ -10,14 +10,18 @@ import java.util.concurrent.locks.LockSupport;
 
 final class Threads {
     private static List<Thread> start(int count, CountDownLatch release) {
+        return start(count, () -> Probe.atDepth(20, () -> {
+            release.await();
+            return null;
+        }));
+    }
+
+    private static List<Thread> start(int count, Probe.Operation work) {
         List<Thread> threads = new ArrayList<>();
         for (int i = 0; i < count; i++) {
             threads.add(new Thread(() -> {
                 try {
-                    Probe.atDepth(20, () -> {
-                        release.await();
-                        return null;
-                    });
+                    work.run();
                 } catch (Throwable e) {
                     throw new AssertionError(e);
                 }
@@ -53,6 +57,27 @@ final class Threads {
         synchronized (Probe.sink = new Object()) {
             return count == 0 ? operation.run() : holding(count - 1, operation);
         }
+    }
+
+    /** Each thread holds monitors of its own, and is blocked on one that they share. */
+    private static void watchBlocked(int count) throws Throwable {
+        ThreadMXBean bean = ManagementFactory.getThreadMXBean();
+        CountDownLatch open = new CountDownLatch(0);
+        List<Thread> threads;
+        synchronized (open) {
+            threads = start(count, () -> holding(20, () -> {
+                synchronized (open) {
+                    return null;
+                }
+            }));
+            for (Thread thread : threads)
+                while (thread.getState() != Thread.State.BLOCKED) Thread.sleep(1);
+            Probe.time("dump-blocked-" + count, () -> bean.dumpAllThreads(true, false).length > count);
+            Probe.time("info-blocked-" + count, () -> bean.getThreadInfo(threads.get(0).getId()).getLockOwnerName());
+            Probe.time("deadlocks-blocked-" + count, bean::findMonitorDeadlockedThreads);
+            Probe.time("jstack-blocked-" + count, () -> Beans.command("threadPrint").contains("waiting to lock"));
+        }
+        finish(threads, open);
     }
 
     private static void askAboutLocks(int count) throws Throwable {
@@ -93,6 +118,7 @@ final class Threads {
                 return finish(start(count, release), release);
             });
             watch(count);
+            watchBlocked(count);
         }
     }
 }
