@@ -147,7 +147,10 @@ static bool run_young(enum gc_cause cause)
     struct collection collection;
     begin(&collection, COLLECTOR_YOUNG, cause);
     struct survival survival;
-    collect_young(collection.id, sizing_young_request(), &survival);
+    struct young_request request = sizing_young_request();
+    if (cause == GC_INSPECTION) /* only the old generation can be walked */
+        request.tenuring_threshold = 0;
+    collect_young(collection.id, request, &survival);
     if (survival.promotion_failed) {
         log_info(LOG_GC_PROMOTION, "GC(%" PRIu64 ") Promotion failed", collection.id);
     } else {
@@ -253,6 +256,11 @@ void heap_collect(struct thread *self, enum gc_cause cause) { collect_then(self,
 void heap_inspect(struct thread *self, void (*inspect)(void *context), void *context)
 {
     collect_then(self, COLLECTOR_FULL, GC_INSPECTION, inspect, context);
+}
+
+void heap_inspect_loosely(struct thread *self, void (*inspect)(void *context), void *context)
+{
+    collect_then(self, COLLECTOR_YOUNG, GC_INSPECTION, inspect, context);
 }
 
 ref_t heap_next_object(ref_t previous)

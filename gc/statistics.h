@@ -73,6 +73,8 @@ void heap_add_listener(struct collection_listener *listener);
 /* Runs a full collection, then calls inspect before the world resumes. The caller is THREAD_RUNNING and has not
  * stopped the world itself. inspect must not allocate in the heap. */
 void heap_inspect(struct thread *self, void (*inspect)(void *context), void *context);
+/* The same for one who does not mind meeting garbage: a young collection is then usually enough. */
+void heap_inspect_loosely(struct thread *self, void (*inspect)(void *context), void *context);
 
-/* Only inside heap_inspect(): for (ref_t object = heap_next_object(0); object; object = heap_next_object(object)) */
+/* Only inside either: for (ref_t object = heap_next_object(0); object; object = heap_next_object(object)) */
 ref_t heap_next_object(ref_t previous);

@@ -71,6 +71,7 @@ static void print_stack(FILE *out, const struct thread *thread)
 {
     struct held_monitor *monitors = thread_held_monitors(thread);
     struct stack_walk walk = stack_walk_start(thread);
+    ptrdiff_t next = 0;
     int64_t most_frames = flags.MaxJavaStackTraceDepth ?: INT32_MAX;
     for (int32_t depth = 0; depth < most_frames && stack_walk_next(&walk); depth++) {
         fputs("\tat ", out);
@@ -82,9 +83,9 @@ static void print_stack(FILE *out, const struct thread *thread)
             AUTO_FREE char *name = class_external_name(low_address(thread->blocking.initializing));
             fprintf(out, "\t- waiting on the Class initialization monitor for %s\n", name);
         }
-        for (ptrdiff_t i = 0; i < arrlen(monitors); i++)
-            if (monitors[i].depth == depth)
-                print_lock(out, "locked", monitors[i].object);
+        for (; next < arrlen(monitors) && monitors[next].depth <= depth; next++)
+            if (monitors[next].depth == depth)
+                print_lock(out, "locked", monitors[next].object);
     }
     arrfree(monitors);
 }
@@ -185,7 +186,7 @@ static void print_dump_with_synchronizers(void *out) { print_dump(out, true); }
 void thread_dump_print(struct thread *self, bool with_synchronizers, FILE *out)
 {
     if (with_synchronizers) {
-        heap_inspect(self, print_dump_with_synchronizers, out);
+        heap_inspect_loosely(self, print_dump_with_synchronizers, out);
         return;
     }
     world_stop(self);

@@ -77,6 +77,8 @@ struct held_monitor *thread_held_monitors(const struct thread *thread)
     struct activation *activations = NULL;
     for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)
         arrput(activations, walk.at);
+    struct activation analysed = {0}; /* a recursion repeats it */
+    uint32_t in_blocks = 0;
     for (int32_t depth = (int32_t)arrlen(activations); left && depth-- > 0;) {
         const struct method *method = activations[depth].method;
         if (method->access & ACC_SYNCHRONIZED) {
@@ -86,17 +88,28 @@ struct held_monitor *thread_held_monitors(const struct thread *thread)
             if (match >= 0)
                 held[left = match].depth = depth;
         }
-        for (uint32_t count = monitors_in_blocks(activations[depth]); count && left; count--)
+        if (activations[depth].code != analysed.code || activations[depth].bci != analysed.bci)
+            in_blocks = monitors_in_blocks(analysed = activations[depth]);
+        for (uint32_t count = in_blocks; count && left; count--)
             held[--left].depth = depth;
     }
     arrfree(activations);
     return held;
 }
 
-static struct thread *awaited_thread(const struct thread *thread, bool monitors_only)
+/* An stb_ds map. Finding a holder searches every thread, and many may wait for the same one. */
+struct known_holder {
+    ref_t key;
+    struct thread *value;
+};
+
+static struct thread *awaited_thread(const struct thread *thread, bool monitors_only, struct known_holder **holders)
 {
-    if (thread_status(thread) == STATUS_BLOCKED)
-        return thread_monitor_holder(thread);
+    if (thread_status(thread) == STATUS_BLOCKED) {
+        if (hmgeti(*holders, thread->blocking.monitor) < 0)
+            hmput(*holders, thread->blocking.monitor, thread_monitor_holder(thread));
+        return hmget(*holders, thread->blocking.monitor);
+    }
     if (monitors_only || thread->blocking.monitor)
         return NULL;
     ref_t owner = thread_blocker_owner(thread);
@@ -110,21 +123,23 @@ struct thread **threads_find_deadlocks(bool monitors_only)
     struct {
         struct thread *key, *value;
     } *reached = NULL;
+    struct known_holder *holders = NULL;
     while (start && start->next)
         start = start->next;
     for (; start; start = start->previous) {
         struct thread *thread = start;
-        for (; thread && hmgeti(reached, thread) < 0; thread = awaited_thread(thread, monitors_only))
+        for (; thread && hmgeti(reached, thread) < 0; thread = awaited_thread(thread, monitors_only, &holders))
             hmput(reached, thread, start);
         if (!thread || hmget(reached, thread) != start)
             continue;
         struct thread *member = thread;
         do {
             arrput(cycles, member);
-            member = awaited_thread(member, monitors_only);
+            member = awaited_thread(member, monitors_only, &holders);
         } while (member != thread);
         arrput(cycles, NULL);
     }
+    hmfree(holders);
     hmfree(reached);
     return cycles;
 }

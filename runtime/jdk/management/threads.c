@@ -286,7 +286,7 @@ static jobjectArray run_survey(struct survey *survey, jobjectArray infos)
     if (!info_class || (survey->ids && !check_ids(self, survey->ids)))
         return NULL;
     if (survey->synchronizers) {
-        heap_inspect(self, take_samples, survey);
+        heap_inspect_loosely(self, take_samples, survey);
     } else if (survey->max_depth == 0 && !survey->monitors) {
         threads_lock(self);
         take_samples(survey);

@@ -50,6 +50,7 @@ public class ThreadBeanTest {
                   .toList());
         equal(1, infos[0].getLockedSynchronizers().length);
         equal(1, infos[0].getWaitedCount());
+        equal(holder.getId(), BEAN.getThreadInfo(blocked.getId()).getLockOwnerId());
         equal(holder.getId(), infos[1].getLockOwnerId());
         check(infos[1].getBlockedCount() >= 1, "the block is counted");
         equal(null, infos[2]);
@@ -102,8 +103,22 @@ public class ThreadBeanTest {
         equal(null, BEAN.findMonitorDeadlockedThreads());
     }
 
+    /** Monitoring tools ask again and again. */
+    static void synchronizersWithoutFullCollection() {
+        var full = ManagementFactory.getGarbageCollectorMXBeans().stream().filter(c -> c.getName().equals("PS MarkSweep")).findAny().get();
+        long before = full.getCollectionCount();
+        ReentrantLock[] locks = new ReentrantLock[3];
+        for (int held = 0; held < locks.length; held++) {
+            (locks[held] = new ReentrantLock()).lock();
+            equal(held + 1, BEAN.getThreadInfo(new long[] {Thread.currentThread().getId()}, false, true)[0].getLockedSynchronizers().length);
+        }
+        for (ReentrantLock lock : locks) lock.unlock();
+        check(full.getCollectionCount() == before || Boolean.getBoolean("stress"), "there was a full collection");
+    }
+
     public static void main(String[] args) throws Throwable {
         locksAndTheirFrames();
+        synchronizersWithoutFullCollection();
         counts();
         deadlock();
     }
