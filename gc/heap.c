@@ -263,13 +263,17 @@ void heap_inspect_loosely(struct thread *self, void (*inspect)(void *context), v
     collect_then(self, COLLECTOR_YOUNG, GC_INSPECTION, inspect, context);
 }
 
-ref_t heap_next_object(ref_t previous)
+ref_t heap_next_instance(ref_t previous, const struct klass *klass)
 {
+    enum { PREFETCH_BYTES = 1024 };
     ref_t top = ref_from((void *)spaces.old.top);
     ref_t object = previous ? old_next(previous) : ref_from((void *)HEAP_START);
-    while (object < top && !object_class(object))
-        object = old_next(object);
-    return object < top ? object : 0;
+    for (; object < top; object = old_next(object)) {
+        __builtin_prefetch(ref_address(object) + PREFETCH_BYTES);
+        if (object_class(object) && (!klass || class_is_subtype(object_class(object), klass)))
+            return object;
+    }
+    return 0;
 }
 
 struct heap_image heap_image_describe(void)

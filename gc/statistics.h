@@ -77,4 +77,5 @@ void heap_inspect(struct thread *self, void (*inspect)(void *context), void *con
 void heap_inspect_loosely(struct thread *self, void (*inspect)(void *context), void *context);
 
 /* Only inside either: for (ref_t object = heap_next_object(0); object; object = heap_next_object(object)) */
-ref_t heap_next_object(ref_t previous);
+ref_t heap_next_instance(ref_t previous, const struct klass *klass); /* of any class, if that is NULL */
+static inline ref_t heap_next_object(ref_t previous) { return heap_next_instance(previous, NULL); }

@@ -161,10 +161,7 @@ static void print_dump(FILE *out, bool with_synchronizers)
     strftime(now, sizeof now, "%F %T", localtime_r(&(time_t){time(NULL)}, &(struct tm){0}));
     fprintf(out, "%s\nFull thread dump " VM_NAME " (" VM_VERSION " %s):\n\n", now, property_get("java.vm.info"));
 
-    ref_t *owned = NULL;
-    for (ref_t object = 0; with_synchronizers && (object = heap_next_object(object));)
-        if (synchronizer_owner(object))
-            arrput(owned, object);
+    ref_t *owned = with_synchronizers ? synchronizers_with_owners() : NULL;
     struct thread **newest_first = NULL;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         arrput(newest_first, thread);

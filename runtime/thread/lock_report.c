@@ -1,5 +1,6 @@
 #include "runtime/thread/lock_report.h"
 
+#include "gc/statistics.h"
 #include "runtime/base/containers.h"
 #include "runtime/link/load.h"
 #include "runtime/link/members.h"
@@ -24,17 +25,34 @@ struct thread *thread_monitor_holder(const struct thread *thread)
     return monitor ? monitor_owner(monitor) : NULL;
 }
 
-ref_t synchronizer_owner(ref_t object)
+/* NULL until it is loaded. */
+static const struct klass *ownable_class(void)
 {
     static const struct klass *ownable SAVED;
-    static uint32_t owner_offset SAVED;
-    if (!ownable) {
+    if (!ownable)
         ownable = class_find_loaded(boot_loader, SYMBOL("java/util/concurrent/locks/AbstractOwnableSynchronizer"));
-        if (!ownable)
-            return 0;
+    return ownable;
+}
+
+ref_t synchronizer_owner(ref_t object)
+{
+    static uint32_t owner_offset SAVED;
+    const struct klass *ownable = object ? ownable_class() : NULL;
+    if (!ownable || !class_is_subtype(object_class(object), ownable))
+        return 0;
+    if (!owner_offset)
         owner_offset = class_field_offset(ownable, "exclusiveOwnerThread");
-    }
-    return object && class_is_subtype(object_class(object), ownable) ? field_ref(object, owner_offset) : 0;
+    return field_ref(object, owner_offset);
+}
+
+ref_t *synchronizers_with_owners(void)
+{
+    const struct klass *ownable = ownable_class();
+    ref_t *owned = NULL;
+    for (ref_t object = 0; ownable && (object = heap_next_instance(object, ownable));)
+        if (synchronizer_owner(object))
+            arrput(owned, object);
+    return owned;
 }
 
 ref_t thread_blocker_owner(const struct thread *thread)

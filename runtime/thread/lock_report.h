@@ -16,6 +16,8 @@ ref_t thread_blocker_owner(const struct thread *thread);
 
 /* The java.lang.Thread that owns this object, if it is a java.util.concurrent lock; else 0. */
 ref_t synchronizer_owner(ref_t object);
+/* Every such lock that has an owner. Only inside heap_inspect_loosely(). */
+ref_t *synchronizers_with_owners(void);
 
 struct held_monitor {
     ref_t object;

@@ -5,11 +5,13 @@ import java.lang.management.GarbageCollectorMXBean;
 import java.lang.management.ManagementFactory;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
 import javax.management.JMException;
 import javax.management.ObjectName;
 
 final class Beans {
     static final Map<Integer, String> kept = new HashMap<>();
+    private static final ReentrantLock lock = new ReentrantLock();
 
     static String command(String operation) throws JMException {
         return (String) ManagementFactory.getPlatformMBeanServer().invoke(
@@ -32,13 +34,16 @@ final class Beans {
         Probe.time("own-cpu-time", () -> threads.getCurrentThreadCpuTime() > 0);
         Probe.time("own-allocation", () -> threads.getCurrentThreadAllocatedBytes() > 0);
         Probe.time("attribute", () -> ManagementFactory.getPlatformMBeanServer().getAttribute(runtime, "SpecVersion"));
+        long[] self = {Thread.currentThread().getId()};
+        lock.lock();
         for (int entries : new int[] {0, 200_000}) {
             for (int i = 0; i < entries; i++) kept.put(i, "value " + i);
             Probe.time("system-gc-" + entries, () -> {
                 System.gc();
                 return kept.size();
             });
-            Probe.time("synchronizers-" + entries, () -> threads.dumpAllThreads(false, true).length > 0);
+            Probe.time("synchronizers-" + entries,
+                    () -> threads.getThreadInfo(self, false, true)[0].getLockedSynchronizers().length);
             Probe.time("histogram-" + entries, () -> command("gcClassHistogram").contains("java.lang.String"));
             Probe.time("heap-dump-" + entries, () -> {
                 diagnostics.dumpHeap("heap.hprof", true);

@@ -225,12 +225,13 @@ static void sample_synchronizers(struct survey *survey)
     for (ptrdiff_t i = 0; i < arrlen(survey->samples); i++)
         if (survey->samples[i].thread)
             hmput(by_thread, *survey->samples[i].thread, &survey->samples[i]);
-    for (ref_t object = heap_next_object(0); object; object = heap_next_object(object)) {
-        ref_t owner = synchronizer_owner(object);
-        struct sample *sample = owner ? hmget(by_thread, owner) : NULL;
+    ref_t *owned = synchronizers_with_owners();
+    for (ptrdiff_t i = 0; i < arrlen(owned); i++) {
+        struct sample *sample = hmget(by_thread, synchronizer_owner(owned[i]));
         if (sample)
-            arrput(sample->synchronizers, handle_new(survey->self, object));
+            arrput(sample->synchronizers, handle_new(survey->self, owned[i]));
     }
+    arrfree(owned);
     hmfree(by_thread);
 }
 
