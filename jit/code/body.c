@@ -201,6 +201,28 @@ static void copy_values(struct body *body)
     }
 }
 
+/* Facts are twice the size of the code, and most are asked only once. The image moves, so no frame may be running it.
+ */
+static void drop_settled_facts(struct body *body)
+{
+    struct image *old = body->image;
+    struct facts facts = body->facts;
+    struct fact *kept = (struct fact *)facts.facts;
+    for (const struct fact *fact = facts.facts; fact < facts.facts + facts.fact_count; fact++)
+        if (fact_is_needed_again(fact, body->bindings, ~(body->open_groups | body->broken_groups)))
+            *kept++ = *fact;
+    size_t head_bytes = (size_t)((char *)kept - (char *)old);
+    size_t tail_bytes = (size_t)(image_code(old) - facts.binding_kinds);
+    uint32_t kept_count = (uint32_t)(kept - facts.facts);
+    ((struct packed_facts *)image_facts(old))->fact_count = kept_count;
+    old->fact_bytes -= (facts.fact_count - kept_count) * (uint32_t)sizeof *kept;
+
+    body->image = memcpy(checked_realloc(NULL, head_bytes + tail_bytes), old, head_bytes);
+    memcpy((char *)body->image + head_bytes, facts.binding_kinds, tail_bytes);
+    body->facts = facts_of(body->image);
+    free(old);
+}
+
 void body_open_groups(struct body *body, uint64_t wanted)
 {
     wanted &= ~body->open_groups & ~body->broken_groups;
@@ -215,8 +237,11 @@ void body_open_groups(struct body *body, uint64_t wanted)
         body->has_young_objects = true;
         arrput(young_holders, body);
     }
-    facts_watch(&body->facts, body->bindings, verdict.holding, body);
     patch_bindings(body);
+    /* A dump reads the others from the cache, which a fresh body may not be in. */
+    if (verdict.holding & 1 && verdict.holding == body->open_groups && body->origin != ORIGIN_FRESH)
+        drop_settled_facts(body);
+    facts_watch(&body->facts, body->bindings, verdict.holding, body);
     copy_values(body);
     set_words(body, verdict.holding, WORD_OPEN);
 }

@@ -88,6 +88,9 @@ bool facts_call_sites_are_steady(const struct code *root);
 void facts_watch(const struct facts *facts, const struct binding *bindings, uint64_t groups, void *body);
 void facts_unwatch(void *body);
 
+/* Whether the fact is watched, or may still be asked for one of these groups. Any other may be dropped. */
+bool fact_is_needed_again(const struct fact *fact, const struct binding *bindings, uint64_t unsettled);
+
 /* A trigger calls this for each body that must close all its words; it is no longer watched. The trigger's caller
  * then handshakes every thread, if there was any, before the change becomes usable. */
 typedef void (*fact_broken)(void *body, const char *why);

@@ -33,6 +33,12 @@ static const struct klass *watch_key(const struct fact *fact, const struct bindi
     return fact->question == ASK_SITE_TARGET ? classes.CallSite : NULL;
 }
 
+bool fact_is_needed_again(const struct fact *fact, const struct binding *bindings, uint64_t unsettled)
+{
+    return fact->question == ASK_ROOT || fact->groups & unsettled ||
+           (fact->result != BINDING_NONE && !bindings[fact->result].bound) || watch_key(fact, bindings);
+}
+
 void facts_watch(const struct facts *facts, const struct binding *bindings, uint64_t groups, void *body)
 {
     uint64_t earlier = hmget(bodies, body).groups;

@@ -1,6 +1,6 @@
 package cache;
 
-/** Usage: Waiter EARLY_CALLS. Two methods whose cached bodies name a class that is not loaded when they first run. */
+/** Usage: Waiter EARLY_CALLS LAST_SHAPE. Its cached bodies depend on classes that are loaded after they first run. */
 public class Waiter {
     static class Late {
         static int mix(int value) {
@@ -14,6 +14,23 @@ public class Waiter {
         }
     }
 
+    static class Shape {
+        int sides() {
+            return 3;
+        }
+    }
+
+    static class Square extends Shape {
+        @Override
+        int sides() {
+            return 4;
+        }
+    }
+
+    static int sidesOf(Shape shape) {
+        return shape.sides();
+    }
+
     static int step(int value) {
         return value < 0 ? value * 3 : Late.mix(value);
     }
@@ -25,12 +42,15 @@ public class Waiter {
         return Report.of(sum);
     }
 
-    public static void main(String[] arguments) {
+    public static void main(String[] arguments) throws Exception {
         long sum = 0;
         for (int round = 0; round < 3; round++)
             sum += sumAndReport(30_000);
         for (int value = -Integer.parseInt(arguments[0]); value < 9_000; value++)
             sum += step(value);
+        for (int turn = 0; turn < 3_000; turn++)
+            sum += sidesOf(new Shape());
+        sum += sidesOf((Shape) Class.forName("cache.Waiter$" + arguments[1]).getDeclaredConstructor().newInstance());
         System.out.println(sum);
     }
 }

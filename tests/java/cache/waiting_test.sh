@@ -3,10 +3,10 @@
 source "$HERE/cache.sh"
 
 options=(-XX:StitchThreshold=0 -XX:-UseShippedCode -XX:LingerSeconds=0 '-XX:CompileCommand=exclude,cache.Waiter::main')
-expect_status 0 java "${options[@]}" -Xbatch -XX:+FinishCompilation cache.Waiter 100
+expect_status 0 java "${options[@]}" -Xbatch -XX:+FinishCompilation cache.Waiter 100 Shape
 await_worker
-expect_status 0 java "${options[@]}" '-Xlog:jit*,codecache,class+load' cache.Waiter 40000
-expect_line stdout "^$(java -Xint cache.Waiter 40000)\$"
+expect_status 0 java "${options[@]}" '-Xlog:jit*,codecache,class+load' cache.Waiter 40000 Square
+expect_line stdout "^$(java -Xint cache.Waiter 40000 Square)\$"
 
 # It does not wait for a class that only follows its long loop.
 sed '/cache\.Waiter.Report source/q' stdout >before_report
@@ -16,3 +16,7 @@ expect_line before_report 'Waiter\.sumAndReport.* cached'
 expect_line stdout ' 1 misses: needs what this run did not load'
 expect_line stdout 'Waiter\.step.* cached'
 expect_no_line stdout 'Starting the worker'
+
+# Of the facts that have held, it keeps those that can still break.
+expect_line stdout 'Waiter\.sidesOf.* cached'
+expect_line stdout 'Waiter\.sidesOf.* a new class overrides a method'
