@@ -143,6 +143,7 @@ enum job_flag {
     /* The newest monitor may have been skipped. Its exit then does nothing; a call, another entry or a slow path first
      * puts it on the lock stack. */
     JOB_AFTER_SKIPPING = 1 << 12,
+    JOB_SMALL_QUOTIENT = 1 << 13, /* a remainder of integers whose quotient is probably 0 or 1 */
 };
 
 struct job_instruction {

@@ -138,6 +138,32 @@ static rvalue divide(struct emitter *e, const struct job_instruction *instructio
     return read_of(result);
 }
 
+static rvalue lesser_of(struct emitter *e, rvalue one, rvalue other)
+{
+    return choose(e, ordered(e, JOB_LT, one, other), one, other);
+}
+
+static rvalue any_remainder(struct emitter *e, const struct job_instruction *instruction, rvalue left, rvalue right)
+{
+    return instruction->operation == JOB_REM ? divide(e, instruction, left, right)
+                                             : as_unsigned(e, instruction->type, GCC_JIT_BINARY_OP_MODULO, left, right);
+}
+
+/* From zero to twice a positive divisor, a subtraction will do. */
+static rvalue remainder_of_sum(struct emitter *e, const struct job_instruction *instruction, rvalue left, rvalue right)
+{
+    enum scalar scalar = scalar_of(instruction->type), bits = unsigned_of(instruction->type);
+    rvalue sum = cast(e, bits, left), divisor = cast(e, bits, right);
+    rvalue half = choose(e, ordered(e, JOB_GT, right, constant(e, scalar, 0)), divisor, constant(e, bits, 0));
+    half = lesser_of(e, half, constant(e, bits, (int64_t)1 << (width_of(instruction->type) - 2)));
+    lvalue result = new_local(e, scalar);
+    assign(e, result, cast(e, scalar, lesser_of(e, hold(e, binary(e, GCC_JIT_BINARY_OP_MINUS, sum, divisor)), sum)));
+    gcc_jit_block *after = begin_if(e, ordered(e, JOB_GE, sum, binary(e, GCC_JIT_BINARY_OP_PLUS, half, half)), 0.1);
+    assign(e, result, any_remainder(e, instruction, left, right));
+    end_if(e, after);
+    return read_of(result);
+}
+
 static rvalue shift_count(struct emitter *e, enum job_type type, rvalue count)
 {
     return cast(e, scalar_of(type), binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, count, width_of(type) - 1));
@@ -366,8 +392,11 @@ rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruct
     case JOB_ADD: return wrapping(e, instruction, GCC_JIT_BINARY_OP_PLUS, left, right);
     case JOB_SUB: return wrapping(e, instruction, GCC_JIT_BINARY_OP_MINUS, left, right);
     case JOB_MUL: return wrapping(e, instruction, GCC_JIT_BINARY_OP_MULT, left, right);
-    case JOB_DIV:
-    case JOB_REM: return divide(e, instruction, left, right);
+    case JOB_DIV: return divide(e, instruction, left, right);
+    case JOB_REM:
+    case JOB_UNSIGNED_REM:
+        return (instruction->flags & JOB_SMALL_QUOTIENT ? remainder_of_sum : any_remainder)(e, instruction, left,
+                                                                                            right);
     case JOB_AND: return binary(e, GCC_JIT_BINARY_OP_BITWISE_AND, left, right);
     case JOB_OR: return binary(e, GCC_JIT_BINARY_OP_BITWISE_OR, left, right);
     case JOB_XOR: return binary(e, GCC_JIT_BINARY_OP_BITWISE_XOR, left, right);
@@ -379,7 +408,6 @@ rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruct
     case JOB_ROTATE_LEFT: return rotate_left(e, type, left, right);
     case JOB_MUL_HIGH: return multiply_high(e, type, left, right);
     case JOB_UNSIGNED_DIV: return as_unsigned(e, type, GCC_JIT_BINARY_OP_DIVIDE, left, right);
-    case JOB_UNSIGNED_REM: return as_unsigned(e, type, GCC_JIT_BINARY_OP_MODULO, left, right);
     case JOB_FMA: return fused(e, instruction, left, right);
     case JOB_COMPARE3: return compare3(e, instruction, left, right);
     default: fatal("%s does not take two operands", job_operation_name(instruction->operation));

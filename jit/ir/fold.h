@@ -68,5 +68,7 @@ struct node *graph_select(struct graph *graph, struct test test, struct node *if
 /* Ends the current block, which has no terminator, and goes on in a new one where the test holds. Returns the new block
  * where it fails. */
 struct block *graph_fork(struct graph *graph, struct test test, double probability);
+/* The same, where the test is expected to hold, and its failing leads to a block without phis. */
+void graph_go_on_if(struct graph *graph, struct test test, struct block *otherwise);
 /* A guard that exits to where the other node does. The interpreter must be able to redo all that lies between. */
 struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other);

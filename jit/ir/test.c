@@ -121,6 +121,14 @@ struct block *graph_fork(struct graph *graph, struct test test, double probabili
     return from->successors[1];
 }
 
+void graph_go_on_if(struct graph *graph, struct test test, struct block *otherwise)
+{
+    struct block *failing = graph_fork(graph, test, 0.98), *holding = graph->block;
+    graph->block = failing;
+    graph_jump(graph, otherwise);
+    graph->block = holding;
+}
+
 struct node *graph_guard_like(struct graph *graph, struct test test, enum exit_reason reason, const struct node *other)
 {
     return graph_place(graph, &(struct node){.operation = JOB_GUARD,

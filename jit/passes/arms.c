@@ -22,9 +22,8 @@ static unsigned operations_in(const struct node *node)
 }
 
 /* Marks what holds only because of the branch. No read of memory may rest on that. */
-bool arm_scan(struct graph *graph, struct arm *arm)
+bool arm_scan(struct arm *arm, uint32_t round)
 {
-    uint32_t round = ++graph->visit;
     for (struct node *node = arm->block->first; node != arm->block->last; node = node->next) {
         node_refresh(node);
         if (node->operation == IR_ANCHOR || (node->operation == IR_REFINE && !node->guard) ||
@@ -134,7 +133,7 @@ bool arm_may_store_conditionally(const struct arm *arm)
     return true;
 }
 
-static struct test test_for(const struct arm *arm, const struct node *branch)
+struct test arm_test(const struct arm *arm, const struct node *branch)
 {
     return arm->block == branch->block->successors[0] ? test_of(branch) : test_negate(test_of(branch));
 }
@@ -142,7 +141,7 @@ static struct test test_for(const struct arm *arm, const struct node *branch)
 struct node *arm_select(struct graph *graph, const struct arm *arm, const struct node *branch, struct node *taken,
                         struct node *otherwise)
 {
-    struct test test = test_for(arm, branch);
+    struct test test = arm_test(arm, branch);
     return ADD_NODE(graph, JOB_SELECT, taken->type,
                     INPUTS(test.left, test.right, node_current(taken), node_current(otherwise)),
                     .detail = test.condition, .flags = (test.unordered ? JOB_UNORDERED : 0) | JOB_BRANCHLESS);
@@ -176,7 +175,7 @@ static void move_first(struct graph *graph, const struct arm *arm, struct node *
     struct node *node = arm->block->first;
     graph_move_before(graph, branch);
     if (is_store(node)) {
-        make_conditional(graph, node, test_for(arm, branch));
+        make_conditional(graph, node, arm_test(arm, branch));
     } else if (node->operation == JOB_GUARD && early_exit) {
         node->number = EXIT_EARLY;
         node->state = early_exit->state;

@@ -17,8 +17,8 @@ struct arm {
     bool loads_after_store, checks_after_store;
 };
 
-/* Fills in the rest, from the block. False if it cannot run needlessly. */
-bool arm_scan(struct graph *graph, struct arm *arm);
+/* Fills in the rest, from the block. False if it cannot run needlessly. Arms that follow each other share a round. */
+bool arm_scan(struct arm *arm, uint32_t round);
 
 /* A guard whose state the arm's guards can take in order to be made early, or NULL. */
 const struct node *arm_early_exit(const struct arm *arm, const struct node *branch);
@@ -30,6 +30,8 @@ void arm_move_reads(struct graph *graph, const struct arm *arm, struct node *bra
 /* Then moves the rest. Guards are masked. */
 void arm_move_writes(struct graph *graph, const struct arm *arm, struct node *branch);
 
+/* What holds if the branch takes this arm. */
+struct test arm_test(const struct arm *arm, const struct node *branch);
 /* One value if the branch takes this arm, and another if not. It is added at the cursor. */
 struct node *arm_select(struct graph *graph, const struct arm *arm, const struct node *branch, struct node *taken,
                         struct node *otherwise);

@@ -8,6 +8,8 @@
  *   strips      a long loop polls between strips of iterations
  *   skips       iterations that do nothing are passed over, several at a time
  *   selects     short unpredictable branches become conditional moves
+ *   polynomials a hash takes several terms at a time
+ *   lockstep    an inner loop that mostly waits is started for several outer iterations at once
  *   switches    frequent cases are tested for first
  *   initialise  new objects lose needless zeroing and card marks
  *   locks       reserved monitors stay off the lock stack
@@ -76,10 +78,15 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         graph_mine_strips(graph);
     }
     if (graph->tier == TIER_HOT) {
+        /* What these add, or try and drop, should not keep the method from being inlined. */
+        uint32_t weight = graph->weight;
         graph_pick_extremes(graph);
         if (cpu_is_v3())
             graph_skip_iterations(graph);
         graph_convert_branches(graph);
+        graph_regroup_polynomials(graph);
+        graph_run_in_lockstep(graph);
+        graph->weight = weight;
     }
     graph_simplify_finally(graph);
     if (graph->tier == TIER_HOT)

@@ -84,6 +84,10 @@ bool loop_guess_failed(const struct loop_plan *plan, enum exit_reason reason);
 /* Adds a guard at the preheader's end, which exits to the loop's start. */
 struct node *loop_guard_entry(const struct loop_plan *plan, struct test test, enum exit_reason reason);
 
+/* Makes a loop counted whose header tests counter != limit, or counter + invariant against a limit, behind a guard that
+ * the plain test means the same. */
+void loop_simplify_test(const struct loop_plan *plan);
+
 /* Replaces the checks that are linear in the counter with one in the preheader. Returns whether that also keeps the
  * counter from wrapping and within the length of some array. */
 bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted);

@@ -25,11 +25,12 @@ static bool is_invariant(const struct loop *loop, const struct node *node)
 }
 
 /* The first try is bolder: a check that the loop often makes is taken to pass from the start, unless an invariant
- * test may be there to avoid it. */
+ * test may be there to avoid it. Out of a short loop, a check moves only so that it can leave the next one too. */
 static bool may_hoist_guard(const struct hoisting *hoisting, const struct node *guard)
 {
     const struct loop *loop = hoisting->plan->loop;
-    if (guard->number == EXIT_OVERLAP)
+    if (guard->number == EXIT_OVERLAP || (loop_average_trips(loop) < MIN_TRIPS_TO_HOIST &&
+                                          (!loop->parent || guard->block->frequency < loop_preheader(loop)->frequency)))
         return false;
     bool always_runs = block_dominates(guard->block, loop_latch(loop));
     if (hoisting->reason != EXIT_HOISTED)
@@ -217,7 +218,7 @@ static void find_writes(struct loop_plan *plan)
 
 static enum exit_reason reason_for_hoisting(const struct loop_plan *plan)
 {
-    if (loop_average_trips(plan->loop) < MIN_TRIPS_TO_HOIST || loop_guess_failed(plan, EXIT_HOISTED_AGAIN))
+    if (loop_guess_failed(plan, EXIT_HOISTED_AGAIN))
         return EXIT_ALWAYS;
     /* The first failure most often means only that the profile has changed. */
     return loop_guess_failed(plan, EXIT_HOISTED) ? EXIT_HOISTED_AGAIN : EXIT_HOISTED;
@@ -233,6 +234,9 @@ static void optimize_loop(struct graph *graph, const struct loop *loop)
         hoist_invariants(&(struct hoisting){&plan, reason_for_hoisting(&plan), true});
     if (graph->tier == TIER_HOT)
         loop_carry_values(&plan);
+    if (graph->tier == TIER_HOT && loop_average_trips(loop) >= MIN_TRIPS_TO_PREDICATE &&
+        !loop_guess_failed(&plan, EXIT_PREDICATE))
+        loop_simplify_test(&plan);
     struct counted_loop counted;
     bool is_bounded = walks_array(loop);
     if (is_bounded)

@@ -58,6 +58,12 @@ void graph_convert_branches(struct graph *graph);
 /* Lets a loop whose iterations seldom do anything pass over several of them at a time. */
 void graph_skip_iterations(struct graph *graph);
 
+/* Starts an inner loop that mostly waits for several iterations of its outer loop at once. */
+void graph_run_in_lockstep(struct graph *graph);
+
+/* Lets a loop that computes a polynomial hash take several terms at a time. */
+void graph_regroup_polynomials(struct graph *graph);
+
 /* Tests for a switch's frequent cases one by one, where that takes few tests. */
 void graph_weigh_switches(struct graph *graph);
 

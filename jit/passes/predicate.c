@@ -293,6 +293,39 @@ static void require_no_wrapping(struct predication *predication)
     }
 }
 
+/* The checks that follow another phi with a constant step, which is a counter of its own over the same iterations. */
+static bool predicate_by_phi(struct predication *whole, struct node *phi, struct block *block)
+{
+    struct graph *graph = whole->graph;
+    const struct counted_loop *counted = whole->counted;
+    struct counted_loop other = {.counter = phi, .start = node_current(phi->inputs[0]), .step = loop_step(phi)};
+    if (phi == counted->counter || phi->type != JOB_INT || !other.step || abs(counted->step) == 1 || !has_guard(block))
+        return false;
+    struct predication predication = *whole;
+    struct node *steps = graph_binary(graph, JOB_DIV, graph_binary(graph, JOB_SUB, whole->last, whole->first),
+                                      graph_long(graph, counted->step));
+    predication.counted = &other;
+    predication.first = widen(graph, other.start);
+    predication.last = graph_binary(graph, JOB_ADD, predication.first,
+                                    graph_binary(graph, JOB_MUL, steps, graph_long(graph, other.step)));
+    require_int(&predication, graph_binary(graph, JOB_ADD, predication.last, graph_long(graph, other.step)));
+    if (!predicate_block(&predication, block))
+        return false;
+    whole->failed = predication.failed;
+    struct node *next = node_current(phi->inputs[1]);
+    if (block_dominates(tested_part(whole->loop, counted), next->block))
+        next->flags |= JOB_NO_OVERFLOW;
+    return true;
+}
+
+static bool predicate_always(struct predication *whole, struct block *block)
+{
+    bool any = predicate_block(whole, block);
+    FOR_EACH_PHI(phi, whole->loop->header)
+        any |= predicate_by_phi(whole, phi, block);
+    return any;
+}
+
 bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted)
 {
     struct graph *graph = plan->graph;
@@ -310,7 +343,7 @@ bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *cou
             !block_dominates(tested_part(loop, counted), block))
             continue;
         if (block_dominates(block, loop_latch(loop)))
-            any |= predicate_block(&predication, block);
+            any |= predicate_always(&predication, block);
         else if (guesses_for_arms && loop_often_runs(loop, block))
             any_arm |= predicate_arm(&predication, block);
     }

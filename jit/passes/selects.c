@@ -5,6 +5,7 @@
 #include "jit/passes/counted.h"
 #include "jit/passes/passes.h"
 
+enum { MIN_MODULUS = 24 };
 enum { MAX_ROUNDS = 6, MAX_DEPTH = 5, OPERATIONS_TO_MASK = 4, OPERATIONS_TO_STORE = 3, OPERATIONS_TO_JOIN = 3 };
 /* Operations that can run in the time that a misprediction takes, allowing for branches that follow a pattern. */
 static const double OPERATIONS_PER_MISS = 40;
@@ -138,16 +139,16 @@ static bool pays(const struct diamond *diamond)
     return is_worth(operations, rarer_of(share_of(arms[0].block)));
 }
 
-/* Gives the phis that follow the kept block what they would have had by way of the dropped one too. */
+/* Gives the phis that follow the kept block what they would have had by way of the dropped one too. The
+ * selections are added at the cursor. */
 static void select_phi_inputs(struct graph *graph, struct node *branch, const struct arm *kept_arm,
                               const struct block *kept, struct block *dropped)
 {
     struct block *join = dropped->successors[0];
-    graph_move_before(graph, branch);
     FOR_EACH_PHI(phi, join) {
         struct node **input = &phi->inputs[block_predecessor_index(join, kept)];
         *input = arm_select(graph, kept_arm, branch, *input, phi->inputs[block_predecessor_index(join, dropped)]);
-        if (phi->type == JOB_REF && (*input)->operation == JOB_SELECT && (*input)->next == branch)
+        if (phi->type == JOB_REF && (*input)->operation == JOB_SELECT && (*input)->next == graph->cursor)
             (*input)->ref = phi->ref;
     }
     block_remove_predecessor(join, dropped);
@@ -194,6 +195,7 @@ static void convert(struct graph *graph, const struct diamond *diamond)
         share_stores(graph, diamond);
     for (unsigned side = 0; side < 2 && !diamond->shares_stores; side++)
         arm_move_writes(graph, &arms[side], diamond->branch);
+    graph_move_before(graph, diamond->branch);
     select_phi_inputs(graph, diamond->branch, &arms[0], arms[0].block, arms[1].block);
     go_only_to(diamond->branch, arms[0].block);
 }
@@ -251,7 +253,8 @@ static bool try_convert(struct graph *graph, struct block *block)
     /* GCC would make a conditional move of it whatever the odds, and so lengthen a chain through the loop. */
     if (block->loop && rarer_of(share_of(arms[0].block)) <= MAX_PREDICTABLE_SHARE)
         block->last->flags |= JOB_PREDICTABLE;
-    if (!data_decide(block) || !arm_scan(graph, &arms[0]) || !arm_scan(graph, &arms[1]))
+    uint32_t round = ++graph->visit;
+    if (!data_decide(block) || !arm_scan(&arms[0], round) || !arm_scan(&arms[1], round))
         return false;
     diamond.shares_stores = stores_match(&arms[0], &arms[1]);
     if (!diamond.shares_stores && !suits_conditional_stores(graph, block->loop, arms))
@@ -264,10 +267,19 @@ static bool try_convert(struct graph *graph, struct block *block)
     return true;
 }
 
-/* Where an empty arm leads, or NULL. */
+/* Where an arm that ends in a jump leads, or NULL. */
 static struct block *passed_on_to(const struct block *arm, const struct block *block)
 {
-    return is_arm_of(arm, block, JOB_JUMP) && arm->first == arm->last ? arm->successors[0] : NULL;
+    return is_arm_of(arm, block, JOB_JUMP) ? arm->successors[0] : NULL;
+}
+
+/* As in a search that tells less, greater and equal apart. */
+static bool both_mean_equal(struct test one, struct test other)
+{
+    other = one.left == other.left ? other : test_swap(other);
+    return node_is_integer(one.left) && one.left == other.left && one.right == other.right &&
+           ((one.condition == JOB_GE && other.condition == JOB_LE) ||
+            (one.condition == JOB_LE && other.condition == JOB_GE));
 }
 
 /* The arm ends in a second branch, whose way out leads where the first one's does. */
@@ -280,35 +292,52 @@ static void join_tests(struct graph *graph, const struct arm *arm, struct block 
     arm_move_reads(graph, arm, first, early_exit);
     graph_move_before(graph, first);
     node_refresh(second);
-    struct node *goes_on = graph_compare(graph, out_if_true ? test_negate(test_of(second)) : test_of(second));
-    goes_on = arm_select(graph, arm, first, goes_on, graph_int(graph, 0));
-    test_store(second, (struct test){out_if_true ? JOB_EQ : JOB_NE, goes_on, graph_int(graph, 0), false});
-    second->number = (int64_t)((out_if_true ? 1 - onward : onward) * 1000);
+    struct test goes_on = out_if_true ? test_negate(test_of(second)) : test_of(second);
+    if (!both_mean_equal(arm_test(arm, first), goes_on))
+        goes_on =
+            (struct test){JOB_NE, arm_select(graph, arm, first, graph_compare(graph, goes_on), graph_int(graph, 0)),
+                          graph_int(graph, 0), false};
+    else
+        goes_on.condition = JOB_EQ;
     second->flags = 0;
+    test_store(second, out_if_true ? test_negate(goes_on) : goes_on);
+    second->number = (int64_t)((out_if_true ? 1 - onward : onward) * 1000);
     second_out->frequency += first_out->frequency;
+    while (first_out->first != first_out->last) {
+        struct node *node = first_out->first;
+        node_remove(node);
+        node_insert(second_out, second_out->last, node);
+    }
+    graph_move_before(graph, second_out->last);
     select_phi_inputs(graph, first, arm, second_out, first_out);
     go_only_to(first, arm->block);
 }
 
 static bool try_join(struct graph *graph, struct block *block, unsigned side)
 {
-    struct arm arm = {.block = block->successors[side]};
-    struct block *first_out = block->successors[!side], *join = passed_on_to(first_out, block);
+    struct arm arm = {.block = block->successors[side]}, outs[2] = {{.block = block->successors[!side]}};
+    struct block *join = passed_on_to(outs[0].block, block);
     if (!join || !is_arm_of(arm.block, block, JOB_BRANCH) || arm.block->loop != block->loop)
         return false;
-    struct block *second_out = arm.block->successors[passed_on_to(arm.block->successors[0], block) != join];
-    if (passed_on_to(second_out, block) != join || !data_decide(block) || !arm_scan(graph, &arm) || arm.store_count)
+    outs[1].block = arm.block->successors[passed_on_to(arm.block->successors[0], block) != join];
+    uint32_t round = ++graph->visit;
+    if (passed_on_to(outs[1].block, block) != join || !data_decide(block) || !arm_scan(&arm, round) || arm.store_count)
         return false;
     const struct node *early_exit = arm_early_exit(&arm, block->last);
     unsigned operations = cost_of(&arm, early_exit) + OPERATIONS_TO_JOIN;
+    for (struct arm *out = outs; out < outs + 2; out++) {
+        bool follows_masks = arm.guard_count && !early_exit && out->block->first != out->block->last;
+        if (follows_masks || !arm_scan(out, round) || out->guard_count || out->store_count)
+            return false;
+        operations += out->operations;
+    }
     FOR_EACH_PHI(phi, join)
-        operations += selection_cost(block->last, phi->inputs[block_predecessor_index(join, first_out)],
-                                     phi->inputs[block_predecessor_index(join, second_out)]);
-    double first = share_of(arm.block), second = 1 - share_of(second_out);
+        operations += selection_cost(block->last, *input_from(phi, &outs[0]), *input_from(phi, &outs[1]));
+    double first = share_of(arm.block), second = 1 - share_of(outs[1].block);
     if (!is_worth(operations, rarer_of(first) + first * rarer_of(second) - rarer_of(first * second)) ||
         (block->loop && loop_suits_vectors(graph, block->loop)))
         return false;
-    join_tests(graph, &arm, first_out, second_out, early_exit);
+    join_tests(graph, &arm, outs[0].block, outs[1].block, early_exit);
     return true;
 }
 
@@ -331,12 +360,40 @@ static bool try_everywhere(struct graph *graph, bool (*attempt)(struct graph *gr
     return changed;
 }
 
+/* The terms of a sum that may be nearly as large as the divisor; many, if one looks as if it could be any size. */
+static unsigned count_residues(struct node *term, const struct node *divisor, int depth)
+{
+    enum { MANY = 3 };
+    term = node_current(term);
+    if (term == divisor || !term->block)
+        return 0;
+    if (term->operation == JOB_CONVERT && node_is_integer(term->inputs[0]))
+        return count_residues(term->inputs[0], divisor, depth);
+    if ((term->operation == JOB_ADD || term->operation == JOB_SUB) && depth < MAX_DEPTH)
+        return count_residues(term->inputs[0], divisor, depth + 1) +
+               count_residues(term->inputs[1], divisor, depth + 1);
+    bool is_reduced = term->operation == JOB_REM || term->operation == JOB_UNSIGNED_REM || term->operation == JOB_AND;
+    return is_reduced || term->operation == JOB_LOAD || term->operation == JOB_PHI || term->operation == JOB_PARAMETER
+               ? 1
+               : MANY;
+}
+
+/* As in modular addition and the index of a ring. GCC has cheap ways with a small constant or a power of two. */
+static bool has_small_quotient(const struct node *node)
+{
+    if ((node->operation != JOB_REM && node->operation != JOB_UNSIGNED_REM) || !node_is_integer(node))
+        return false;
+    struct node *sum = node_current(node->inputs[0]), *divisor = node_current(node->inputs[1]);
+    return sum->operation == JOB_ADD && count_residues(sum, divisor, 0) <= 2 &&
+           (!node_is_constant(divisor) || (divisor->number >= MIN_MODULUS && divisor->number & (divisor->number - 1)));
+}
+
 /* GCC's vectoriser does better than a conditional move, but cannot see through one. */
 static void spare_vector_loop(const struct loop *loop)
 {
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
         FOR_EACH_NODE(node, block)
-            node->flags &= ~(uint32_t)(JOB_BRANCHLESS | JOB_PREDICTABLE);
+            node->flags &= ~(uint32_t)(JOB_BRANCHLESS | JOB_PREDICTABLE | JOB_SMALL_QUOTIENT);
 }
 
 void graph_pick_extremes(struct graph *graph)
@@ -350,6 +407,10 @@ void graph_convert_branches(struct graph *graph)
     int round = 0;
     while (round < MAX_ROUNDS && (try_everywhere(graph, try_convert) || try_everywhere(graph, try_join_either)))
         round++;
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
+        FOR_EACH_NODE(node, block)
+            if (block->frequency >= MIN_FREQUENCY && has_small_quotient(node))
+                node->flags |= JOB_SMALL_QUOTIENT;
     for (uint32_t index = 0; index < graph->cfg.loop_count; index++)
         if (loop_suits_vectors(graph, graph->cfg.loops[index]))
             spare_vector_loop(graph->cfg.loops[index]);

@@ -8,6 +8,7 @@
  *   latch <-...- header <- some are not
  */
 #include "jit/passes/passes.h"
+#include "jit/passes/replay.h"
 #include "jit/passes/window.h"
 
 #include <math.h>
@@ -42,23 +43,11 @@ static struct stage *stage_of(const struct skipper *skipper, const struct block 
     return &skipper->stages[block->index];
 }
 
-/* The polls and words that a loop has only so that it does not run unnoticed for ever can wait for an array's end. */
 static bool only_reads(const struct block *block)
 {
-    FOR_EACH_NODE(node, block) {
-        switch (node->operation) {
-        case JOB_PHI:
-        case JOB_GUARD:
-        case JOB_POLL:
-        case JOB_JUMP:
-        case JOB_BRANCH:
-        case IR_ANCHOR: break;
-        default:
-            if (!node_is_pure(node) && !(node->flags & NODE_ENDLESS) &&
-                (node->operation != JOB_LOAD || node->flags & JOB_VOLATILE))
-                return false;
-        }
-    }
+    FOR_EACH_NODE(node, block)
+        if (!node_only_reads(node))
+            return false;
     return true;
 }
 

@@ -29,10 +29,14 @@ static struct node *find_poll(const struct loop *loop)
 /* With anything else in it, the loop gains next to nothing. */
 static bool only_computes(const struct loop *loop, const struct node *poll)
 {
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_BLOCK(successor, block->successors, block->successor_count)
+            if (block != loop->header && !loop_contains(loop, successor))
+                return false;
         FOR_EACH_NODE(node, block)
             if (node != poll && (node_effects(node) & ~JOB_ENDS || node->operation == JOB_CALL_LEAF))
                 return false;
+    }
     return true;
 }
 

@@ -1,7 +1,7 @@
 #include "jit/passes/window.h"
 
 enum { VECTOR_BYTES = 32, MAX_STEP = 1 << 16 };
-static const double GOING_ON = 0.95;
+static const double GIVING_UP = 0.05;
 
 /* What has been worked out about one node of the loop. */
 struct foresight {
@@ -15,7 +15,7 @@ struct foresight {
 static struct window_chain chain_new(struct graph *graph, const struct block *header)
 {
     return (struct window_chain){graph_new_block(graph, header->frequency, header->group),
-                                 graph_new_block(graph, header->frequency * (1 - GOING_ON), header->group)};
+                                 graph_new_block(graph, header->frequency * GIVING_UP, header->group)};
 }
 
 struct window window_new(struct graph *graph, const struct loop *loop, unsigned width, int direction)
@@ -38,11 +38,8 @@ static struct graph *add_to(const struct window *window, const struct window_cha
 
 static void require(struct window *window, struct window_chain *chain, struct test test)
 {
-    struct graph *graph = add_to(window, chain);
-    struct block *failing = graph_fork(graph, test, GOING_ON);
-    chain->end = graph->block;
-    graph->block = failing;
-    graph_jump(graph, chain->given_up);
+    graph_go_on_if(add_to(window, chain), test, chain->given_up);
+    chain->end = window->graph->block;
 }
 
 void window_step(struct window *window, const struct node *phi, struct node *first, int32_t step)

@@ -211,6 +211,68 @@ public final class Elements {
             }
             return sum;
         },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                double x = 0, c = 0.26 + a[i] * 1e-3;
+                int steps = 0;
+                for (; steps < 30 && x < 2; steps++) x = x * x + c;
+                sum = sum * 7 + steps;
+                a[(i + 2) % SIZE] += i & 1;
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            int seed = n;
+            for (int i = 0; i < n; i++) {
+                seed = seed * 75 + 74 & 0xFFFF;
+                int at = seed % SIZE, steps = 0;
+                for (; steps < 12 && b[at] != 3; steps++) at = b[at] % SIZE;
+                a[i] = at + steps;
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int low = 0, high = 2000, key = a[i] * b[i];
+                while (low <= high) {
+                    int middle = low + high >>> 1, value = middle * 5;
+                    if (value < key) low = middle + 1;
+                    else if (value > key) high = middle - 1;
+                    else break;
+                }
+                sum = sum * 3 + low;
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            int hash = 17;
+            long wide = n;
+            for (int i = 0; i < n; i++) hash = (hash << 5) - hash + (a[i] ^ i);
+            for (int i = n - 1, j = 0; i >= 0; i--, j++) wide = b[i] - 1_000_003 * (wide + j);
+            return hash + wide;
+        },
+        (a, b, rows, n) -> {
+            int ahead = n == 2 ? Integer.MAX_VALUE : n > SIZE ? Integer.MIN_VALUE : 2 + (b[0] & 1);
+            for (int i = 1, j = 0; i + ahead < n; i += 2, j += 3) a[j / 3] += b[i + 1] + rows[0][j - i + 1];
+            for (int i = 0, j = 0; i + 2 <= n; i += 3, j += 2) a[j + 1] ^= b[i + 1];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            for (int i = 3; i != n; i++) a[i] += b[i - 3];
+            return 0;
+        },
+        (a, b, rows, n) -> {
+            int[] moduli = {101, -101, 1, -1, Integer.MAX_VALUE, 0x60000000, Integer.MIN_VALUE};
+            int[] extremes = {0, Integer.MAX_VALUE - 50, Integer.MIN_VALUE, -100};
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int modulus = moduli[b[i] % moduli.length], offset = extremes[a[i] & 3];
+                sum = sum * 3 + (a[i] + offset) % modulus + (a[i] + b[i]) % 53 + ((long) offset + b[i]) % modulus;
+            }
+            return sum;
+        },
     };
 
     private static int[] numbers(Random random, int count) {

@@ -7,6 +7,6 @@ expect_status 0 java -Xbatch -XX:CompileThreshold=200 -XX:-TieredCompilation -XX
 diff expected stdout || fail "compiled code differs from the interpreter"
 cat dump/*.txt >bodies
 for sign in 'GUARD .*\(OVERLAP\)' 'GUARD .*\(AHEAD\)' 'GUARD .*\(PREDICATE_ARM\)' 'GUARD .*\(EARLY\)' 'cmov' \
-    STORE_IF; do
+    STORE_IF 'BRANCH v[0-9]+ < 4096' 'MUL v[0-9]+ 923521'; do
     expect_line bodies "$sign"
 done
