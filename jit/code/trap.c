@@ -3,10 +3,8 @@
 #include "gc/barrier.h"
 #include "gc/heap.h"
 #include "jit/code/policy.h"
-#include "runtime/base/text.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/initialize.h"
-#include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 #include "runtime/model/well_known.h"
 #include "runtime/thread/attention.h"
@@ -77,19 +75,12 @@ static struct klass *class_value(const struct trap *trap, enum trap_value value)
 
 static int32_t int_value(const struct trap *trap, enum trap_value value) { return (int32_t)narrow_value(trap, value); }
 
-/* An error that was met while making it stays pending. */
 static void give_exception(struct trap *trap)
 {
-    struct thread *self = trap->self;
-    switch (trap->record.kind) {
-    case TRAP_NULL_POINTER: throw_null_pointer(self); break;
-    case TRAP_BAD_INDEX: throw_array_index(self, int_value(trap, TRAP_FIRST), int_value(trap, TRAP_SECOND)); break;
-    case TRAP_BAD_CAST: throw_class_cast(self, class_value(trap, TRAP_FIRST), class_value(trap, TRAP_SECOND)); break;
-    default: throw_division_by_zero(self); break;
-    }
-    static const char *const names[] = {EXC_NULL_POINTER, EXC_ARRAY_INDEX, EXC_CLASS_CAST, EXC_ARITHMETIC};
-    bool is_made = text_equals(object_class(self->exception)->name->text, names[trap->record.kind - TRAP_NULL_POINTER]);
-    give_object(trap, is_made ? exception_take(self) : 0);
+    struct failed_check check = {.kind = trap->record.kind};
+    if (check.kind == TRAP_BAD_INDEX || check.kind == TRAP_BAD_CAST)
+        check = (struct failed_check){check.kind, narrow_value(trap, TRAP_FIRST), narrow_value(trap, TRAP_SECOND)};
+    give_object(trap, failed_check_exception(trap->self, check));
 }
 
 static void run_slow_path(struct trap *trap)

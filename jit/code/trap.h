@@ -40,6 +40,15 @@ static inline uintptr_t trap_stack_pointer(const struct trap *trap) { return (ui
 /* In exit.c. */
 void trap_exit(struct trap *trap);
 
+/* The operands are an index and a length, or a class and the one that was wanted; otherwise 0. */
+struct failed_check {
+    enum trap_kind kind;
+    uint32_t first, second;
+};
+
+/* In failed_checks.c. The exception is not pending. May collect; 0 means that an error is pending instead. */
+ref_t failed_check_exception(struct thread *self, struct failed_check check);
+
 /* The entry for a call that routine_dispatch() cannot settle, which is passed the resolved method. */
 enum { STUB_DISPATCH = STUB_FIRST_JIT };
 

@@ -177,6 +177,11 @@ const char *declared_text(struct declared_type declared)
            declared.offset;
 }
 
+struct klass *declared_class(struct declared_type declared)
+{
+    return class_for_descriptor(declared.code, declared_text(declared));
+}
+
 struct klass *query_declared(struct query *query, struct declared_type declared)
 {
     return ask_pointer(query, ASK_DECLARED, declared.code, (uint64_t)declared.member << 16 | declared.offset);

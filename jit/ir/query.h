@@ -53,6 +53,8 @@ struct declared_type {
 };
 
 const char *declared_text(struct declared_type declared);
+/* Only a guess, which is not recorded; NULL if it is not loaded. */
+struct klass *declared_class(struct declared_type declared);
 /* NULL too for an interface, or an array of one, which verified code need not honour. */
 struct klass *query_declared(struct query *query, struct declared_type declared);
 

@@ -153,11 +153,8 @@ static struct reply ask_call(enum question question, const struct code *code, ui
     return adding(reply, reply.call.dispatched << 2 | reply.call.has_interface << 1 | reply.call.has_appendix);
 }
 
-/* The verifier does not check interface types, so a descriptor proves nothing about them. */
-static struct reply ask_declared(const struct code *code, unsigned member, unsigned offset)
+struct klass *class_for_descriptor(const struct code *code, const char *text)
 {
-    const struct symbol *descriptor = member ? pool_member_descriptor(code->pool, member) : code->method->descriptor;
-    const char *text = descriptor->text + offset;
     size_t dimensions = strspn(text, "[");
     text += dimensions;
     struct klass *klass = NULL;
@@ -169,11 +166,20 @@ static struct reply ask_declared(const struct code *code, unsigned member, unsig
         if (!klass && name && starts_with(name->text, "java/"))
             klass = class_find_loaded(boot_loader, name);
     }
-    if (klass && class_is_interface(klass))
-        return never;
     for (; klass && dimensions; dimensions--)
         klass = klass->array;
-    return give_class(klass);
+    return klass;
+}
+
+/* The verifier does not check interface types, so a descriptor proves nothing about them. */
+static struct reply ask_declared(const struct code *code, unsigned member, unsigned offset)
+{
+    const struct symbol *descriptor = member ? pool_member_descriptor(code->pool, member) : code->method->descriptor;
+    const char *text = descriptor->text + offset;
+    const struct klass *innermost = class_for_descriptor(code, text + strspn(text, "["));
+    if (innermost && class_is_interface(innermost))
+        return never;
+    return give_class(*text == '[' ? class_for_descriptor(code, text) : innermost);
 }
 
 /* Narrows *target to what every instantiable class from here down selects. False if they disagree or are too many. */

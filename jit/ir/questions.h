@@ -86,6 +86,9 @@ struct reply {
 
 struct reply question_ask(enum question question, union value subject, union value other, uint64_t detail);
 
+/* The class that a type in a descriptor of this code names, or NULL if it is not loaded. */
+struct klass *class_for_descriptor(const struct code *code, const char *text);
+
 /* Whether the field is final, and neither reflection nor the VM changes it. */
 bool field_is_trusted(const struct field *field);
 bool method_is_object_constructor(const struct method *method);

@@ -308,13 +308,18 @@ static struct node *build_cast(struct builder *builder, struct node *object, str
                                 : object;
 }
 
-/* The class that the array most likely has, if a store may rest on that. */
+/* The class that the array most likely has, or Object[] if nothing better is known. */
 static struct klass *likely_array_class(struct builder *builder, struct node *array, bool *exact)
 {
     struct klass *klass = node_class(builder->graph, array, exact);
-    if (!klass || klass->kind != KIND_REF_ARRAY)
-        return NULL;
-    return *exact || !exit_history_count(builder->parse->code, EXIT_ARRAY_TYPE) ? klass : NULL;
+    struct klass *declared = !klass && array->ref.declared.code ? declared_class(array->ref.declared) : NULL;
+    if (declared && declared->kind == KIND_REF_ARRAY)
+        klass = query_adopt(builder->query, declared);
+    if (klass && klass->kind == KIND_REF_ARRAY &&
+        (*exact || !exit_history_count(builder->parse->code, EXIT_ARRAY_TYPE)))
+        return klass;
+    *exact = false;
+    return query_array(builder->query, query_well_known(builder->query, &classes.Object));
 }
 
 static void build_store_check(struct builder *builder, struct node *array, struct node *value)

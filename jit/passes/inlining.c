@@ -141,9 +141,10 @@ static uint32_t size_limit(const struct builder *builder, const struct call *cal
     double heat = heat_of(builder, frequency);
     uint32_t limit = heat >= HOT ? limits->hot_bytes : heat >= WARM ? limits->warm_bytes : limits->cold_bytes;
     /* What is made once, in front of a long loop, is often what the loop works on. */
-    if ((heat >= WARM || frequency >= HOT) && has_telling_argument(builder, call))
+    bool is_telling = (heat >= WARM || frequency >= HOT) && has_telling_argument(builder, call);
+    if (is_telling)
         limit = MAX(limit, limits->warm_bytes) * 3 / 2;
-    uint32_t left = weight_left(builder, heat) / 2;
+    uint32_t left = weight_left(builder, is_telling && frequency >= HOT ? MAX(heat, HOT) : heat) / 2;
     return limit < left ? limit : left;
 }
 
