@@ -5,6 +5,7 @@
 #include "jit/cache/cache.h"
 #include "jit/cache/history.h"
 #include "jit/code/direct_calls.h"
+#include "jit/code/drivers.h"
 #include "jit/code/dump.h"
 #include "jit/code/loss.h"
 #include "jit/code/queue.h"
@@ -32,6 +33,9 @@ enum {
     HEAT_FOR_HOT_TIER = 100,    /* a method that waited this long for its first body would soon be promoted */
     PROFILING_THRESHOLDS = 10,  /* that a shipped body passes before the interpreter looks again */
     SAMPLE_THRESHOLDS = 2,      /* that a thread passes in warm bodies between two samples, on average */
+    DRIVER_HEAT = 64,           /* of library code, from which the method that gave it lambdas gets a hot body, */
+    DRIVER_CALLS = 8,           /* once it has been called this often */
+    SAMPLES_PER_WALK = 8,
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -344,8 +348,33 @@ static void heat_entry(struct unit *unit)
     request(&unit->entry);
 }
 
+static void request_if_driver(struct unit *unit)
+{
+    struct target *entry = &unit->entry;
+    if (unit->library_heat < DRIVER_HEAT || unit->code->method->code != unit->code || arrlen(entry->waiting) ||
+        (entry->body ? entry->body->image->tier == TIER_HOT : profile_calls(unit->code) < DRIVER_CALLS))
+        return;
+    entry->tier = TIER_HOT;
+    queue_heat(entry, PROMOTION_THRESHOLDS / 10);
+    request(entry);
+    unit->library_heat = 0;
+}
+
+static void credit_driver(const struct thread *self, const struct code *running, uint32_t heat)
+{
+    struct code *driver = class_is_shipped(running->method->holder) ? driver_of_library(self) : NULL;
+    if (!driver || flags.TrainShippedCode)
+        return;
+    jit_lock();
+    struct unit *unit = ensure_unit(driver);
+    unit->library_heat += heat;
+    request_if_driver(unit);
+    jit_unlock();
+}
+
 static void hot_call(struct thread *self, struct code *code)
 {
+    credit_driver(self, code, 1);
     jit_lock();
     struct unit *unit = ensure_unit(code);
     heat_entry(unit);
@@ -428,6 +457,8 @@ void policy_sample(struct thread *self, struct body *body)
         promote(body);
     self->has_countdown = true;
     self->warm_turns_left = next_countdown();
+    if (self->warm_turns_left % SAMPLES_PER_WALK == 0)
+        credit_driver(self, body->root, SAMPLES_PER_WALK * SAMPLE_THRESHOLDS);
 }
 
 static struct exit_tally *tally_for(struct body *body, uint32_t state, unsigned reason)
@@ -514,6 +545,9 @@ static void request_if_lukewarm(struct code *code)
 
 void policy_review(void)
 {
+    for (ptrdiff_t index = 0; index < arrlen(units); index++)
+        if (units[index])
+            request_if_driver(units[index]);
     for (ptrdiff_t index = 0; index < arrlen(units); index++)
         for (struct target *target = units[index] ? &units[index]->entry : NULL; target; target = target->next)
             if (target->body ? is_outgrown(target) : target->supersedes != 0)

@@ -33,6 +33,7 @@ struct unit {
     struct target entry; /* its loops follow it */
     uint64_t calls_seen; /* when a loop was last hot */
     uint32_t loop_streak;
+    uint32_t library_heat; /* see drivers.h */
 };
 
 void policy_init(void);

@@ -29,6 +29,15 @@ struct bytecode_block *block_successor(const struct bytecode_block *from, uint32
     return NULL;
 }
 
+bool code_makes_lambdas(const struct code *code)
+{
+    for (uint32_t bci = 0; code->call_sites && bci < code->length; bci += bytecode_length(code->bytes, bci))
+        if (code->bytes[bci] == OP_INVOKEDYNAMIC &&
+            pool_member_name(code->pool, bytecode_pool_index(code->bytes, bci)) != SYMBOL("makeConcatWithConstants"))
+            return true;
+    return false;
+}
+
 static void find_block_starts(struct mapper *mapper)
 {
     const struct code *code = mapper->code;

@@ -29,6 +29,9 @@ struct block_map {
 struct block_map *block_map_new(struct obstack *arena, struct code *code, uint32_t entry_bci);
 void block_map_free(struct block_map *map);
 
+/* False too while none of its call sites has been linked. */
+bool code_makes_lambdas(const struct code *code);
+
 static inline struct bytecode_block *as_bytecode_block(struct block *block) { return (struct bytecode_block *)block; }
 
 static inline bool block_closes_or_opens_loop(const struct bytecode_block *block)

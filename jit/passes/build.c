@@ -240,8 +240,13 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     parse->depth = caller->depth + !(choice.is_forced || choice.in_pipeline);
     parse->in_pipeline = choice.in_pipeline;
     parse->first_node = builder->graph->node_count;
+    uint32_t other_weight = builder->graph->weight - builder->pipeline_weight;
+    double frequency = builder->graph->block->frequency;
     enter_method(builder, parse, call->arguments);
     build_method(builder);
+    paths_rescale(builder, 0, frequency); /* the paths that exit were other callers' */
+    if (choice.in_pipeline && !caller->in_pipeline)
+        builder->pipeline_weight = builder->graph->weight - other_weight;
 
     builder->parse = caller;
     builder->graph->scope = caller->scope;

@@ -162,6 +162,19 @@ static void build_iteration(struct builder *builder, const struct loop *loop)
     builder->parse->block = as_bytecode_block(loop->header);
 }
 
+/* An inlined hasNext() brings the odds of all its callers, but a loop is left just as often as it is entered. */
+static void build_real_loop(struct builder *builder, const struct loop *loop, struct junction *junction)
+{
+    double frequency = builder->graph->block->frequency;
+    open_loop(builder, junction);
+    uint32_t node_count = builder->graph->node_count;
+    build_iteration(builder, loop);
+    if (junction->returning)
+        close_loop(builder, junction);
+    *junction = (struct junction){0};
+    paths_rescale(builder, node_count, frequency);
+}
+
 /* Until the loop is opened, its back edges arrive as its entries did. */
 static void build_version(struct builder *builder, const struct loop *loop, struct path *paths)
 {
@@ -169,13 +182,12 @@ static void build_version(struct builder *builder, const struct loop *loop, stru
     for (unsigned trips = 0; paths; trips++) {
         *junction = (struct junction){0};
         begin_block(builder, paths);
-        if (!unrolls(builder, loop, trips))
-            open_loop(builder, junction);
-        build_iteration(builder, loop);
+        if (unrolls(builder, loop, trips))
+            build_iteration(builder, loop);
+        else
+            build_real_loop(builder, loop, junction);
         paths = junction->arriving;
     }
-    if (junction->returning)
-        close_loop(builder, junction);
 }
 
 bool loop_may_have_versions(const struct builder *builder, const struct bytecode_block *header, uint32_t local,

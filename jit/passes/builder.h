@@ -28,6 +28,7 @@ struct path {
     struct node *value; /* a result, or an exception */
     struct memory memory;
     struct fresh_event *fresh;
+    uint32_t node_count; /* of the graph, when it was suspended */
 };
 
 enum { PATH_VALUE = UINT32_MAX };
@@ -88,6 +89,7 @@ struct builder {
     uint32_t noted_nodes;      /* those with a lower id are in it */
     struct state *state;       /* at the start of this bytecode, once asked for */
     bool keeps_state;          /* the next bytecode exits to this one */
+    uint32_t pipeline_weight;  /* of the pipelines that have been inlined, which other calls do not pay for */
     double peak_frequency;
     double group_frequencies[FACT_GROUPS];
     struct map_entry *maps;
@@ -124,6 +126,8 @@ struct path *path_split(struct builder *builder, struct test test, double probab
 /* Starts a new block after the current one, whose terminator has been added. */
 struct path *path_fork(struct builder *builder, double probability);
 void path_end(struct builder *builder);
+/* Makes the current method's paths that were suspended since the graph had so many nodes add up to this frequency. */
+void paths_rescale(struct builder *builder, uint32_t node_count, double frequency);
 /* Brings the events up to date with the current block. It must be called before the path leaves a block. */
 struct fresh_event **builder_fresh(struct builder *builder);
 

@@ -3,7 +3,7 @@
 #include "jit/passes/passes.h"
 
 /* Every question searches the events, so a longer past is forgotten. */
-enum { MAX_EVENTS = 600 };
+enum { MAX_EVENTS = 2500 };
 
 enum event_kind { EVENT_MADE, EVENT_STORED, EVENT_SHARED, EVENT_LOOP };
 
@@ -41,9 +41,9 @@ static struct account account_of(struct fresh_event *events, struct node *object
     for (struct fresh_event *event = node_is_allocation(object) ? events : NULL; event; event = event->earlier) {
         if (event->kind == EVENT_LOOP || (event->kind == EVENT_SHARED && event->object == object)) {
             account.is_private = false;
-        } else if (event->object == object && event->kind == EVENT_MADE) {
+        } else if (event->kind == EVENT_MADE && event->object->id <= object->id) {
             account.made = event;
-            return account;
+            return event->object == object ? account : (struct account){0};
         } else if (event->object == object && access && !account.stored && event->store->number == access->number) {
             account.stored = event;
         }

@@ -27,7 +27,9 @@ enum {
     LEAF_BYTES = 22,
     MAX_QUICK_BYTES = 48,
     MAX_CODE_BYTES = 1500,
-    MAX_PIPELINE_WEIGHT = 5000,
+    MAX_PIPELINE_WEIGHT = 7000,
+    USUAL_PIPELINE_WEIGHT = 900,
+    MAX_NESTED_PIPELINES = 1,
     MAX_FORCED_WEIGHT = 8000,
     MAX_RECURSIVE_WEIGHT = 200,
     MAX_NESTING = 48,
@@ -97,6 +99,11 @@ static bool is_trivial(const struct block_map *map)
     return !map->cfg.loop_count && map->live_bytes <= (map->has_calls ? ACCESSOR_BYTES : LEAF_BYTES);
 }
 
+static bool makes_box(const struct method *method)
+{
+    return method->intrinsic >= INTRINSIC_integer_valueOf && method->intrinsic <= INTRINSIC_character_valueOf;
+}
+
 static bool is_costly(const struct builder *builder, const struct block_map *map)
 {
     bool loops_long = map->peak_frequency > (builder->graph->tier == TIER_HOT ? LONG_LOOP_TRIPS : 1.5);
@@ -124,6 +131,7 @@ static uint32_t weight_left(const struct builder *builder, double heat)
 {
     bool in_long_loop = builder->graph->tier == TIER_HOT && builder->peak_frequency >= LASTING_TRIPS && heat >= HOT;
     uint32_t budget = LIMITS[builder->graph->tier].graph_weight * (in_long_loop ? 5 : heat >= 2 ? 3 : 2) / 2;
+    budget = MIN(budget + builder->pipeline_weight, MAX_PIPELINE_WEIGHT);
     return builder->graph->weight < budget ? budget - builder->graph->weight : 0;
 }
 
@@ -163,6 +171,8 @@ static bool recurses_too_often(const struct builder *builder, const struct call 
         recursion += parse->code->method == method && !goes_down_chain(parse, call);
     if (is_forced(method))
         return recursion > 2 && !(method->traits & METHOD_LAMBDA_FORM);
+    if (passes_pipeline(builder, call))
+        return recursion > MAX_NESTED_PIPELINES;
     return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
 }
 
@@ -217,10 +227,15 @@ static const char *objection_to_size(const struct builder *builder, const struct
         return "not inlined: recursive";
     if (is_forced(method) || is_trivial(map) || continues_pipeline(builder, call, map, frequency))
         return NULL;
+    if (makes_box(method) && builder->graph->tier == TIER_HOT && heat_of(builder, frequency) >= WARM)
+        return NULL;
     if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
         return "not inlined: too deep";
     if (map->live_bytes > size_limit(builder, call, frequency))
         return "not inlined: too large for how often it is called here";
+    if (builder->graph->tier == TIER_HOT && !passes_function(builder, call) && code_makes_lambdas(map->code) &&
+        weight_left(builder, heat_of(builder, frequency)) < USUAL_PIPELINE_WEIGHT)
+        return "not inlined: its own body has more room for what its lambdas are passed to";
     if (!passes_function(builder, call) && is_costly(builder, map))
         return "not inlined: it does so much that the call hardly counts";
     return NULL;

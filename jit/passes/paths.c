@@ -67,8 +67,34 @@ void path_suspend(struct builder *builder, struct path **list, struct node *valu
         return;
     struct path *path = path_copy(builder, builder->graph->block);
     path->value = value;
+    path->node_count = builder->graph->node_count;
     paths_append(list, path);
     path_end(builder);
+}
+
+static double scale_list(const struct path *paths, uint32_t node_count, double factor)
+{
+    double total = 0;
+    for (const struct path *path = paths; path; path = path->next)
+        total += path->node_count >= node_count ? path->block->frequency *= factor : 0;
+    return total;
+}
+
+static double scale_waiting(const struct parse *parse, uint32_t node_count, double factor)
+{
+    double total = scale_list(parse->returns, node_count, factor) + scale_list(parse->throws, node_count, factor) +
+                   scale_list(parse->slow_paths, node_count, factor);
+    for (uint32_t index = 0; index < parse->map->cfg.block_count; index++)
+        total += scale_list(parse->junctions[index].arriving, node_count, factor) +
+                 scale_list(parse->junctions[index].returning, node_count, factor);
+    return total;
+}
+
+void paths_rescale(struct builder *builder, uint32_t node_count, double frequency)
+{
+    double total = scale_waiting(builder->parse, node_count, 1);
+    if (total > 0)
+        scale_waiting(builder->parse, node_count, frequency / total);
 }
 
 static void path_resume(struct builder *builder, const struct path *path)
