@@ -238,7 +238,7 @@ static bool continue_by_object(struct builder *builder, struct path *paths)
     const struct parse *parse = builder->parse;
     struct path *groups[MAX_COPIED_READS] = {0};
     bool spares_allocation = paths_bring_private_object(paths, PATH_VALUE);
-    if (opcode_has(parse->code->bytes[parse->next_bci], BC_RETURNS) && parse->caller && !parse->lock) {
+    if (parse->code->bytes[parse->next_bci] == OP_ARETURN && parse->caller && !parse->lock) {
         for (struct path *path = paths, *next; path; path = next) {
             next = path->next;
             path->next = NULL;

@@ -182,10 +182,12 @@ static void build_version(struct builder *builder, const struct loop *loop, stru
     for (unsigned trips = 0; paths; trips++) {
         *junction = (struct junction){0};
         begin_block(builder, paths);
-        if (unrolls(builder, loop, trips))
+        if (unrolls(builder, loop, trips)) {
+            builder->graph->weight++; /* so that nested loops which fold to nothing still use up the budget */
             build_iteration(builder, loop);
-        else
+        } else {
             build_real_loop(builder, loop, junction);
+        }
         paths = junction->arriving;
     }
 }

@@ -65,7 +65,7 @@ static bool is_heavy(const struct code *code)
     return heavy;
 }
 
-static const double HOT = 0.25, WARM = 0.04, MIN_QUICK_SHARE = 0.25;
+static const double HOT = 0.25, WARM = 0.04, RARE = 0.004, MIN_QUICK_SHARE = 0.25;
 
 static bool is_forced(const struct method *method)
 {
@@ -176,13 +176,13 @@ static bool recurses_too_often(const struct builder *builder, const struct call 
     return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
 }
 
-/* Inside an inlined pipeline even a call that seems rare is inlined, since it would make all of it escape. */
+/* Inside an inlined pipeline even a rare call is inlined, since it would make all of it escape. */
 static bool continues_pipeline(const struct builder *builder, const struct call *call, const struct block_map *map,
                                double frequency)
 {
     return passes_pipeline(builder, call) && map->live_bytes <= LIMITS[TIER_HOT].hot_bytes &&
            builder->graph->weight <= MAX_PIPELINE_WEIGHT &&
-           (builder->parse->in_pipeline || heat_of(builder, frequency) >= WARM);
+           heat_of(builder, frequency) >= (builder->parse->in_pipeline ? RARE : WARM);
 }
 
 /* The VM's function for this is there to show a stack walk the context, so without one the bytecode serves. */
