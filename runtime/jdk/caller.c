@@ -1,9 +1,9 @@
 /* Who is calling: caller-sensitive methods, the security manager and access-control contexts. */
+#include "runtime/base/assembly.h"
 #include "runtime/base/containers.h"
 #include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/jdk_object.h"
 #include "runtime/link/allocate.h"
-#include "runtime/link/call.h"
 #include "runtime/link/throw.h"
 
 static bool extends_boot_class(const struct klass *klass, const struct symbol *name)
@@ -39,8 +39,9 @@ static const struct klass *find_caller(struct stack_walk *walk)
 static ref_t caller_class(struct thread *self)
 {
     struct stack_walk walk = stack_walk_start(self);
-    if (!stack_walk_next(&walk) || !stack_walk_next(&walk))
-        return 0;
+    for (int depth = 0; depth <= 1; depth++)
+        if (!stack_walk_next(&walk))
+            return 0;
     if (!(walk.at.method->traits & METHOD_CALLER_SENSITIVE))
         return throw_new(self, EXC_INTERNAL, "CallerSensitive annotation expected at frame 1");
     const struct klass *caller = find_caller(&walk);
@@ -91,8 +92,10 @@ struct privileged_frame {
 
 static ref_t run_action(struct thread *self, struct klass *interface, ref_t action)
 {
-    struct method *run = method_select(self, object_class(action), &interface->methods[0]);
-    return run ? call_method(self, run, ARGUMENTS({.ref = action})).ref : 0;
+    struct method *run = class_dispatch(object_class(action), interface->methods)
+                             ?: method_select(self, object_class(action), interface->methods);
+    return run ? (ref_t)call_with_thread(run, (void *)(uintptr_t)action, low_address(load_acquire(&run->entry)), self)
+               : 0;
 }
 
 /* Both kinds of action have only the method run(). */
@@ -103,7 +106,7 @@ static struct klass *action_interface(struct thread *self, const struct method *
                : JDK_CLASS(self, "java/security/PrivilegedExceptionAction");
 }
 
-static ref_t run_privileged(struct method *method, ref_t action, ref_t context)
+static ALWAYS_INLINE ref_t run_privileged(struct method *method, ref_t action, ref_t context)
 {
     struct thread *self = current_thread;
     HANDLE_SCOPE(self);

@@ -42,7 +42,7 @@ final class Natives {
             return sum;
         });
         Probe.time("down-call-synchronized", () -> natives.locked(1));
-        Probe.time("down-call-object", () -> same(natives));
+        Probe.time("down-call-object", () -> same(natives) == natives);
         Probe.time("attach", 100, () -> attachAndCall(100));
         Probe.time("up-call-static", TURNS, () -> callStatic(TURNS));
         Probe.time("up-call-virtual", TURNS, () -> natives.callVirtual(TURNS));
