@@ -299,14 +299,16 @@ static char *next_line(FILE *in)
 
 static bool names_unsaved_register(const struct unwind_rule *rule, const char *line)
 {
-    static const struct {
-        uint8_t number;
-        const char *names[4];
-    } kept[] = {{3, {"%rbx", "%ebx", "%bx", "%bl"}}, {3, {"%bh"}},   {5, {"%rbp", "%ebp", "%bp"}},
-                {12, {"%r12"}},                      {13, {"%r13"}}, {14, {"%r14"}}};
-    for (size_t i = 0; i < COUNT_OF(kept); i++)
-        for (size_t n = 0; !rule->saved_below[kept[i].number] && n < COUNT_OF(kept[i].names); n++)
-            if (kept[i].names[n] && strstr(line, kept[i].names[n]))
+    static const char *const kept[REGISTER_COUNT][6] = {
+        [3] = {"%rbx", "%ebx", "%bx", "%bl", "%bh"},
+        [5] = {"%rbp", "%ebp", "%bp"},
+        [12] = {"%r12"},
+        [13] = {"%r13"},
+        [14] = {"%r14"},
+    };
+    for (unsigned number = 0; number < REGISTER_COUNT; number++)
+        for (const char *const *name = kept[number]; *name && !rule->saved_below[number]; name++)
+            if (strstr(line, *name))
                 return true;
     return false;
 }
