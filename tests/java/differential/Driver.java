@@ -361,7 +361,7 @@ public final class Driver extends ClassLoader {
         tameClasses = pick(1, 1, 1, 2, 4);
         StringBuilder hashes = new StringBuilder();
         for (phase = 0; phase < PHASES; phase++) {
-            runPhase(run, marathon, phase == 0 ? 260 : phase == 1 ? pick(150, 150, 300, 600) : pick(60, 60, 200));
+            runPhase(run, marathon, phase == 0 ? 225 : phase == 1 ? pick(150, 150, 300, 600) : pick(60, 60, 200));
             hashes.append(' ').append(Long.toHexString(hash));
         }
         return hashes.toString();

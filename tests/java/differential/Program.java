@@ -112,13 +112,13 @@ final class Program {
 
     private void addEntry(boolean hasMarathon) {
         ClassWriter entry = start("Entry", "java/lang/Object");
-        List<Method> last = List.of(methods.get(methods.size() - 1));
-        new Statements(this, entry, ACC_STATIC, "run", ENTRY, 0).emitCalls(last, 0);
+        new Statements(this, entry, ACC_STATIC, "run", ENTRY, 0).emitEntry(methods.get(methods.size() - 1));
+        int first = methods.size();
         if (hasMarathon) {
             addMethod(ENTRY, 500000, Statements::emitMarathon);
         }
-        last = hasMarathon ? List.of(methods.get(methods.size() - 1)) : List.of();
-        new Statements(this, entry, ACC_STATIC, "marathon", ENTRY, 0).emitCalls(last, 0);
+        new Statements(this, entry, ACC_STATIC, "marathon", ENTRY, 0)
+                .emitCalls(methods.subList(first, methods.size()), 0);
     }
 
     /** A letter is a primitive's descriptor, or L for a Node, P for a Pair, W for an Integer or O for a lambda. */

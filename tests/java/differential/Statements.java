@@ -124,6 +124,19 @@ final class Statements extends Expressions {
         emitTotal(methods.size(), i -> fold(call(methods.get(i), depth)));
     }
 
+    /** Calls it twice in phase 0, so that it is stitched before its caller is, which might copy it in. */
+    void emitEntry(Program.Method method) {
+        emitTotal(1, i -> {
+            Label once = new Label();
+            fold(call(method, 0));
+            input("phase");
+            out.visitJumpInsn(IFNE, once);
+            fold(call(method, 0));
+            out.visitInsn(LADD);
+            out.visitLabel(once);
+        });
+    }
+
     void emitKernels(int count) {
         emitTotal(count, i -> fold(new Kernel(this).emit()));
     }
