@@ -6,8 +6,9 @@
 #pragma once
 
 enum job_step {
-    STEP_NONE,     /* a call of an intrinsic */
-    STEP_MOVE,     /* to the first run from the second, which may overlap it */
-    STEP_FILL_NEW, /* the same, where the first is the whole of a new array, whose padding may be written too */
+    STEP_NONE,      /* a call of an intrinsic */
+    STEP_MOVE,      /* to the first run from the second, which may overlap it */
+    STEP_MOVE_MANY, /* the same, where few elements would be rare */
+    STEP_FILL_NEW,  /* the same, where the first is the whole of a new array, whose padding may be written too */
     STEP_MISMATCH, /* of bytes: how many are equal before the first that differs. Count or more, unsigned, if all are */
 };

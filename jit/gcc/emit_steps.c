@@ -97,7 +97,7 @@ static void emit_move(struct emitter *e, const struct job_instruction *instructi
         rvalue last = binary_constant(e, GCC_JIT_BINARY_OP_MINUS, step.size, 1);
         try_four_pieces(e, step, WORD_BYTES, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, last, -WORD_BYTES),
                         done);
-    } else {
+    } else if (instruction->detail == STEP_MOVE) {
         try_exact_pieces(e, step, MAX(1U << instruction->shift, sizeof(uint32_t)), done);
         try_exact_pieces(e, step, instruction->shift ? VECTOR_BYTES : 1, done);
     }

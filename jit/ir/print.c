@@ -77,7 +77,8 @@ static void print_operands(FILE *out, const struct node *node)
         fprintf(out, tests && index == 1 ? " %s " : " ", conditions[tests ? node->detail : 0]);
         print_value(out, node->inputs[index]);
     }
-    static const char *const steps[] = {[STEP_MOVE] = "move", [STEP_FILL_NEW] = "fill", [STEP_MISMATCH] = "mismatch"};
+    static const char *const steps[] = {
+        [STEP_MOVE] = "move", [STEP_MOVE_MANY] = "move", [STEP_FILL_NEW] = "fill", [STEP_MISMATCH] = "mismatch"};
     if (node->operation == JOB_CALL_LEAF && node->detail)
         fprintf(out, " (%s)", steps[node->detail]);
     else if (node->operation == JOB_PARAMETER || node->operation == JOB_GUARD_WORD || node->operation == JOB_CALL_LEAF)

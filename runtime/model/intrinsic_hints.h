@@ -39,6 +39,8 @@
     X(utf16_putChar, "java/lang/StringUTF16", "putChar", "([BII)V", HINT) \
     X(string_startsWith, STRING_CLASS, "startsWith", "(" STRING_TYPE "I)Z", HINT) \
     X(string_regionMatches, STRING_CLASS, "regionMatches", "(I" STRING_TYPE "II)Z", HINT) \
+    X(builder_appendChar, "java/lang/StringBuilder", "append", "(C)Ljava/lang/StringBuilder;", HINT) \
+    X(builder_appendString, "java/lang/StringBuilder", "append", "(" STRING_TYPE ")Ljava/lang/StringBuilder;", HINT) \
     X(unsafe_allocateUninitializedArray, UNSAFE_CLASS, "allocateUninitializedArray0", "(Ljava/lang/Class;I)" OBJECT_TYPE, HINT) \
     X(handles_isCompileConstant, "java/lang/invoke/MethodHandleImpl", "isCompileConstant", "(" OBJECT_TYPE ")Z", HINT) \
     X(handles_profileBoolean, "java/lang/invoke/MethodHandleImpl", "profileBoolean", "(Z[I)Z", HINT) \
