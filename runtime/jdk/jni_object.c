@@ -108,14 +108,14 @@ static jint enter_monitor(JNIEnv *env, jobject object)
         throw_null_pointer(self);
         return JNI_ERR;
     }
-    monitor_enter(self, jni_ref(object));
+    monitor_enter_jni(self, jni_ref(object));
     return JNI_OK;
 }
 
 static jint exit_monitor(JNIEnv *env, jobject object)
 {
     VM_ENTRY(env);
-    bool left = jni_ref(object) ? monitor_exit_native(self, jni_ref(object)) : throw_null_pointer(self);
+    bool left = jni_ref(object) ? monitor_exit_jni(self, jni_ref(object)) : throw_null_pointer(self);
     return left ? JNI_OK : JNI_ERR;
 }
 

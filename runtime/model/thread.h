@@ -66,8 +66,9 @@ struct thread {
     ref_t object;           /* its java.lang.Thread; 0 for the VM's own threads */
     uint32_t state;         /* enum thread_state */
 
-    /* Every monitor that it holds, oldest first. */
+    /* Every monitor that it holds: those from JNI's MonitorEnter, and then its frames', oldest first. */
     struct lock_entry *lock_top, *lock_end, *lock_base;
+    uint32_t jni_lock_count;
     uint32_t reservation;      /* the state, with AGE_MASK set, of the objects that it has reserved; or 0 */
     uint32_t unreserved_locks; /* that it could have reserved, had it had a token */
     /* These belong to jit. Warm code counts its calls and iterations down here, and traps below zero. */

@@ -86,11 +86,11 @@ static bool could_synchronize(const struct method *method, ref_t object)
 struct held_monitor *thread_held_monitors(const struct thread *thread)
 {
     struct held_monitor *held = NULL;
-    ptrdiff_t left = thread->lock_top - thread->lock_base;
-    if (!left)
-        return NULL;
     for (const struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
         arrput(held, ((struct held_monitor){entry->object, -1}));
+    ptrdiff_t left = arrlen(held) - lock_stack_jni_count(thread);
+    if (!left)
+        return held;
 
     struct activation *activations = NULL;
     for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)

@@ -223,6 +223,43 @@ bool monitor_exit_native(struct thread *self, ref_t object)
     return check_owner(self, object) && monitor_exit(self, object);
 }
 
+static struct lock_entry *oldest_entry(const struct thread *self, ref_t object)
+{
+    struct lock_entry *entry = self->lock_base;
+    while (entry->object != object)
+        entry++;
+    return entry;
+}
+
+static void move_entry(const struct thread *self, struct lock_entry *from, struct lock_entry *to)
+{
+    ref_t object = from->object;
+    struct lock_entry *oldest = oldest_entry(self, object);
+    uint32_t frees = oldest->frees;
+    oldest->frees = false;
+    for (int step = from < to ? 1 : -1; from != to; from += step)
+        from[0] = from[step];
+    *to = (struct lock_entry){object, false};
+    oldest_entry(self, object)->frees = frees;
+}
+
+void monitor_enter_jni(struct thread *self, ref_t object)
+{
+    self->jni_lock_count = lock_stack_jni_count(self);
+    monitor_enter(self, object);
+    move_entry(self, self->lock_top - 1, self->lock_base + self->jni_lock_count++);
+}
+
+bool monitor_exit_jni(struct thread *self, ref_t object)
+{
+    if (!check_owner(self, object))
+        return false;
+    struct lock_entry *entry = oldest_entry(self, object);
+    self->jni_lock_count -= entry < self->lock_base + self->jni_lock_count;
+    move_entry(self, entry, self->lock_top - 1);
+    return monitor_exit(self, object);
+}
+
 /* False if the thread was notified first. */
 static bool stop_waiting(struct thread *self)
 {

@@ -17,6 +17,13 @@ static inline struct lock_entry *lock_stack_find(const struct thread *thread, re
     return NULL;
 }
 
+/* Bytecode may have left some of them, against the rules. */
+static inline uint32_t lock_stack_jni_count(const struct thread *thread)
+{
+    uint32_t count = (uint32_t)(thread->lock_top - thread->lock_base);
+    return thread->jni_lock_count < count ? thread->jni_lock_count : count;
+}
+
 static inline void lock_stack_check_room(const struct thread *self)
 {
     if (unlikely(self->lock_top == self->lock_end))
@@ -76,6 +83,9 @@ static inline void monitor_enter_reserved(struct thread *self, ref_t object)
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
 /* For native code, which may not hold it. May collect; false means that an exception is pending. */
 bool monitor_exit_native(struct thread *self, ref_t object);
+/* The same two for JNI, whose monitors belong to no frame, and so go below those that do. */
+void monitor_enter_jni(struct thread *self, ref_t object);
+bool monitor_exit_jni(struct thread *self, ref_t object);
 bool monitor_is_held(const struct thread *thread, ref_t object);
 
 /* The thread that holds it, or NULL. The list of threads is locked; the answer may be stale unless they are stopped. */

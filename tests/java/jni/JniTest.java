@@ -5,11 +5,14 @@ package jni;
 import static harness.Check.*;
 import static harness.Threads.*;
 
+import java.lang.management.ManagementFactory;
+import java.lang.management.MonitorInfo;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 public class JniTest {
     static { System.loadLibrary("functions"); }
@@ -178,6 +181,40 @@ public class JniTest {
         equal(-1, capacity(ByteBuffer.allocate(3)));
     }
 
+    synchronized void enterThenLoop(Object lock, int turns) {
+        monitor(lock, true);
+        for (int i = 0; i < turns; i++) {
+            ratio += i;
+        }
+    }
+
+    static void monitorsBelongToNoFrame() {
+        JniTest own = new JniTest();
+        Object lock = new Object();
+        for (int round = 0; round < 30; round++) {
+            own.enterThenLoop(lock, 300_000);
+            check(!Thread.holdsLock(own) && Thread.holdsLock(lock), "a method leaves its own monitor");
+            monitor(lock, false);
+        }
+
+        synchronized (lock) {
+            synchronized (own) {
+                monitor(lock, true);
+                long[] id = {Thread.currentThread().getId()};
+                MonitorInfo[] held =
+                    ManagementFactory.getThreadMXBean().getThreadInfo(id, true, false)[0].getLockedMonitors();
+                equal(List.of(true, true, false), Stream.of(held).map(info -> info.getLockedStackDepth() >= 0).toList());
+                equal(System.identityHashCode(own), held[0].getIdentityHashCode());
+            }
+        }
+        check(Thread.holdsLock(lock), "it outlasts the block");
+        synchronized (lock) {
+            monitor(lock, false);
+            check(Thread.holdsLock(lock), "the block outlasts it");
+        }
+        check(!Thread.holdsLock(lock), "both have left");
+    }
+
     public static void main(String[] args) throws Throwable {
         for (int i = 0; i < 300; i++) {
             argumentsAndResults();
@@ -187,6 +224,9 @@ public class JniTest {
         arraysAndStrings();
         criticalSectionsOutlastCollections();
         exceptionsMonitorsAndBuffers();
+        if (!Boolean.getBoolean("stress")) {
+            monitorsBelongToNoFrame();
+        }
         checkReferences();
         JniTest ring = new JniTest();
         ring.next = ring;
