@@ -73,15 +73,12 @@ final class Decisions {
         body.size += 2;
         variable();
         limit();
-        boolean unsigned = body.chance(7);
-        if (unsigned) {
-            body.callStatic(type == 'I' ? "java/lang/Integer" : "java/lang/Long", "compareUnsigned",
-                    "(" + type + type + ")I");
-        } else if (type == 'J') {
-            out.visitInsn(LCMP);
-        }
         int relation = body.pick(IFEQ, IFNE, IFLT, IFLT, IFGE, IFGE, IFGT, IFGT, IFLE, IFLE);
-        out.visitJumpInsn(unsigned || type == 'J' ? relation : relation - IFEQ + IF_ICMPEQ, target);
+        if (body.chance(7)) {
+            body.compareUnsignedAndJump(type, relation, target);
+        } else {
+            body.compareAndJump(type, relation, target);
+        }
     }
 
     /** Pushes a value that is quicker to compute, or needs no check, if more is known of a variable. */

@@ -255,11 +255,27 @@ abstract class Expressions {
         out.visitMethodInsn(INVOKESPECIAL, name, "<init>", "(I)V", false);
     }
 
+    /** Its first stores come straight after its allocation, so that a compiler may merge them. */
+    final void filledNode() {
+        newNode(0);
+        for (int left = pick(1, 2, 4, 6); left > 0; left--) {
+            char stored = pick("ZBCSIJFDL");
+            out.visitInsn(DUP);
+            if (stored == 'L' && chance(2)) {
+                out.visitInsn(DUP);
+            } else {
+                value(stackType(stored), 0);
+            }
+            nodeField(PUTFIELD, stored);
+        }
+    }
+
     private void node(int depth) {
         Local local = readable('L');
         switch (kind("node", depth > 0 && !straight ? 16 : 9)) {
             case 0 -> staticField(GETSTATIC, "field", 'L');
-            case 9, 10 -> newNode(depth - 1);
+            case 9 -> newNode(depth - 1);
+            case 10 -> filledNode();
             case 11 -> element('L', depth - 1);
             case 12 -> choice('L', depth - 1);
             case 13 -> nextOrSelf(() -> node(depth - 1));
@@ -362,15 +378,25 @@ abstract class Expressions {
             default -> {
                 value(type, depth);
                 value(type, depth);
-                if (type != 'I') {
-                    compare(type);
-                }
-                out.visitJumpInsn((type == 'I' ? IF_ICMPEQ : IFEQ) + random.nextInt(6), target);
+                compareAndJump(type, IFEQ + random.nextInt(6), target);
             }
         }
     }
 
-    final void compare(char type) {
+    /** The relation is one from IFEQ to IFLE, and is between the two values on the stack. */
+    final void compareAndJump(char type, int relation, Label target) {
+        if (type != 'I') {
+            compare(type);
+        }
+        out.visitJumpInsn(type == 'I' ? relation - IFEQ + IF_ICMPEQ : relation, target);
+    }
+
+    final void compareUnsignedAndJump(char type, int relation, Label target) {
+        callStatic(type == 'I' ? "java/lang/Integer" : "java/lang/Long", "compareUnsigned", "(" + type + type + ")I");
+        out.visitJumpInsn(relation, target);
+    }
+
+    private void compare(char type) {
         out.visitInsn(type == 'J' ? LCMP : (type == 'F' ? FCMPL : DCMPL) + random.nextInt(2));
     }
 

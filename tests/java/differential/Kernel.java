@@ -105,12 +105,27 @@ final class Kernel {
         } else {
             body.typed(type, body.pick(IADD, IADD, ISUB, IMUL));
         }
+        if (body.chance(type == 'I' || type == 'J' ? 6 : 20)) {
+            bound(body.pick(2, 50, 97, -50, Integer.MAX_VALUE));
+            body.convert('I', type);
+            body.typed(type, IREM);
+        }
     }
 
     private void accumulate() {
         body.load(sum);
         term(1);
         body.typed(type, body.pick(IADD, IADD, ISUB));
+        body.store(sum);
+    }
+
+    private void hash() {
+        body.load(sum);
+        body.integer(body.pick(31, 31, 33, -1, 2, 0x01000193));
+        body.convert('I', type);
+        body.typed(type, IMUL);
+        term(body.pick(0, 0, 1));
+        body.typed(type, body.pick(IADD, IADD, IADD, ISUB));
         body.store(sum);
     }
 
@@ -144,11 +159,8 @@ final class Kernel {
         Runnable arm = body.chance(2) ? () -> write(place, () -> term(body.pick(0, 1))) : this::accumulate;
         read(body.chance(2) ? place : place(true));
         term(0);
-        if (type != 'I') {
-            body.compare(type);
-        }
-        int jump = (type == 'I' ? IF_ICMPLT : IFLT) + body.random.nextInt(4);
-        body.either(label -> out.visitJumpInsn(jump, label), arm, body.chance(3) ? () -> {} : arm);
+        int relation = IFLT + body.random.nextInt(4);
+        body.either(label -> body.compareAndJump(type, relation, label), arm, body.chance(3) ? () -> {} : arm);
     }
 
     private void statement() {
@@ -236,7 +248,7 @@ final class Kernel {
         if (nested) {
             loop(body.pick(8, 9, 11, 14), this::outerBody);
         } else {
-            loop(Program.ARRAY_LENGTH - 1, this::statements);
+            loop(Program.ARRAY_LENGTH - 1, body.chance(5) ? this::hash : this::statements);
         }
         arrays.forEach(body::observe);
         body.load(sum);

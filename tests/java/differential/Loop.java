@@ -197,10 +197,8 @@ final class Loop {
         limit.run();
         if (swapped) {
             out.visitInsn(SWAP);
-        } else if (type == 'J') {
-            out.visitInsn(LCMP);
         }
-        out.visitJumpInsn((type == 'J' ? IFEQ : IF_ICMPEQ) + (goesOn ? relation : relation ^ 1), target);
+        body.compareAndJump(type, IFEQ + (goesOn ? relation : relation ^ 1), target);
     }
 
     /** The limit is in a local, or is read again in each iteration. */
@@ -212,6 +210,21 @@ final class Loop {
             return step > 0 ? () -> upperBound(value) : () -> body.number(type, value);
         }
         return invariant(type, () -> bound(value, step > 0));
+    }
+
+    /** Adds something to the counter's value, which is on the stack, and as much to the limit that it then pushes. */
+    private Runnable limitAhead(long shift) {
+        int lead = body.pick(1, 3, -2);
+        Runnable addend = invariant(type, () -> {
+            body.number(type, lead);
+            maybeNudge(2);
+        });
+        Runnable limit = limit(shift + lead);
+        return () -> {
+            addend.run();
+            body.typed(type, IADD);
+            limit.run();
+        };
     }
 
     /** Ends a loop that a nudge could make endless: by counting, or by running off an array. */
@@ -247,7 +260,7 @@ final class Loop {
         Progression counter = new Progression(body.declare(Expressions.descriptor(type), Expressions.Role.COUNTER),
                 first, step);
         body.store(counter.local);
-        body.scoped(() -> emitAround(counter, limit(shift), inside));
+        body.scoped(() -> emitAround(counter, body.chance(8) ? limitAhead(shift) : limit(shift), inside));
     }
 
     private void emitAround(Progression counter, Runnable limit, Consumer<Label> inside) {
@@ -312,7 +325,7 @@ final class Loop {
 
     /** A second induction variable. */
     private Progression follower() {
-        int stride = body.pick(1, -1, trips * 2 <= length ? 2 : 1);
+        int stride = body.pick(1, -1, trips * 2 <= length ? 2 : 1, trips * 3 <= length ? 3 : 1);
         int start = body.pick(0, 3, 100);
         disturbed(start);
         Expressions.Local local = body.declare("I", Expressions.Role.COUNTER);

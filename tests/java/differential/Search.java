@@ -89,15 +89,12 @@ final class Search {
     }
 
     private void jumpUnless(int relation, Label target) {
+        int opposite = (relation - IFEQ ^ 1) + IFEQ;
         if (isWhole() && body.chance(8)) {
-            body.callStatic(type == 'I' ? "java/lang/Integer" : "java/lang/Long", "compareUnsigned",
-                    "(" + type + type + ")I");
-        } else if (type == 'I') {
-            relation += IF_ICMPEQ - IFEQ;
+            body.compareUnsignedAndJump(type, opposite, target);
         } else {
-            body.compare(type);
+            body.compareAndJump(type, opposite, target);
         }
-        out.visitJumpInsn((relation - IFEQ ^ 1) + IFEQ, target);
     }
 
     private void keptTerm(int depth) {

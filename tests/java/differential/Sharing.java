@@ -76,7 +76,8 @@ final class Sharing {
 
     private void otherNode() {
         switch (nodes.isEmpty() ? body.pick(0, 1, 2) : body.kind("other node", 7)) {
-            case 0, 1 -> body.newNode(0);
+            case 0 -> body.newNode(0);
+            case 1 -> body.filledNode();
             case 2 -> body.value('L', 0);
             case 3 -> body.nextOrSelf(this::node);
             case 4 -> meddle();

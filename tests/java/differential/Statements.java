@@ -52,11 +52,12 @@ final class Statements extends Expressions {
     /** A short method that is about one thing. */
     void emitStudy(int values) {
         room = values;
-        switch (random.nextInt(16)) {
+        switch (random.nextInt(18)) {
             case 0 -> new Decisions(this).emit();
             case 10, 11, 12 -> new Search(this).emit();
             case 13, 14 -> idioms();
             case 15 -> copies();
+            case 16, 17 -> new Chains(this).emit();
             case 1, 2, 3 -> new Sharing(this).emit();
             case 4, 5, 6 -> {
                 declaration();
