@@ -79,21 +79,18 @@ static bool change_lock_bits(ref_t object, uint32_t from, uint32_t to)
     return false;
 }
 
+/* The newest, or NULL. */
 static struct lock_entry *find_entry(const struct thread *thread, ref_t object)
 {
-    return lock_bits(object) == LOCK_FREE ? NULL : lock_stack_find(thread, object);
+    for (struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
+        if (entry->object == object)
+            return entry;
+    return NULL;
 }
 
-/* As find_entry(), but quick for a thread that holds many monitors and keeps asking about an old one. */
 static bool has_entry(const struct thread *thread, ref_t object)
 {
-    static __thread ptrdiff_t last_found __attribute__((tls_model("initial-exec")));
-    if (last_found < thread->lock_top - thread->lock_base && thread->lock_base[last_found].object == object)
-        return true;
-    const struct lock_entry *entry = find_entry(thread, object);
-    if (entry)
-        last_found = entry - thread->lock_base;
-    return entry;
+    return lock_bits(object) != LOCK_FREE && lock_stack_has(thread, object);
 }
 
 static void release(struct thread *self, ref_t object)

@@ -8,13 +8,14 @@
 #include "runtime/model/klass.h"
 #include "runtime/thread/reservation.h"
 
-/* The newest entry for the object on the thread's lock stack, or NULL. */
-static inline struct lock_entry *lock_stack_find(const struct thread *thread, ref_t object)
+/* It searches from both ends, since a thread that holds many monitors mostly asks about the newest or the oldest. */
+static inline bool lock_stack_has(const struct thread *thread, ref_t object)
 {
-    for (struct lock_entry *entry = thread->lock_top; entry-- > thread->lock_base;)
-        if (entry->object == object)
-            return entry;
-    return NULL;
+    for (const struct lock_entry *old = thread->lock_base, *recent = thread->lock_top - 1; old <= recent;
+         old++, recent--)
+        if (recent->object == object || old->object == object)
+            return true;
+    return false;
 }
 
 /* Bytecode may have left some of them, against the rules. */
@@ -49,7 +50,7 @@ static inline bool monitor_try_enter(struct thread *self, ref_t object)
     uint32_t state = load_relaxed(&object_header(object)->state);
     bool keeps_header = true;
     if ((state | AGE_MASK) != self->reservation &&
-        (state & LOCK_MASK ? !lock_stack_find(self, object) : !monitor_take_free(self, object, state, &keeps_header)))
+        (state & LOCK_MASK ? !lock_stack_has(self, object) : !monitor_take_free(self, object, state, &keeps_header)))
         return false;
     *top = (struct lock_entry){object, !keeps_header};
     self->lock_top = top + 1;

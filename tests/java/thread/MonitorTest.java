@@ -7,6 +7,7 @@ import static harness.Threads.*;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 public class MonitorTest {
     static volatile Object sink;
@@ -137,12 +138,27 @@ public class MonitorTest {
         }
     }
 
+    /** Wherever a monitor is among those held, and whether they are odd or even in number. */
+    static void everyHeldMonitorIsFound(Object[] locks, int held) {
+        for (int i = 0; i < locks.length; i++) {
+            equal(i < held, Thread.holdsLock(locks[i]));
+            synchronized (locks[i]) {
+                locks[i].notify();
+            }
+        }
+        if (held == locks.length) return;
+        synchronized (locks[held]) {
+            everyHeldMonitorIsFound(locks, held + 1);
+        }
+    }
+
     public static void main(String[] args) throws Throwable {
         exclusionAcrossCollections();
         waitReleasesEveryLevelOfOnlyItsMonitor();
         notifyWakesOneOfItsOwn();
         turnsWithTimeoutsRacingNotifications();
         interruptDoesNotSwallowANotification();
+        everyHeldMonitorIsFound(Stream.generate(Object::new).limit(7).toArray(), 0);
         misuse();
     }
 }
