@@ -165,15 +165,16 @@ static void **bodies_using(binding_test matches, const struct klass *subject)
     return victims;
 }
 
-/* Object's constructor is left out for as long as it is empty, with no binding of its code. */
+/* An intrinsic has no binding of its code. Nor has Object's constructor, which is left out while it is empty. */
 static bool is_code_of(unsigned kind, const struct binding *binding, const struct klass *subject)
 {
     if (binding_class(kind, binding) != subject)
         return false;
-    if (kind != BINDING_METHOD || subject != classes.Object)
+    if (kind != BINDING_METHOD)
         return kind == BINDING_CODE;
     const struct method *method = value_pointer(binding->value);
-    return method->name == SYMBOL("<init>") && !method_is_object_constructor(method);
+    return method->traits & METHOD_LOST_INTRINSIC ||
+           (subject == classes.Object && method->name == SYMBOL("<init>") && !method_is_object_constructor(method));
 }
 
 void facts_class_redefined(struct klass *klass, fact_broken broken)

@@ -189,10 +189,19 @@ jvmtiError redefinition_prepare(struct thread *self, struct klass *klass, const 
     return !class_needs_verifying(klass) || class_verify(self, version) ? JVMTI_ERROR_NONE : error_for_exception(self);
 }
 
+static bool same_bytecode(const struct code *one, const struct code *other)
+{
+    return one && other ? one->length == other->length && !memcmp(one->bytes, other->bytes, one->length) : one == other;
+}
+
 static void install_method(struct method *method, const struct method *version)
 {
     method->access = version->access;
     method->traits = version->traits;
+    if (intrinsic_is_optional(method->intrinsic) && !same_bytecode(method->code, version->code)) {
+        method->intrinsic = INTRINSIC_NONE;
+        method->traits |= METHOD_LOST_INTRINSIC;
+    }
     method->attributes = version->attributes;
     method->code = version->code;
     if (method->code)

@@ -111,6 +111,12 @@ static inline bool intrinsic_runs_privileged(enum intrinsic intrinsic)
     return intrinsic == INTRINSIC_access_executePrivileged || intrinsic == INTRINSIC_access_executePrivilegedThrowing;
 }
 
+/* Whether the row is only there for speed: a kernel or a hint. */
+static inline bool intrinsic_is_optional(enum intrinsic intrinsic)
+{
+    return intrinsic > INTRINSIC_unsafe_allocateInstance;
+}
+
 /* Sets the intrinsic and the first entry of every method of a newly loaded class. */
 void methods_choose_entries(struct klass *klass);
 

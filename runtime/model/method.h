@@ -45,7 +45,8 @@ enum method_trait {
     METHOD_INTRINSIC_CANDIDATE = 1 << 5,
     METHOD_SCOPED = 1 << 6,
     METHOD_RESERVED_STACK = 1 << 7,
-    METHOD_DELETED = 1 << 15, /* by an agent: it has no code, and no search finds it */
+    METHOD_LOST_INTRINSIC = 1 << 14, /* to the latest redefinition of its class */
+    METHOD_DELETED = 1 << 15,        /* by an agent: it has no code, and no search finds it */
 };
 
 /* Redefining a class gives its methods new code; running frames keep the old. */

@@ -13,6 +13,7 @@ import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.ClassFileTransformer;
 import java.lang.instrument.Instrumentation;
 import java.lang.instrument.UnmodifiableClassException;
+import java.math.BigInteger;
 import java.security.ProtectionDomain;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
@@ -177,11 +178,47 @@ public class RedefineTest {
         check(Arrays.asList(initiated).contains(Late.class), "an initiated class is not listed");
     }
 
+    static long mix(long value) {
+        return Math.multiplyHigh(value, value) + Long.rotateLeft(value, 1);
+    }
+
+    static void makeReturn(Class<?> type, String method, int constant, int returning) throws Exception {
+        byte[] bytes = edited(ClassFiles.named(type.getName().replace('.', '/')), next -> new ClassVisitor(Opcodes.ASM8, next) {
+            @Override
+            public MethodVisitor visitMethod(int access, String name, String descriptor, String generic, String[] thrown) {
+                MethodVisitor code = super.visitMethod(access, name, descriptor, generic, thrown);
+                if (!name.equals(method)) {
+                    return code;
+                }
+                code.visitInsn(constant);
+                code.visitInsn(returning);
+                code.visitMaxs(2, 4);
+                return null;
+            }
+        });
+        instrumentation.redefineClasses(new ClassDefinition(type, bytes));
+    }
+
+    static void intrinsics() throws Exception {
+        for (int i = 0; i < 1000; i++) {
+            equal(6, mix(3));
+        }
+        makeReturn(Math.class, "multiplyHigh", Opcodes.LCONST_1, Opcodes.LRETURN);
+        equal(7, mix(3));
+        makeReturn(Long.class, "rotateLeft", Opcodes.LCONST_1, Opcodes.LRETURN);
+        equal(2, mix(3));
+        makeReturn(BigInteger.class, "gcd", Opcodes.ACONST_NULL, Opcodes.ARETURN);
+        equal(null, BigInteger.TEN.gcd(BigInteger.TWO));
+    }
+
     public static void main(String[] args) throws Exception {
         redefinition();
         recordComponents();
         retransformation();
         object();
         questions();
+        if (!Boolean.getBoolean("stress")) {
+            intrinsics();
+        }
     }
 }
