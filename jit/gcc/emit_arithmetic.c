@@ -230,8 +230,9 @@ static rvalue floating_extreme(struct emitter *e, const struct job_instruction *
             return clamp(e, instruction, position);
     lvalue result = new_local(e, scalar_of(instruction->type));
     assign(e, result, extreme_of_numbers(e, instruction, left, right));
-    gcc_jit_block *after = begin_if(e, either(e, is_nan(e, left), is_nan(e, right)), NEVER);
-    assign(e, result, choose(e, is_nan(e, left), left, right));
+    /* One test for both, which opposite infinities pass too. */
+    gcc_jit_block *after = begin_if(e, is_nan(e, binary(e, GCC_JIT_BINARY_OP_PLUS, left, right)), NEVER);
+    assign(e, result, choose(e, is_nan(e, left), left, choose(e, is_nan(e, right), right, read_of(result))));
     end_if(e, after);
     return read_of(result);
 }

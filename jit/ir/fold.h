@@ -30,6 +30,11 @@ struct node *node_fold(struct graph *graph, struct node *node);
 bool node_same_operation(const struct node *one, const struct node *other);
 bool node_same_value(const struct node *one, const struct node *other);
 
+static inline bool node_is_power_of_two(const struct node *node)
+{
+    return node_is_constant(node) && node_is_integer(node) && node->number > 0 && !(node->number & (node->number - 1));
+}
+
 /* Whether an input or the guard was visited in this round. */
 bool node_uses_marked(const struct node *node, uint32_t round);
 

@@ -12,6 +12,9 @@ static unsigned operations_in(const struct node *node)
     case JOB_REM:
     case JOB_UNSIGNED_DIV:
     case JOB_UNSIGNED_REM:
+        return node_is_integer(node) && node_is_constant(node->inputs[1]) && node->inputs[1]->number > 0
+                   ? node_is_power_of_two(node->inputs[1]) ? 3 : 6
+                   : MAX_ARM_OPERATIONS + 1;
     case JOB_SQRT:
     case JOB_IS_SUBTYPE:
     case JOB_CALL_LEAF: return MAX_ARM_OPERATIONS + 1;

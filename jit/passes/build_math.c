@@ -45,7 +45,7 @@ struct node *build_exact_product(struct builder *builder, struct node *left, str
 struct node *build_floor_mod(struct builder *builder, struct node *dividend, struct node *divisor)
 {
     struct graph *graph = builder->graph;
-    if (node_is_constant(divisor) && divisor->number > 0 && !(divisor->number & (divisor->number - 1)))
+    if (node_is_power_of_two(divisor))
         return graph_binary(graph, JOB_AND, dividend, graph_constant(graph, divisor->type, divisor->number - 1));
     if (divisor->range.low <= 0 && !may_speculate(builder, EXIT_INTRINSIC))
         return NULL;

@@ -169,11 +169,16 @@ static bool suits_vectors(const struct loop *loop, struct node *node, uint32_t r
         return node_current(node->inputs[0])->visit != round && node_current(node->inputs[1])->visit != round;
     case JOB_MIN:
     case JOB_MAX: return node->visit != round || node_is_integer(node);
+    case JOB_ADD:
+    case JOB_SUB:
+    case JOB_AND:
+    case JOB_OR:
+    case JOB_XOR:
     case JOB_PHI:
     case JOB_JUMP:
     case IR_ANCHOR: return true;
     case JOB_CALL_LEAF: return false;
-    default: return node_is_pure(node);
+    default: return node_is_pure(node) && node->visit != round;
     }
 }
 

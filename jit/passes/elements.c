@@ -50,6 +50,15 @@ static bool moves_away(const struct loop *loop, struct element moving, struct el
     return counted.step > 0 ? start.constant > fixed.constant : start.constant < fixed.constant;
 }
 
+/* Whether the moving element is the loop's counter, and the fixed one is the limit that it never reaches. */
+static bool stops_short(const struct loop *loop, const struct node *moving, const struct node *fixed)
+{
+    struct counted_loop counted;
+    return loop_find_counter(loop, COUNTER_PLAIN, &counted) && !counted.inclusive && !counted.tests_next &&
+           node_current(moving->inputs[1]) == counted.counter && node_current(fixed->inputs[1]) == counted.limit &&
+           moving->number == fixed->number && block_dominates(counted.past, moving->block);
+}
+
 enum overlap element_overlap(const struct loop *loop, const struct node *access, const struct node *load)
 {
     struct element other, read;
@@ -60,7 +69,7 @@ enum overlap element_overlap(const struct loop *loop, const struct node *access,
     if (!element_of(loop, access, &other) || !element_of(loop, load, &read))
         return OVERLAP_UNKNOWN;
     if (other.counter != read.counter || other.invariant != read.invariant)
-        return moves_away(loop, other, read) ? OVERLAP_NONE : OVERLAP_UNKNOWN;
+        return stops_short(loop, access, load) || moves_away(loop, other, read) ? OVERLAP_NONE : OVERLAP_UNKNOWN;
     int32_t distance = other.constant - read.constant;
     return !distance ? OVERLAP_SAME : read.counter && distance == loop_step(read.counter) ? OVERLAP_NEXT : OVERLAP_NONE;
 }
@@ -97,7 +106,7 @@ void loop_guard_apart(const struct loop_plan *plan, const struct node *load)
         if (!same_base(store, load)) {
             struct test differ = {JOB_NE, node_origin(store->inputs[0]), node_origin(load->inputs[0]), false};
             loop_guard_entry(plan, differ, EXIT_OVERLAP);
-        } else if (element_of(plan->loop, store, &written) && written.counter != read.counter) {
+        } else if (element_of(plan->loop, store, &written) && written.counter != read.counter && !stops_short(plan->loop, store, load)) {
             /* The start may have wrapped. */
             struct node *fixed = load->inputs[1] ? node_current(load->inputs[1]) : graph_int(graph, read.constant);
             struct test beyond = {loop_step(written.counter) > 0 ? JOB_GT : JOB_LT,

@@ -37,7 +37,7 @@ static unsigned latency_of(const struct node *node)
     case JOB_DIV:
     case JOB_REM:
     case JOB_UNSIGNED_DIV:
-    case JOB_UNSIGNED_REM:
+    case JOB_UNSIGNED_REM: return node_is_power_of_two(node->inputs[1]) ? 3 : 10;
     case JOB_SQRT: return 10;
     default: return node_is_floating(node) ? 3 : 1;
     }

@@ -9,7 +9,7 @@ enum { MIN_MODULUS = 24 };
 enum { MAX_ROUNDS = 6, MAX_DEPTH = 5, OPERATIONS_TO_MASK = 4, OPERATIONS_TO_STORE = 3, OPERATIONS_TO_JOIN = 3 };
 /* Operations that can run in the time that a misprediction takes, allowing for branches that follow a pattern. */
 static const double OPERATIONS_PER_MISS = 40;
-static const double MIN_FREQUENCY = 0.1, MAX_PREDICTABLE_SHARE = 0.02;
+static const double MIN_FREQUENCY = 0.1, MAX_PREDICTABLE_SHARE = 0.02, MIN_CHAINED_SHARE = 0.15;
 
 static bool equivalent(struct node *one, struct node *other, int depth)
 {
@@ -121,11 +121,27 @@ static bool is_dispatched_on(struct node *phi)
     return false;
 }
 
+/* Whether the value is computed from what the iteration before left, other than counters. */
+static bool follows_last_iteration(const struct loop *loop, struct node *value, int depth)
+{
+    value = node_current(value);
+    if (!loop_defines(loop, value) || value->operation == JOB_PHI)
+        return loop_defines(loop, value) && !loop_step(value);
+    bool follows = false;
+    for (uint32_t index = 0; depth < MAX_DEPTH && index < value->input_count; index++)
+        follows |= follows_last_iteration(loop, value->inputs[index], depth + 1);
+    return follows;
+}
+
 static bool pays(const struct diamond *diamond)
 {
     const struct node *branch = diamond->branch;
     const struct arm *arms = diamond->arms;
     unsigned operations = cost_of(&arms[0], diamond->early_exits[0]) + cost_of(&arms[1], diamond->early_exits[1]);
+    bool is_chained = branch->block->loop && follows_last_iteration(branch->block->loop, diamond->branch, 0);
+    /* The next iteration may then have to wait for the test, where a predicted branch would let it start. */
+    if (is_chained && rarer_of(share_of(arms[0].block)) < MIN_CHAINED_SHARE)
+        return false;
     FOR_EACH_PHI(phi, arms[0].block->successors[0]) {
         unsigned cost = selection_cost(branch, *input_from(phi, &arms[0]), *input_from(phi, &arms[1]));
         if (cost && is_dispatched_on(phi))
@@ -385,7 +401,7 @@ static bool has_small_quotient(const struct node *node)
         return false;
     struct node *sum = node_current(node->inputs[0]), *divisor = node_current(node->inputs[1]);
     return sum->operation == JOB_ADD && count_residues(sum, divisor, 0) <= 2 &&
-           (!node_is_constant(divisor) || (divisor->number >= MIN_MODULUS && divisor->number & (divisor->number - 1)));
+           (!node_is_constant(divisor) || (divisor->number >= MIN_MODULUS && !node_is_power_of_two(divisor)));
 }
 
 /* GCC's vectoriser does better than a conditional move, but cannot see through one. */

@@ -43,10 +43,11 @@ static struct stage *stage_of(const struct skipper *skipper, const struct block 
     return &skipper->stages[block->index];
 }
 
-static bool only_reads(const struct block *block)
+/* A word at the very end has just been passed when a window starts, and nothing in the window can close it. */
+static bool only_reads(const struct loop *loop, const struct block *block)
 {
     FOR_EACH_NODE(node, block)
-        if (!node_only_reads(node))
+        if (!node_only_reads(node) && !(node->flags & NODE_FRESH_WORD && node->next == loop_latch(loop)->last))
             return false;
     return true;
 }
@@ -141,7 +142,7 @@ static double find_quiet_ways(const struct skipper *skipper)
     for (uint32_t index = loop->block_count; index--;) {
         const struct block *block = loop->blocks[index];
         stage_of(skipper, block)->is_quiet = block->group == loop->header->group && is_usual(skipper, block) &&
-                                             only_reads(block) &&
+                                             only_reads(loop, block) &&
                                              (block == loop_latch(loop) || has_quiet_successor(skipper, block));
     }
     stage_of(skipper, loop->header)->share = 1;

@@ -273,6 +273,15 @@ public final class Elements {
             }
             return sum;
         },
+        (a, b, rows, n) -> {
+            for (int i = 0; i < n; i++) {
+                for (int j = 0; j < i; j++) {
+                    a[i] += b[j];
+                    a[j] -= a[i] >> 2;
+                }
+            }
+            return 0;
+        },
     };
 
     private static int[] numbers(Random random, int count) {
