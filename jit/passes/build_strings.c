@@ -272,6 +272,21 @@ static struct node *build_append_string(struct builder *builder, const struct ca
     return buffer.object;
 }
 
+/* The method's own profile has seen both codings if any caller has. A loop is much better without the choice. */
+static struct node *build_char_at(struct builder *builder, const struct call *call)
+{
+    enum { MIN_FREQUENCY = 2 };
+    struct graph *graph = builder->graph;
+    if (graph->block->frequency < MIN_FREQUENCY || !may_speculate(builder, EXIT_INTRINSIC))
+        return NULL;
+    struct string_parts text = load_string(builder, call->arguments[0]);
+    struct node *index = call->arguments[1];
+    build_guard(builder, (struct test){JOB_EQ, text.coder, graph_int(graph, 0), false}, EXIT_INTRINSIC);
+    struct node *guard =
+        build_guard(builder, (struct test){JOB_BELOW, index, build_length(builder, text.bytes), false}, EXIT_INTRINSIC);
+    return graph_binary(graph, JOB_AND, load_byte(builder, text.bytes, index, guard), graph_int(graph, UINT8_MAX));
+}
+
 static struct node *build_usual(struct builder *builder, const struct call *call, const struct method *method,
                                 struct unusual *unusual)
 {
@@ -279,6 +294,7 @@ static struct node *build_usual(struct builder *builder, const struct call *call
     case INTRINSIC_latin1_equals:
     case INTRINSIC_utf16_equals: return build_equals(builder, call);
     case INTRINSIC_latin1_compareTo: return build_compare(builder, call);
+    case INTRINSIC_string_charAt: return build_char_at(builder, call);
     case INTRINSIC_string_startsWith: return build_starts_with(builder, call, unusual);
     case INTRINSIC_string_regionMatches: return build_region_matches(builder, call, unusual);
     case INTRINSIC_builder_appendChar: return build_append_char(builder, call, method, unusual);

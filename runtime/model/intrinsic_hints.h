@@ -37,6 +37,7 @@
     X(preconditions_checkIndex, "jdk/internal/util/Preconditions", "checkIndex", "(IILjava/util/function/BiFunction;)I", HINT) \
     X(utf16_getChar, "java/lang/StringUTF16", "getChar", "([BI)C", HINT) \
     X(utf16_putChar, "java/lang/StringUTF16", "putChar", "([BII)V", HINT) \
+    X(string_charAt, STRING_CLASS, "charAt", "(I)C", HINT) \
     X(string_startsWith, STRING_CLASS, "startsWith", "(" STRING_TYPE "I)Z", HINT) \
     X(string_regionMatches, STRING_CLASS, "regionMatches", "(I" STRING_TYPE "II)Z", HINT) \
     X(builder_appendChar, "java/lang/StringBuilder", "append", "(C)Ljava/lang/StringBuilder;", HINT) \
