@@ -27,6 +27,15 @@ uint64_t site_key(const struct scope *scope, uint32_t bci)
                       (uintptr_t)scope->code << 16 | bci);
 }
 
+bool site_is_listed(const struct builder *builder, const uint64_t *sites)
+{
+    uint64_t key = sites ? site_key(builder->parse->scope, builder->parse->bci) : 0;
+    for (ptrdiff_t index = 0; index < arrlen(sites); index++)
+        if (sites[index] == key)
+            return true;
+    return false;
+}
+
 void begin_bytecode(struct builder *builder, uint32_t bci)
 {
     struct parse *parse = builder->parse;

@@ -141,10 +141,8 @@ static void build_identity_hash(struct builder *builder, const struct call *call
 
 static struct node *build_box(struct builder *builder, const struct call *call, struct method *method)
 {
-    const uint64_t *real_boxes = builder->build->real_boxes;
-    for (ptrdiff_t index = 0; index < arrlen(real_boxes); index++)
-        if (real_boxes[index] == site_key(builder->parse->scope, builder->parse->bci))
-            return NULL;
+    if (site_is_listed(builder, builder->build->real_boxes))
+        return NULL;
     char type = method->descriptor->text[1];
     struct klass *klass = query_holder(builder->query, method);
     if (!query_field_at(builder->query, klass, OBJECT_FIELDS_OFFSET) ||

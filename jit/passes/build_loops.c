@@ -175,6 +175,20 @@ static void build_real_loop(struct builder *builder, const struct loop *loop, st
     paths_rescale(builder, node_count, frequency);
 }
 
+/* It passes for as hot as the others, since it must inline what they do. */
+static void build_first_iteration(struct builder *builder, const struct loop *loop)
+{
+    struct graph *graph = builder->graph;
+    double frequency = graph->block->frequency;
+    builder_fresh(builder);
+    struct block *start = graph_new_block(graph, frequency * builder->parse->block->trips, graph->block->group);
+    graph_jump(graph, start);
+    graph->block = start;
+    uint32_t node_count = graph->node_count;
+    build_iteration(builder, loop);
+    paths_rescale(builder, node_count, frequency);
+}
+
 /* Until the loop is opened, its back edges arrive as its entries did. */
 static void build_version(struct builder *builder, const struct loop *loop, struct path *paths)
 {
@@ -185,6 +199,8 @@ static void build_version(struct builder *builder, const struct loop *loop, stru
         if (unrolls(builder, loop, trips)) {
             builder->graph->weight++; /* so that nested loops which fold to nothing still use up the budget */
             build_iteration(builder, loop);
+        } else if (!trips && site_is_listed(builder, builder->build->peeled_loops)) {
+            build_first_iteration(builder, loop);
         } else {
             build_real_loop(builder, loop, junction);
         }

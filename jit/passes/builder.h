@@ -158,6 +158,8 @@ struct node *pop(struct builder *builder);
 /* build.c */
 
 struct block_map *builder_map(struct builder *builder, struct code *code);
+/* Whether the current bytecode is among these site_key()s, an stb_ds array. */
+bool site_is_listed(const struct builder *builder, const uint64_t *sites);
 void begin_bytecode(struct builder *builder, uint32_t bci);
 /* Joins the paths at the start of the current block. */
 void begin_block(struct builder *builder, struct path *paths);

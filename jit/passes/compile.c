@@ -112,32 +112,41 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     bytes_append(&result->job->notes, graph->notes.stream.text, graph->notes.stream.length);
 }
 
-/* Boxes are first built as opaque values, which can vanish. If some do not, it returns their sites and no result. */
-static uint64_t *attempt(const struct compile_request *request, const uint64_t *real_boxes, struct compilation *result)
+/* Boxes are first built as opaque values, which can vanish. Returns whether building again would do better. */
+static bool learn_from(const struct graph *graph, struct build *build)
+{
+    if (graph->tier != TIER_HOT || build->real_boxes)
+        return false;
+    if (!build->peeled_loops && (build->peeled_loops = graph_find_loops_to_peel(graph)))
+        return true;
+    build->real_boxes = find_real_boxes(graph);
+    return build->real_boxes != NULL;
+}
+
+/* Gives no result, and false, if it is to be tried again. */
+static bool attempt(const struct compile_request *request, struct build *build, struct compilation *result)
 {
     struct query query;
     struct graph graph;
     *result = (struct compilation){0};
-    struct build build = {.code = request->code, .loop_bci = request->loop_bci, .real_boxes = real_boxes};
+    build->bytecodes = 0;
     graph_init(&graph, &query, flags.TieredCompilation ? request->tier : TIER_HOT);
     graph.notes_every_view = request->explain;
-    result->refusal = query_start(&query, request->code) ? graph_build(&graph, &build) : "its class was redefined";
+    result->refusal = query_start(&query, request->code) ? graph_build(&graph, build) : "its class was redefined";
     if (!result->refusal && graph.weight > MAX_WEIGHT)
         result->refusal = "it is too large";
-    uint64_t *surviving = NULL;
-    if (!result->refusal) {
+    if (!result->refusal)
         remove_allocations(&graph);
-        surviving = real_boxes || graph.tier != TIER_HOT ? NULL : find_real_boxes(&graph);
-    }
-    if (!result->refusal && !surviving) {
+    bool is_final = result->refusal || !learn_from(&graph, build);
+    if (!result->refusal && is_final) {
         finish(&graph, request, result);
         if (request->loop_bci < 0)
             inlining_note_weight(request->code, graph.weight);
     }
-    result->bytecodes = build.bytecodes;
+    result->bytecodes = build->bytecodes;
     graph_free(&graph);
     query_end(&query);
-    return surviving;
+    return is_final;
 }
 
 void compile_method(const struct compile_request *request, struct compilation *result)
@@ -149,12 +158,11 @@ void compile_method(const struct compile_request *request, struct compilation *r
         *result = (struct compilation){.refusal = "the VM implements it"};
         return;
     }
-    uint64_t *real_boxes = attempt(request, NULL, result);
-    if (real_boxes) {
+    struct build build = {.code = request->code, .loop_bci = request->loop_bci};
+    while (!attempt(request, &build, result))
         compilation_free(result);
-        attempt(request, real_boxes, result);
-    }
-    arrfree(real_boxes);
+    arrfree(build.real_boxes);
+    arrfree(build.peeled_loops);
 }
 
 void compilation_free(struct compilation *result)

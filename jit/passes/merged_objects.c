@@ -4,10 +4,11 @@
 #include "jit/passes/passes.h"
 
 #include "jit/ir/fold.h"
+#include "jit/passes/counted.h"
 
 /* A merged object may escape at most this often for each time that it is merged. */
 static const double MAX_ESCAPE_SHARE = 0.3;
-enum { MAX_VALUES = 200 };
+enum { MAX_VALUES = 200, MAX_PEELED_NODES = 250, MAX_WEIGHT_TO_PEEL = 1300 };
 enum { USED = 1, ESCAPES = 2 };
 
 /* An allocation, or a phi of references. */
@@ -34,15 +35,19 @@ static struct owner *owner_of(const struct merger *merger, struct node *value)
     return value && value->visit == merger->round ? value->scratch : NULL;
 }
 
+static bool can_be_merged(const struct node *node)
+{
+    return node->operation == IR_BOX || (node->operation == JOB_NEW && node_can_be_virtual(node));
+}
+
 static void find_owners(struct merger *merger)
 {
     struct graph *graph = merger->graph;
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
         FOR_EACH_NODE(node, block) {
             merger->protected[block->index] |= node->flags & NODE_PROTECTED || node->operation == JOB_MONITOR_ENTER;
-            bool allocates = node->operation == IR_BOX || (node->operation == JOB_NEW && node_can_be_virtual(node));
             const struct owner *first = node->operation == JOB_PHI ? owner_of(merger, node->inputs[0]) : NULL;
-            if ((!allocates && !first) || merger->count == MAX_VALUES)
+            if ((!can_be_merged(node) && !first) || merger->count == MAX_VALUES)
                 continue;
             struct owner *owner = ARENA_NEW(&graph->arena, struct owner, 1);
             *owner = (struct owner){node, first ? first->model : node,
@@ -242,4 +247,38 @@ bool graph_merge_objects(struct graph *graph)
         }
     }
     return any;
+}
+
+/* Whether the loop only reads the objects that it carries in the phi, and makes the next one itself. */
+static bool replaces_object(const struct loop *loop, const struct node *phi)
+{
+    const struct node *next = phi->type == JOB_REF ? node_origin(phi->inputs[1]) : NULL;
+    if (!next || !can_be_merged(next) || !loop_contains(loop, next->block))
+        return false;
+    unsigned node_count = 0;
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_NODE(user, block) {
+            node_count++;
+            for (uint32_t position = 0; user != phi && position < user->input_count; position++) {
+                const struct node *input = user->inputs[position] ? node_origin(user->inputs[position]) : NULL;
+                if ((input == phi || input == next) && !keeps_to_itself(user, position))
+                    return false;
+            }
+        }
+    }
+    return node_count <= MAX_PEELED_NODES;
+}
+
+uint64_t *graph_find_loops_to_peel(const struct graph *graph)
+{
+    uint64_t *sites = NULL;
+    for (uint32_t index = 0; index < graph->cfg.loop_count && graph->weight <= MAX_WEIGHT_TO_PEEL; index++) {
+        const struct loop *loop = graph->cfg.loops[index];
+        if (loop->header->frequency * MAX_ESCAPE_SHARE < loop_preheader(loop)->frequency)
+            continue;
+        FOR_EACH_PHI(phi, loop->header)
+            if (replaces_object(loop, phi))
+                arrput(sites, site_key(loop_entry(loop)->scope, loop_entry(loop)->bci));
+    }
+    return sites;
 }

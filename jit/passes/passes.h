@@ -6,8 +6,10 @@
 struct build {
     struct code *code;
     int32_t loop_bci;
-    const uint64_t *real_boxes; /* an stb_ds array of the site_key()s whose boxes are to be allocated in line */
-    uint32_t bytecodes;         /* set by the builder */
+    /* What earlier attempts showed, as stb_ds arrays of site_key()s. */
+    uint64_t *real_boxes;   /* are to be allocated in line */
+    uint64_t *peeled_loops; /* have their first iteration in front of them */
+    uint32_t bytecodes;     /* set by the builder */
 };
 
 /* Bytecode and profile to SSA, with inlining. Returns NULL, or why it cannot be done. */
@@ -38,6 +40,9 @@ bool node_accesses_own_field(const struct node *access, const struct node *objec
 
 /* Turns phis of new objects into new objects with phis for fields. Returns whether anything changed. */
 bool graph_merge_objects(struct graph *graph);
+/* The loops that replace an object in each iteration and start with an older one, as site_key()s in an stb_ds array.
+ * After their first iteration, all those objects are new. */
+uint64_t *graph_find_loops_to_peel(const struct graph *graph);
 
 /* Moves invariant values and checks, and the range checks of counted loops, in front of their loops. */
 void graph_optimize_loops(struct graph *graph);

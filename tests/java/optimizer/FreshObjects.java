@@ -163,6 +163,28 @@ public final class FreshObjects {
         return sum;
     }
 
+    private record Total(long sum, int count) {
+        static final Total NONE = new Total(0, 0);
+
+        Total plus(int number) { return new Total(sum + number, count + 1); }
+    }
+
+    /** Without an iteration, or after an exit in the first, the total is still the very object that it began as. */
+    private static int tryPeeledTotal(int round) {
+        Total total = Total.NONE;
+        for (int i = 0; i < round % 20; i++) {
+            if (round >= LATE && i == round % 3) return total == Total.NONE ? -1 : total.count;
+            total = total.plus(GRID[i]);
+        }
+        return total == Total.NONE ? -2 : (int) total.sum;
+    }
+
+    private static int tryPeeledSum(int round) {
+        Total total = Total.NONE;
+        for (int i = 0; i < round % 20; i++) total = total.plus(GRID[i]);
+        return (int) total.sum;
+    }
+
     private static Optional<Integer> half(int number) { return number % 2 == 0 ? Optional.of(number / 2) : Optional.empty(); }
 
     private static Object anything(int round) {
@@ -183,7 +205,8 @@ public final class FreshObjects {
             FreshObjects::tryHeldByWhatOnePathMade, FreshObjects::tryOtherNames, FreshObjects::tryPublishedLaterInLoop,
             FreshObjects::tryVanishingRing, FreshObjects::tryStoredOnOnePath, FreshObjects::tryChangedFinal,
             FreshObjects::tryVanishingChain, FreshObjects::tryLongWalks, FreshObjects::tryShortInnerLoops,
-            FreshObjects::tryVanishingStream, FreshObjects::tryVanishingIterators, FreshObjects::tryResultsOfSeveralPaths};
+            FreshObjects::tryVanishingStream, FreshObjects::tryVanishingIterators, FreshObjects::tryResultsOfSeveralPaths,
+            FreshObjects::tryPeeledTotal, FreshObjects::tryPeeledSum};
         // Another pipeline, so that the library's profiles do not give the answer away.
         for (int round = 0; round < 100; round++) LISTS.stream().map(List::size).filter(size -> size > 2).anyMatch(size -> size == 3);
         for (IntUnaryOperator each : cases) {
