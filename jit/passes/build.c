@@ -153,6 +153,8 @@ void begin_block(struct builder *builder, struct path *paths)
 
 static void build_block(struct builder *builder, struct path *paths)
 {
+    if (build_block_by_object(builder, paths))
+        return;
     struct path *by_kind[VALUE_KINDS] = {0};
     paths_sort_for_block(builder->parse, paths, by_kind);
     for (size_t kind = 0; kind < VALUE_KINDS; kind++) {
@@ -250,11 +252,15 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     parse->in_pipeline = choice.in_pipeline;
     parse->first_node = builder->graph->node_count;
     uint32_t other_weight = builder->graph->weight - builder->pipeline_weight;
-    double frequency = builder->graph->block->frequency;
+    double frequency = builder->graph->block->frequency, peak_frequency = builder->peak_frequency;
+    bool starts_pipeline = choice.in_pipeline && !caller->in_pipeline;
+    if (starts_pipeline)
+        builder->peak_frequency = inlining_peak_in_pipeline(builder, frequency);
     enter_method(builder, parse, call->arguments);
     build_method(builder);
     paths_rescale(builder, 0, frequency); /* the paths that exit were other callers' */
-    if (choice.in_pipeline && !caller->in_pipeline)
+    builder->peak_frequency = peak_frequency;
+    if (starts_pipeline)
         builder->pipeline_weight = builder->graph->weight - other_weight;
 
     builder->parse = caller;

@@ -267,6 +267,26 @@ static bool any_brings_known_object(const struct path *paths)
     return paths != NULL;
 }
 
+bool build_block_by_object(struct builder *builder, struct path *paths)
+{
+    struct parse *parse = builder->parse;
+    if (!paths->next || paths->top == parse->code->max_locals || !paths_bring_private_object(paths, paths->top - 1))
+        return false;
+    begin_bytecode(builder, parse->block->start);
+    parse->next_bci = parse->block->start;
+    for (struct path *path = paths; path; path = path->next)
+        path->value = path->slots[--path->top];
+    if (continue_by_object(builder, paths)) {
+        build_rest_of_block(builder, parse->next_bci);
+        return true;
+    }
+    for (struct path *path = paths; path; path = path->next) {
+        path->value = NULL;
+        path->top++;
+    }
+    return false;
+}
+
 void build_continuation(struct builder *builder, struct path *paths)
 {
     struct parse *parse = builder->parse;

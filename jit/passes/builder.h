@@ -181,6 +181,8 @@ void build_return(struct builder *builder, struct node *value);
 
 /* Goes on to the next bytecode with each path's value, if it has one, pushed. It may parse further ones itself. */
 void build_continuation(struct builder *builder, struct path *paths);
+/* Parses the current block, if it starts by using an operand that the paths know to be different objects. */
+bool build_block_by_object(struct builder *builder, struct path *paths);
 /* Into VALUE_KINDS lists, by what they know of the value that the current block tests. */
 void paths_sort_for_block(const struct parse *parse, struct path *paths, struct path **by_kind);
 /* Into the first of count lists: one for each constant or new object that is often in the slot, and one for the rest.
@@ -236,6 +238,8 @@ struct node *build_plain_call(struct builder *builder, const struct call *call, 
 /* frequency is that of the call. */
 struct inlining inlining_choose(struct builder *builder, const struct call *call, struct method *method,
                                 double frequency);
+/* What peak_frequency is to be while a pipeline that is entered this often is parsed. */
+double inlining_peak_in_pipeline(const struct builder *builder, double frequency);
 /* Whether code that runs this often may be parsed more than once. */
 bool inlining_allows_copy(const struct builder *builder, double frequency);
 void inlining_log(struct builder *builder, const struct method *method, const char *outcome);

@@ -25,6 +25,7 @@ static const struct inlining_limits LIMITS[] = {
 enum {
     ACCESSOR_BYTES = 10,
     LEAF_BYTES = 22,
+    FACTORY_BYTES = 35,
     MAX_QUICK_BYTES = 48,
     MAX_CODE_BYTES = 1500,
     MAX_PIPELINE_WEIGHT = 7000,
@@ -126,6 +127,11 @@ static double heat_of(const struct builder *builder, double frequency)
     return builder->peak_frequency > HOT_SPREAD ? frequency * HOT_SPREAD / builder->peak_frequency : frequency;
 }
 
+double inlining_peak_in_pipeline(const struct builder *builder, double frequency)
+{
+    return MIN(builder->peak_frequency, frequency * HOT_SPREAD);
+}
+
 /* The last of the budget is kept for small callees, and for those in loops. */
 static uint32_t weight_left(const struct builder *builder, double heat)
 {
@@ -143,13 +149,21 @@ bool inlining_allows_copy(const struct builder *builder, double frequency)
     return builder->graph->tier == TIER_HOT && heat >= WARM && weight_left(builder, heat);
 }
 
-static uint32_t size_limit(const struct builder *builder, const struct call *call, double frequency)
+static bool may_be_factory(const struct builder *builder, const struct block_map *map)
+{
+    return builder->graph->tier == TIER_HOT && map->code->method->result_type == 'L' && !map->cfg.loop_count &&
+           map->live_bytes <= FACTORY_BYTES;
+}
+
+static uint32_t size_limit(const struct builder *builder, const struct call *call, const struct block_map *map,
+                           double frequency)
 {
     const struct inlining_limits *limits = &LIMITS[builder->graph->tier];
     double heat = heat_of(builder, frequency);
     uint32_t limit = heat >= HOT ? limits->hot_bytes : heat >= WARM ? limits->warm_bytes : limits->cold_bytes;
     /* What is made once, in front of a long loop, is often what the loop works on. */
-    bool is_telling = (heat >= WARM || frequency >= HOT) && has_telling_argument(builder, call);
+    bool is_telling =
+        (heat >= WARM || frequency >= HOT) && (has_telling_argument(builder, call) || may_be_factory(builder, map));
     if (is_telling)
         limit = MAX(limit, limits->warm_bytes) * 3 / 2;
     uint32_t left = weight_left(builder, is_telling && frequency >= HOT ? MAX(heat, HOT) : heat) / 2;
@@ -176,13 +190,14 @@ static bool recurses_too_often(const struct builder *builder, const struct call 
     return recursion > (builder->graph->weight <= MAX_RECURSIVE_WEIGHT ? LIMITS[builder->graph->tier].recursion : 0);
 }
 
-/* Inside an inlined pipeline even a rare call is inlined, since it would make all of it escape. */
+/* A pipeline has loops of its own, so it counts however hot the rest is. Inside one even a rare call is inlined, since
+ * it would make all of it escape. */
 static bool continues_pipeline(const struct builder *builder, const struct call *call, const struct block_map *map,
                                double frequency)
 {
     return passes_pipeline(builder, call) && map->live_bytes <= LIMITS[TIER_HOT].hot_bytes &&
            builder->graph->weight <= MAX_PIPELINE_WEIGHT &&
-           heat_of(builder, frequency) >= (builder->parse->in_pipeline ? RARE : WARM);
+           (builder->parse->in_pipeline ? heat_of(builder, frequency) >= RARE : frequency >= WARM);
 }
 
 /* The VM's function for this is there to show a stack walk the context, so without one the bytecode serves. */
@@ -231,7 +246,7 @@ static const char *objection_to_size(const struct builder *builder, const struct
         return NULL;
     if (builder->parse->depth >= LIMITS[builder->graph->tier].depth)
         return "not inlined: too deep";
-    if (map->live_bytes > size_limit(builder, call, frequency))
+    if (map->live_bytes > size_limit(builder, call, map, frequency))
         return "not inlined: too large for how often it is called here";
     if (builder->graph->tier == TIER_HOT && !passes_function(builder, call) && code_makes_lambdas(map->code) &&
         weight_left(builder, heat_of(builder, frequency)) < USUAL_PIPELINE_WEIGHT)

@@ -185,6 +185,10 @@ public final class FreshObjects {
         return (int) total.sum;
     }
 
+    private static int tryVanishingChoice(int round) {
+        return (round % 3 == 0 ? new Total(round, 1) : Total.NONE).plus(round).count;
+    }
+
     private static Optional<Integer> half(int number) { return number % 2 == 0 ? Optional.of(number / 2) : Optional.empty(); }
 
     private static Object anything(int round) {
@@ -206,7 +210,7 @@ public final class FreshObjects {
             FreshObjects::tryVanishingRing, FreshObjects::tryStoredOnOnePath, FreshObjects::tryChangedFinal,
             FreshObjects::tryVanishingChain, FreshObjects::tryLongWalks, FreshObjects::tryShortInnerLoops,
             FreshObjects::tryVanishingStream, FreshObjects::tryVanishingIterators, FreshObjects::tryResultsOfSeveralPaths,
-            FreshObjects::tryPeeledTotal, FreshObjects::tryPeeledSum};
+            FreshObjects::tryPeeledTotal, FreshObjects::tryPeeledSum, FreshObjects::tryVanishingChoice};
         // Another pipeline, so that the library's profiles do not give the answer away.
         for (int round = 0; round < 100; round++) LISTS.stream().map(List::size).filter(size -> size > 2).anyMatch(size -> size == 3);
         for (IntUnaryOperator each : cases) {

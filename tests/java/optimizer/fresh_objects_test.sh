@@ -9,7 +9,7 @@ for option in -XX:DumpCodeCache=dump -XX:StressExits=20; do
     expect_status 0 java "${compiled[@]}" "$option" optimizer.FreshObjects
     diff expected stdout || fail "compiled code differs from the interpreter under $option"
 done
-for name in Ring Chain Stream Iterators; do
+for name in Ring Chain Stream Iterators Choice; do
     first=$(find dump -name "*tryVanishing$name*" | sort -V | head -1)
     expect_line "$first" 'RETURN'
     if grep -E ' NEW(_ARRAY)? ' "$first"; then fail "tryVanishing$name allocates"; fi
