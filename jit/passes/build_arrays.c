@@ -62,11 +62,18 @@ static struct node *build_unzeroed_array(struct builder *builder, struct klass *
     return array;
 }
 
+/* A collection may yet come between the two, so references are copied as arraycopy() does it, which cannot decline
+ * here. Where none does, initialization.c makes that a step too. */
 static struct node *build_copy(struct builder *builder, struct klass *klass, struct run from, struct node *count)
 {
-    struct node *copy = build_unzeroed_array(builder, klass, count);
-    build_step(builder, STEP_FILL_NEW, klass->element_shift, whole(builder, copy), from, count);
-    return copy;
+    bool has_references = klass->kind == KIND_REF_ARRAY;
+    struct run to = whole(builder, (has_references ? build_new_array : build_unzeroed_array)(builder, klass, count));
+    if (has_references)
+        BUILD(builder, JOB_CALL_LEAF, JOB_VOID, INPUTS(from.array, from.start, to.array, to.start, count),
+              .index = INTRINSIC_system_arraycopy, .flags = NODE_WRITES_ARRAYS);
+    else
+        build_step(builder, STEP_FILL_NEW, klass->element_shift, to, from, count);
+    return to.array;
 }
 
 /* A range that needs padding is left to the method. */

@@ -3,6 +3,9 @@
  * and what they fill need not be zeroed first. */
 #include "jit/passes/passes.h"
 
+#include "jit/steps.h"
+#include "runtime/model/intrinsics.h"
+
 enum { WORD_BYTES = 8, MAX_WORDS = 16, WORDS_PER_VECTOR = 2, WHOLE_WORD = 0xFF };
 
 struct word {
@@ -136,12 +139,31 @@ static void initialize_by_words(struct graph *graph, struct node *object, int64_
     ADD_NODE(graph, JOB_FENCE, JOB_VOID, .flags = NODE_STORES_ONLY);
 }
 
+/* Says whether the first thing that happens to the array is a copy into the whole of it, and makes that a step. Only a
+ * copy that cannot decline gives no result. */
+static bool fill_by_step(struct node *array)
+{
+    struct node *copy = array->next;
+    while (cannot_see(copy, array))
+        copy = copy->next;
+    if (copy->operation != JOB_CALL_LEAF || copy->index != INTRINSIC_system_arraycopy || copy->type != JOB_VOID ||
+        node_origin(copy->inputs[2]) != array || node_current(copy->inputs[4]) != node_current(array->inputs[1]))
+        return false;
+    array->flags |= JOB_UNZEROED;
+    struct node *operands[] = {copy->inputs[2], copy->inputs[3], copy->inputs[0], copy->inputs[1]};
+    memcpy(copy->inputs, operands, sizeof operands);
+    copy->detail = STEP_FILL_NEW;
+    copy->shift = array->shift;
+    return true;
+}
+
 static void trim(struct graph *graph, struct node *object)
 {
     drop_card_marks(object, object->next);
     if (object->operation == JOB_NEW)
         initialize_by_words(graph, object, OBJECT_FIELDS_OFFSET, object->number);
-    else if (node_is_constant(object->inputs[1]) && object->inputs[1]->number >= 0 && !(object->flags & JOB_UNZEROED))
+    else if (!(object->flags & JOB_UNZEROED) && !fill_by_step(object) && node_is_constant(object->inputs[1]) &&
+             object->inputs[1]->number >= 0)
         initialize_by_words(graph, object, ARRAY_DATA_OFFSET,
                             (int64_t)array_size_bytes(object->shift, (int32_t)object->inputs[1]->number));
 }

@@ -1,5 +1,5 @@
 // modes: hot exits
-// options: -Xmn1m
+// options: -Xmn1m -XX:+VerifyHeap
 package intrinsics;
 
 import static harness.Check.check;
@@ -67,6 +67,13 @@ public class CompiledCopyTest {
         kept = blank;
     }
 
+    /** The original is made only where it escapes, which is after its clone. */
+    static Object[] cloneLate(int value) {
+        Object[] original = new Object[12];
+        original[11] = new int[] {value};
+        return original.clone();
+    }
+
     public static void main(String[] args) {
         reset();
         for (int round = 0; round < 3000; round++) {
@@ -75,6 +82,9 @@ public class CompiledCopyTest {
             checkMoved(to, count);
             moveConstantLengths(to);
             copy(to, to + count);
+            for (int i = 0; i < 40; i++) check(((int[]) cloneLate(i)[11])[0] == i && cloneLate(i)[3] == null, "cloned");
+            Object[] some = Arrays.copyOf(boxes, count).clone();
+            for (int i = 0; i < count; i++) check(some[i] == boxes[i], "cloned");
         }
         int most = Integer.MAX_VALUE;
         for (int[] bad : new int[][] {{-1, 0, 1}, {0, -1, 1}, {1, 1, -1}, {LENGTH, 0, 1}, {0, LENGTH + 1, 0}, {1, 1, most}, {most, 0, most}})
