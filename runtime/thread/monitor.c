@@ -11,6 +11,7 @@
 #include "runtime/thread/attention.h"
 #include "runtime/thread/event.h"
 #include "runtime/thread/park.h"
+#include "runtime/thread/patience.h"
 #include "runtime/thread/status.h"
 
 /* The values of blocking.queue. */
@@ -18,9 +19,6 @@ enum { WOKEN_LAST, WOKEN_BEFORE_OTHERS, QUEUED_TO_ENTER, QUEUED_TO_WAIT };
 
 enum { BUCKET_COUNT = 256 };
 
-/* The pauses between two looks at a held lock double, so that a spinner seldom takes the owner's cache line. Threads
- * that collide again at once get more done by taking long turns. */
-enum { FIRST_BACKOFF_TURNS = 8, CROWDED_BACKOFF_TURNS = 256, LAST_BACKOFF_TURNS = 512, CROWDED_NANOS = 2000 };
 static __thread int64_t last_collision_nanos __attribute__((tls_model("initial-exec")));
 
 struct queue {
@@ -114,8 +112,8 @@ static bool take_by_spinning(ref_t object, uint32_t held_bits)
 {
     if (change_lock_bits(object, LOCK_FREE, held_bits))
         return true;
-    bool taken = false, is_crowded = monotonic_nanos() - last_collision_nanos < CROWDED_NANOS;
-    unsigned backoff = is_crowded ? CROWDED_BACKOFF_TURNS : FIRST_BACKOFF_TURNS;
+    bool taken = false;
+    unsigned backoff = first_backoff_turns(monotonic_nanos() - last_collision_nanos);
     for (; spinning_pays && !taken && backoff <= LAST_BACKOFF_TURNS; backoff *= 2) {
         for (unsigned turn = 0; turn < backoff; turn++)
             spin_pause();
@@ -182,7 +180,7 @@ void monitor_enter(struct thread *self, ref_t object)
         self->blocking.monitor = *handle;
         acquire(self);
     }
-    *self->lock_top++ = (struct lock_entry){*handle, true};
+    lock_stack_push(self, *handle, true);
 }
 
 bool monitor_exit(struct thread *self, ref_t object)

@@ -25,6 +25,13 @@ static inline uint32_t lock_stack_jni_count(const struct thread *thread)
     return thread->jni_lock_count < count ? thread->jni_lock_count : count;
 }
 
+/* In one store: compiled code loads the entry whole, and would wait for two halves to reach the cache. */
+static inline void lock_stack_push(struct thread *self, ref_t object, bool frees)
+{
+    static_assert(offsetof(struct lock_entry, frees) == sizeof object, "the second half");
+    store_relaxed((uint64_t *)self->lock_top++, (uint64_t)frees << 32 | object);
+}
+
 static inline void lock_stack_check_room(const struct thread *self)
 {
     if (unlikely(self->lock_top == self->lock_end))
@@ -44,16 +51,14 @@ static inline bool monitor_take_free(struct thread *self, ref_t object, uint32_t
 /* False leaves it to monitor_enter(). Never blocks or collects. */
 static inline bool monitor_try_enter(struct thread *self, ref_t object)
 {
-    struct lock_entry *top = self->lock_top;
-    if (unlikely(top == self->lock_end))
+    if (unlikely(self->lock_top == self->lock_end))
         return false;
     uint32_t state = load_relaxed(&object_header(object)->state);
     bool keeps_header = true;
     if ((state | AGE_MASK) != self->reservation &&
         (state & LOCK_MASK ? !lock_stack_has(self, object) : !monitor_take_free(self, object, state, &keeps_header)))
         return false;
-    *top = (struct lock_entry){object, !keeps_header};
-    self->lock_top = top + 1;
+    lock_stack_push(self, object, !keeps_header);
     return true;
 }
 
@@ -78,7 +83,7 @@ void monitor_enter(struct thread *self, ref_t object);
 static inline void monitor_enter_reserved(struct thread *self, ref_t object)
 {
     lock_stack_check_room(self);
-    *self->lock_top++ = (struct lock_entry){object, false};
+    lock_stack_push(self, object, false);
 }
 /* False, with nothing thrown, if this thread does not hold the monitor. Never collects. */
 MUST_CHECK bool monitor_exit(struct thread *self, ref_t object);
