@@ -5,6 +5,7 @@
 #include "interp/interp.h"
 #include "interp/slow_paths.h"
 #include "interp/stitch.h"
+#include "interp/translate.h"
 #include "runtime/base/flags.h"
 #include "runtime/model/bytecode.h"
 
@@ -101,6 +102,12 @@ void profile_report_at_next_call(const struct code *code)
     struct op *counter = translation_op(translated(code), 0);
     counter->b = (uint16_t)MAX(counter->b - counter->turns_left, 1);
     counter->turns_left = 0;
+}
+
+void profile_report_at_first_call(struct code *code)
+{
+    translation_of(code);
+    profile_report_at_next_call(code);
 }
 
 uint64_t profile_loop_iterations(const struct code *code) { return notes_of(code).loop_iterations; }

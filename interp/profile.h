@@ -10,6 +10,8 @@ uint64_t profile_calls(const struct code *code);
 uint64_t profile_loop_iterations(const struct code *code);
 /* Interpreted callers look for a new entry only when the count of calls is reported. */
 void profile_report_at_next_call(const struct code *code);
+/* The same, for code that is about to be interpreted for the first time. */
+void profile_report_at_first_call(struct code *code);
 
 struct branch_profile {
     uint32_t taken, not_taken;

@@ -36,6 +36,7 @@ enum {
     DRIVER_HEAT = 64,           /* of library code, from which the method that gave it lambdas gets a hot body, */
     DRIVER_CALLS = 8,           /* once it has been called this often */
     SAMPLES_PER_WALK = 8,
+    EARLY_CALLS = 3,
     EXITS_TO_REMEMBER = 4,
     EXITS_TO_RECOMPILE = 64,
     LOOP_EXIT_WEIGHT = 16, /* after it, the interpreter runs a threshold's worth of iterations */
@@ -216,9 +217,26 @@ static void search_for_entry(struct code *code, low_t searched, bool own_only)
     jit_unlock();
 }
 
+/* A hot body may be for a method that is called only a few dozen times, whose first call links what the body needs. */
+static bool is_due_at_next_call(const struct target *entry)
+{
+    return arrlen(entry->waiting) && entry->waiting[0]->image->tier == TIER_HOT &&
+           profile_calls(entry->unit->code) <= EARLY_CALLS;
+}
+
 /* Shipped code waits until the method warms, since most that are called at all are called too seldom to repay loading.
  */
-static void first_call(UNUSED struct thread *self, struct code *code) { search_for_entry(code, 0, true); }
+static void first_call(UNUSED struct thread *self, struct code *code)
+{
+    search_for_entry(code, 0, true);
+    if (load_relaxed(&code->compilation) == NOT_IN_OWN_CACHE)
+        return;
+    jit_lock();
+    bool is_due = unit_of(code) && is_due_at_next_call(&unit_of(code)->entry);
+    jit_unlock();
+    if (is_due)
+        profile_report_at_first_call(code);
+}
 
 /* A method that is hot cannot wait, or it would be compiled afresh. */
 static bool is_too_early_for_shipped(const struct code *code)
@@ -238,9 +256,12 @@ static void warming(struct code *code)
     } else if (compilation != NOT_CACHED && is_interpreted(code)) {
         jit_lock();
         struct target *target = &ensure_unit(code)->entry;
-        target->warmings++;
-        if (!(target->warmings & (target->warmings - 1)))
+        bool is_early = is_due_at_next_call(target);
+        target->warmings += !is_early;
+        if (is_early || !(target->warmings & (target->warmings - 1)))
             try_waiting(target, 0);
+        if (is_early)
+            profile_report_at_next_call(code);
         jit_unlock();
     }
 }
@@ -367,6 +388,12 @@ static void credit_driver(const struct thread *self, const struct code *running,
         return;
     jit_lock();
     struct unit *unit = ensure_unit(driver);
+    /* Once it has a unit, warming() no longer searches for it. */
+    if (!unit->library_heat && !unit->entry.body && !unit->entry.request && cache_has_own_packs() &&
+        is_interpreted(driver)) {
+        search_for_hot_target(&unit->entry);
+        profile_report_at_next_call(driver);
+    }
     unit->library_heat += heat;
     request_if_driver(unit);
     jit_unlock();

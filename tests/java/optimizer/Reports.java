@@ -8,7 +8,7 @@ public final class Reports {
     private static final List<Integer> NUMBERS = IntStream.range(0, 2000).boxed().toList();
 
     private static long withLambdas(int limit) {
-        return NUMBERS.stream().filter(number -> number < limit).mapToLong(number -> 3L * number).sum();
+        return NUMBERS.stream().filter(number -> number < limit).map(number -> number + 1).mapToLong(number -> 3L * number).sum();
     }
 
     private static String withoutLambdas(int limit) { return "hash " + NUMBERS.subList(0, limit).hashCode(); }
