@@ -16,7 +16,7 @@ struct reader {
     const uint8_t *at, *end;
 };
 
-static ALWAYS_INLINE bool take(struct reader *reader, char wanted)
+static ALWAYS_INLINE bool take(struct reader *reader, uint8_t wanted)
 {
     bool found = reader->at < reader->end && *reader->at == wanted;
     reader->at += found;
