@@ -118,7 +118,7 @@ public class ReservationTest {
     }
 
     static volatile Object sink;
-    static volatile boolean isInside, mayLeave;
+    static volatile long turn, turns;
 
     /** Each way of leaving compiled code must first put the skipped monitor on the lock stack. */
     private static void insideSkippedLock(Counter counter, Counter inner, int way) {
@@ -128,14 +128,14 @@ public class ReservationTest {
                 case 1 -> check(Thread.holdsLock(counter), "held at a call");
                 case 2 -> System.identityHashCode(counter);
                 case 3 -> {
-                    for (isInside = true; !mayLeave; ) {}
+                    for (turn = 0; turn < turns; turn++) {}
                 }
                 case 4 -> {
-                    for (isInside = true; !mayLeave; ) sink = new int[64];
+                    for (turn = 0; turn < turns; turn++) sink = new int[64];
                 }
                 case 5 -> {
                     synchronized (inner) {
-                        for (isInside = true; !mayLeave; ) {}
+                        for (turn = 0; turn < turns; turn++) {}
                     }
                 }
                 default -> {}
@@ -146,18 +146,19 @@ public class ReservationTest {
 
     static void wantedWhileSkipped(Counter counter, int way) throws Throwable {
         Counter inner = new Counter() {};
-        mayLeave = true;
+        turns = 3;
         for (int i = 0; i < LOCKS; i++) insideSkippedLock(new Counter(), inner, i % 6);
-        isInside = mayLeave = false;
+        turn = 0;
+        turns = Long.MAX_VALUE;
         Worker owner = start(() -> {
             for (int own = 0; own <= 2; own++) insideSkippedLock(reserved(new Counter()), inner, own);
             insideSkippedLock(reserved(counter), inner, way);
             check(!Thread.holdsLock(counter), "released");
         });
-        while (!isInside) Thread.sleep(1);
+        while (turn == 0) Thread.sleep(1);
         Worker other = start(counter::add).await(Thread.State.BLOCKED);
         equal(1, counter.value);
-        mayLeave = true;
+        turns = 0;
         owner.finish();
         other.finish();
         equal(3, counter.value);
