@@ -272,12 +272,13 @@ static struct node *build_append_string(struct builder *builder, const struct ca
     return buffer.object;
 }
 
-/* The method's own profile has seen both codings if any caller has. A loop is much better without the choice. */
+/* The method's own profile has seen both codings if any caller has. A loop is much better without the choice.
+ * One failure ends the guess for the whole calling method, or each of its sites would have to exit in its turn. */
 static struct node *build_char_at(struct builder *builder, const struct call *call)
 {
     enum { MIN_FREQUENCY = 2 };
     struct graph *graph = builder->graph;
-    if (graph->block->frequency < MIN_FREQUENCY || !may_speculate(builder, EXIT_INTRINSIC))
+    if (graph->block->frequency < MIN_FREQUENCY || exit_history_count(builder->parse->code, EXIT_INTRINSIC))
         return NULL;
     struct string_parts text = load_string(builder, call->arguments[0]);
     struct node *index = call->arguments[1];

@@ -8,6 +8,7 @@
  *   strips      a long loop polls between strips of iterations
  *   skips       iterations that do nothing are passed over, several at a time
  *   selects     short unpredictable branches become conditional moves
+ *   extremes    a running maximum of floating point becomes one of integers
  *   polynomials a hash takes several terms at a time
  *   lockstep    an inner loop that mostly waits is started for several outer iterations at once
  *   switches    frequent cases are tested for first
@@ -84,6 +85,7 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         if (cpu_is_v3())
             graph_skip_iterations(graph);
         graph_convert_branches(graph);
+        graph_rank_extremes(graph);
         graph_regroup_polynomials(graph);
         graph_run_in_lockstep(graph);
         graph->weight = weight;

@@ -147,6 +147,16 @@ enum variation loop_control(const struct loop *loop, const struct block *block)
     return least;
 }
 
+struct node *loop_running_extreme(const struct loop *loop, const struct node *node)
+{
+    for (uint32_t side = 0; (node->operation == JOB_MIN || node->operation == JOB_MAX) && side < 2; side++) {
+        struct node *phi = node_current(node->inputs[side]);
+        if (phi->operation == JOB_PHI && phi->block == loop->header && node_current(phi->inputs[1]) == node)
+            return phi;
+    }
+    return NULL;
+}
+
 static bool access_suits_vectors(const struct loop *loop, const struct node *access)
 {
     /* There is no masked store of fewer than four bytes. */
@@ -168,7 +178,7 @@ static bool suits_vectors(const struct loop *loop, struct node *node, uint32_t r
     case JOB_BRANCH:
         return node_current(node->inputs[0])->visit != round && node_current(node->inputs[1])->visit != round;
     case JOB_MIN:
-    case JOB_MAX: return node->visit != round || node_is_integer(node);
+    case JOB_MAX: return node->visit != round || node_is_integer(node) || loop_running_extreme(loop, node);
     case JOB_ADD:
     case JOB_SUB:
     case JOB_AND:

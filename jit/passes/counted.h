@@ -63,6 +63,9 @@ enum variation loop_variation(const struct loop *loop, struct node *node);
 /* The least variation of the branches that decide whether an iteration reaches the block. */
 enum variation loop_control(const struct loop *loop, const struct block *block);
 
+/* The phi of the header whose next value this is, if it is the greater or the lesser of that and something; or NULL. */
+struct node *loop_running_extreme(const struct loop *loop, const struct node *node);
+
 /* Whether GCC is likely to vectorise it as it is. It uses the nodes' visit. */
 bool loop_suits_vectors(struct graph *graph, const struct loop *loop);
 

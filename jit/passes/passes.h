@@ -63,6 +63,9 @@ void graph_convert_branches(struct graph *graph);
 /* Lets a loop whose iterations seldom do anything pass over several of them at a time. */
 void graph_skip_iterations(struct graph *graph);
 
+/* Lets GCC vectorise a running maximum or minimum of floating-point numbers. */
+void graph_rank_extremes(struct graph *graph);
+
 /* Starts an inner loop that mostly waits for several iterations of its outer loop at once. */
 void graph_run_in_lockstep(struct graph *graph);
 

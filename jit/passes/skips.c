@@ -65,7 +65,7 @@ static bool is_usual(const struct skipper *skipper, const struct block *block)
 
 static bool is_merge(const struct loop *loop, const struct node *value)
 {
-    return value->operation == JOB_PHI && loop_defines(loop, value) && value->block != loop->header;
+    return value->operation == JOB_PHI && value->block->loop == loop && value->block != loop->header;
 }
 
 static bool is_stepped_from(struct node *value, const struct node *phi, int32_t *step)
@@ -141,8 +141,8 @@ static double find_quiet_ways(const struct skipper *skipper)
         return 0;
     for (uint32_t index = loop->block_count; index--;) {
         const struct block *block = loop->blocks[index];
-        stage_of(skipper, block)->is_quiet = block->group == loop->header->group && is_usual(skipper, block) &&
-                                             only_reads(loop, block) &&
+        stage_of(skipper, block)->is_quiet = block->loop == loop && block->group == loop->header->group &&
+                                             is_usual(skipper, block) && only_reads(loop, block) &&
                                              (block == loop_latch(loop) || has_quiet_successor(skipper, block));
     }
     stage_of(skipper, loop->header)->share = 1;
@@ -357,9 +357,18 @@ static bool try_skip(struct graph *graph, const struct loop *loop, double min_sh
     return false;
 }
 
+static bool has_window(const struct loop *loop)
+{
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_LANES_LOAD)
+                return true;
+    return false;
+}
+
 static bool skip_in_loop(struct graph *graph, const struct loop *loop)
 {
-    if (loop->has_inner || !loop_is_whole(loop) || loop->block_count > MAX_BLOCKS ||
+    if (!loop_is_whole(loop) || has_window(loop) || loop->block_count > MAX_BLOCKS ||
         loop->header->first->operation != JOB_PHI || loop->header->frequency < MIN_FREQUENCY ||
         trips_by_counters(loop) < MIN_TRIPS)
         return false;
@@ -370,9 +379,7 @@ static bool skip_in_loop(struct graph *graph, const struct loop *loop)
 
 void graph_skip_iterations(struct graph *graph)
 {
-    bool changed = false;
     for (uint32_t index = 0; index < graph->cfg.loop_count; index++)
-        changed |= skip_in_loop(graph, graph->cfg.loops[index]);
-    if (changed)
-        cfg_analyze(&graph->cfg);
+        if (skip_in_loop(graph, graph->cfg.loops[index]))
+            cfg_analyze(&graph->cfg);
 }

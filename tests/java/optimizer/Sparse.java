@@ -4,7 +4,8 @@ import java.util.Arrays;
 import java.util.Random;
 
 /**
- * Loops whose iterations seldom do anything, and are passed over several at a time. Each is compiled having seen only
+ * Loops whose iterations seldom do anything, and are passed over several at a time, and running extremes.
+ * Each is compiled having seen only
  * long arrays with few events, and is then given an event at every position, extreme values, arrays of every length
  * round a window's, and the same array twice. It prints a digest of what each returns, throws and leaves in the arrays.
  */
@@ -120,6 +121,26 @@ public final class Sparse {
             for (long i = from; i < d.end; i++) if (d.ints[(int) i] < 50) sum = sum * 3 + i;
             for (int i = d.end - 1; i >= from; i--) if (d.longs[i] + d.bytes[i] < i) sum = sum * 3 + i;
             return sum;
+        },
+        (d, from) -> {
+            int[] marks = d.ints;
+            for (int i = from; i < d.end; i++) if (marks[i] < 50) for (int j = i; j < d.end; j += 17) marks[j] -= 60;
+            return 0;
+        },
+        (d, from) -> {
+            double[] doubles = d.doubles;
+            float[] floats = d.floats;
+            double most = from == 0 ? -0.0 : Double.NEGATIVE_INFINITY, least = 0;
+            float mostFloat = -0f, leastFloat = Float.POSITIVE_INFINITY;
+            for (int i = 0; i < d.end; i++) {
+                most = Math.max(most, -doubles[i]);
+                least = Math.min(doubles[i], least);
+            }
+            for (int i = 0; i < d.end; i++) {
+                mostFloat = Math.max(floats[i] * -1, mostFloat);
+                leastFloat = Math.min(leastFloat, floats[i]);
+            }
+            return Arrays.hashCode(new double[] {most, least, mostFloat, leastFloat});
         },
     };
 

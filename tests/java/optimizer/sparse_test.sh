@@ -7,6 +7,7 @@ expect_status 0 java -Xbatch -XX:CompileThreshold=1000 -XX:-TieredCompilation -X
 diff expected stdout || fail "compiled code differs from the interpreter"
 grep -qw avx2 /proc/cpuinfo || exit 0
 cat dump/*.txt >bodies
-for sign in 'LANES_LOAD '{i8,i16,u16,i32,i64,f32,f64} {LEADING,TRAILING}_ZEROS 'LANES_APPLY CONVERT'; do
+for sign in 'LANES_LOAD '{i8,i16,u16,i32,i64,f32,f64} {LEADING,TRAILING}_ZEROS 'LANES_APPLY CONVERT' \
+    'long v[0-9]+ = MIN v[0-9]+ v'; do
     expect_line bodies "$sign"
 done
