@@ -1,5 +1,6 @@
 /* Loops of bytecode. One that walks what the body has just made, or takes a few known steps, is unrolled as it is
- * parsed. One that is entered with different new objects, such as iterators, is parsed for each. */
+ * parsed. One that is entered with different new objects, such as iterators, is parsed for each. One that seldom
+ * repeats has its first iteration parsed apart. */
 #include "jit/passes/builder.h"
 
 enum {
@@ -155,6 +156,15 @@ static bool unrolls(struct builder *builder, const struct loop *loop, unsigned t
     return (is_small && (trips || reads_private || holds_private_array(builder))) || is_short_inner_loop(builder, loop);
 }
 
+/* With its first iteration in front of it, the usual way round the loop outside has no loop on it. */
+static bool seldom_repeats(const struct builder *builder, const struct loop *loop)
+{
+    static const double MAX_TRIPS = 1.2, MIN_FREQUENCY = 20;
+    double frequency = builder->graph->block->frequency;
+    return loop->parent && as_bytecode_block(loop->header)->trips <= MAX_TRIPS && frequency >= MIN_FREQUENCY &&
+           may_be_copied(builder, loop, MAX_UNROLLED_BYTES, frequency);
+}
+
 static void build_iteration(struct builder *builder, const struct loop *loop)
 {
     build_rest_of_block(builder, builder->parse->block->start);
@@ -196,7 +206,7 @@ static void build_version(struct builder *builder, const struct loop *loop, stru
     for (unsigned trips = 0; paths; trips++) {
         *junction = (struct junction){0};
         begin_block(builder, paths);
-        if (unrolls(builder, loop, trips)) {
+        if (unrolls(builder, loop, trips) || (!trips && seldom_repeats(builder, loop))) {
             builder->graph->weight++; /* so that nested loops which fold to nothing still use up the budget */
             build_iteration(builder, loop);
         } else if (!trips && site_is_listed(builder, builder->build->peeled_loops)) {

@@ -128,6 +128,16 @@ public final class Sparse {
             return 0;
         },
         (d, from) -> {
+            byte[] wanted = {7, (byte) (100 + from)};
+            long found = 0;
+            for (int i = from; i + wanted.length <= d.end; i++) {
+                int j = 0;
+                while (j < d.end / 60 + 1 && j < wanted.length && d.bytes[i + j] == wanted[j]) j++;
+                if (j > 0) found = found * 31 + i * j;
+            }
+            return found;
+        },
+        (d, from) -> {
             double[] doubles = d.doubles;
             float[] floats = d.floats;
             double most = from == 0 ? -0.0 : Double.NEGATIVE_INFINITY, least = 0;
