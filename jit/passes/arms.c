@@ -24,13 +24,14 @@ static unsigned operations_in(const struct node *node)
     }
 }
 
-/* Marks what holds only because of the branch. No read of memory may rest on that. */
+/* Marks what holds only because of the branch, as what follows from a masked guard may. No read of memory may rest on
+ * that. */
 bool arm_scan(struct arm *arm, uint32_t round)
 {
     for (struct node *node = arm->block->first; node != arm->block->last; node = node->next) {
         node_refresh(node);
         if (node->operation == IR_ANCHOR || (node->operation == IR_REFINE && !node->guard) ||
-            node_uses_marked(node, round))
+            (node->guard && node->guard->flags & NODE_MASKED) || node_uses_marked(node, round))
             node->visit = round;
         bool is_safe = node->visit != round;
         if (node->flags & JOB_VOLATILE)

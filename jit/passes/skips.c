@@ -349,7 +349,9 @@ static bool try_skip(struct graph *graph, const struct loop *loop, double min_sh
         if (!foresee(&skipper, &attempt, width, 1) && !foresee(&skipper, &attempt, width, -1))
             continue;
         bool may_settle = attempt.window.reads_results && loop_average_trips(loop) >= MIN_TRIPS_TO_SETTLE;
-        if (quiet_run < MIN_QUIET_RUN && !may_settle)
+        /* A load that spans a recent store waits until that has reached the cache. */
+        bool stalls = attempt.window.follows_stores && loop_average_trips(loop) < MIN_TRIPS_TO_SETTLE;
+        if (stalls || (quiet_run < MIN_QUIET_RUN && !may_settle))
             return false;
         link_window(&skipper, &attempt);
         return true;

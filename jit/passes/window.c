@@ -168,6 +168,16 @@ static void require_room(struct window *window, struct node *lowest, struct node
     require(window, &window->moving, (struct test){JOB_BELOW, lowest, limit, false});
 }
 
+static bool is_stored_outside(const struct loop *loop, const struct node *load)
+{
+    const struct loop *outer = loop->parent ?: loop;
+    FOR_EACH_BLOCK(block, outer->blocks, outer->block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_STORE && !loop_contains(loop, block) && same_base(node, load))
+                return true;
+    return false;
+}
+
 /* Whatever kept the load in bounds is not relied on. */
 static struct node *load_lanes(struct window *window, const struct node *load)
 {
@@ -189,6 +199,7 @@ static struct node *load_lanes(struct window *window, const struct node *load)
     lowest = graph_binary(graph, JOB_ADD, lowest, graph_long(graph, offset_bytes >> load->shift));
     require_room(window, lowest, length);
     window->load_count++;
+    window->follows_stores |= is_stored_outside(window->loop, load);
     window->reads_results |= writes_affect((struct writes){.aliases = loop_writes(window->loop).aliases}, load);
     return ADD_NODE(add_to(window, &window->moving), JOB_LANES_LOAD, JOB_LANES, INPUTS(array.first, lowest),
                     .detail = load->detail, .shift = load->shift, .number = ARRAY_DATA_OFFSET,

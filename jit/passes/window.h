@@ -21,8 +21,9 @@ struct window {
     struct window_chain steady, moving;
     struct foresight *foresights; /* by node id */
     unsigned load_count, operation_count;
-    bool reads_results; /* its tests depend on something that other iterations of the loop change */
-    bool failed;        /* something was asked for that cannot be worked out; the answer was a placeholder */
+    bool reads_results;  /* its tests depend on something that other iterations of the loop change */
+    bool follows_stores; /* it reads an array that the loop outside stores into */
+    bool failed;         /* something was asked for that cannot be worked out; the answer was a placeholder */
 };
 
 struct window window_new(struct graph *graph, const struct loop *loop, unsigned width, int direction);

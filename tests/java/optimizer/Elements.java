@@ -282,6 +282,16 @@ public final class Elements {
             }
             return 0;
         },
+        (a, b, rows, n) -> {
+            int[] tested = new int[n], summed = new int[n];
+            for (int i = 0; i < n; i++) summed[i] = tested[i] = b[i];
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int at = i + (a[i] & 1) * 2_000_000_000;
+                if (at < 1000 && tested[at] < 50 && (summed[at] & 1) == 0) sum += Long.toString(sum).length();
+            }
+            return sum;
+        },
     };
 
     private static int[] numbers(Random random, int count) {
