@@ -17,9 +17,10 @@ static const double UNRESERVED_PROBABILITY = 0.2;
 #define ENTER_RESERVED                                          \
     LOAD_TOP "cmp %4$zu(%%%%r15), %%1\nje 4f\nmov %%3, (%%1)\n" \
              "mov %%5, %%k2\nor $60, %%k2\ncmp %3$zu(%%%%r15), %%k2\njne 1f\n3: add $8, %%1\n" STORE_TOP
-#define ENTER_FREE                                                                                           \
-    "test $3, %%b2\njnz 4f\ncmp $63, %%k2\nja 5f\nmov %%4, %%k1\ncmpb $0, %5$zu(%%1)\nje 4f\n5: " SWAP_LOCK( \
-        "0", "1") "mov %%3, %%2\nbts $32, %%2\nmov %%2, (%%1)\n" OR_ROUTINE
+/* Only the routine reserves, and it never does so for an object that has a hash or whose class shares its monitors. */
+#define UNLESS_RESERVABLE "cmp $63, %%k2\nja 5f\nmov %%4, %%k1\ncmpb $0, %5$zu(%%1)\nje 4f\n5: "
+#define STORE_FREEING_ENTRY "mov %%3, %%2\nbts $32, %%2\nmov %%2, (%%1)\n"
+#define ENTER_FREE "test $3, %%b2\njnz 4f\n" UNLESS_RESERVABLE SWAP_LOCK("0", "1") STORE_FREEING_ENTRY OR_ROUTINE
 #define EXIT_KEEPING LOAD_TOP "cmp %%3, -8(%%1)\njne 1f\n3: sub $8, %%1\n" STORE_TOP
 #define EXIT_FREEING "cmp %%k3, -8(%%1)\njne 4f\n" SWAP_LOCK("1", "0") OR_ROUTINE
 

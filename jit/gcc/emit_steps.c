@@ -12,7 +12,7 @@ enum { WORD_BYTES = 8, VECTOR_BYTES = 16, PIECES = 4 };
 static const double LONG_PROBABILITY = 0.15;
 
 struct step {
-    rvalue one, other; /* addresses */
+    rvalue one, other; /* the runs' addresses */
     rvalue size;
     int64_t known_bytes; /* negative if the size is not a constant */
 };
@@ -34,6 +34,7 @@ static const char *vector_prefix(const struct emitter *e) { return e->module->v3
 static void move_pieces(struct emitter *e, struct step step, unsigned piece_bytes, size_t count, const rvalue *offsets)
 {
     static const char *const loads[] = {[1] = "movzbl", [2] = "movzwl", [4] = "movd", [8] = "movq", [16] = "movups"};
+    static const char *const widths[COUNT_OF(loads)] = {[1] = "b", [2] = "w"};
     bool in_vectors = piece_bytes >= sizeof(uint32_t);
     const char *prefix = in_vectors ? vector_prefix(e) : "", *store = in_vectors ? loads[piece_bytes] : "mov";
     struct asm_statement statement = {.is_volatile = true, .clobbers_memory = true};
@@ -44,11 +45,8 @@ static void move_pieces(struct emitter *e, struct step step, unsigned piece_byte
         end += sprintf(end, "%s%s %%%u, %%%zu\n", prefix, loads[piece_bytes],
                        asm_input(&statement, "m", read_of(memory_at(e, step.other, offsets[piece], U8, 0))), piece);
     for (size_t piece = 0; piece < count; piece++)
-        end += sprintf(end, "%s%s %%%s%zu, %%%u\n", prefix, store,
-                       in_vectors         ? ""
-                       : piece_bytes == 1 ? "b"
-                                          : "w",
-                       piece, asm_input(&statement, "m", read_of(memory_at(e, step.one, offsets[piece], U8, 0))));
+        end += sprintf(end, "%s%s %%%s%zu, %%%u\n", prefix, store, widths[piece_bytes] ?: "", piece,
+                       asm_input(&statement, "m", read_of(memory_at(e, step.one, offsets[piece], U8, 0))));
     asm_emit(e, &statement, "%s", text);
 }
 

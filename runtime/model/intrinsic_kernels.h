@@ -1,5 +1,6 @@
 /* runtime/model/intrinsic_kernels.h: the rows of intrinsics.h that are only there for speed: the class library's loops
- * over strings, arrays and big numbers, and its mathematics. Their functions are in runtime/jdk/intrinsics. */
+ * over strings, arrays and big numbers, and its mathematics. Their functions are in runtime/jdk/intrinsics.
+ * jit/passes/build_intrinsics.c names ranges of these rows, so a new one goes beside those that it is like. */
 #pragma once
 
 #define STRING_CLASS "java/lang/String"
