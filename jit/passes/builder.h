@@ -32,7 +32,10 @@ struct path {
 };
 
 enum { PATH_VALUE = UINT32_MAX };
-enum { VALUE_KINDS = 7, LASTING_TRIPS = 500 };
+enum {
+    VALUE_KINDS = 7,     /* that paths are sorted into by what they know of a value */
+    LASTING_TRIPS = 500, /* from which a loop counts as long */
+};
 
 static inline struct node *path_slot(const struct path *path, uint32_t slot)
 {

@@ -14,3 +14,4 @@ for name in Ring Chain Stream Iterators Choice; do
     expect_line "$first" 'RETURN'
     if grep -E ' NEW(_ARRAY)? ' "$first"; then fail "tryVanishing$name allocates"; fi
 done
+expect_line "$(find dump -name '*tryPeeledSum*' | sort -V | head -1)" 'long v[0-9]+ = PHI'
