@@ -47,7 +47,7 @@ enum node_flag {
     NODE_NO_WRITES = 1 << 24,     /* a call that writes nothing that the compiler reads */
     NODE_ENDLESS = 1 << 25,       /* a GUARD_WORD that is needed only if its loop may never end */
     NODE_KEPT = 1 << 26,          /* an IR_REFINE that stands for checks which its type does not show */
-    NODE_MASKED = 1 << 30,        /* a GUARD that was moved out of its arm, whose state holds only where it fails */
+    NODE_MASKED = 1 << 30, /* moved out of an arm, and means nothing unless that is taken; nor does a guard's state */
 };
 
 /* Accesses of different classes never overlap, and ALIAS_ANY overlaps all that can change. */

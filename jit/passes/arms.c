@@ -24,14 +24,22 @@ static unsigned operations_in(const struct node *node)
     }
 }
 
-/* Marks what holds only because of the branch, as what follows from a masked guard may. No read of memory may rest on
- * that. */
+/* Whether it is pinned beneath a branch, or needs something that was until a join of tests moved it up. */
+static bool rests_on_branch(const struct node *node)
+{
+    for (uint32_t index = 0; index < node->input_count; index++)
+        if (node->inputs[index] && node->inputs[index]->flags & NODE_MASKED)
+            return true;
+    return node->guard ? node->guard->flags & NODE_MASKED
+                       : node->operation == IR_ANCHOR || node->operation == IR_REFINE;
+}
+
+/* Marks what holds only because of a branch. No read of memory may rest on that. */
 bool arm_scan(struct arm *arm, uint32_t round)
 {
     for (struct node *node = arm->block->first; node != arm->block->last; node = node->next) {
         node_refresh(node);
-        if (node->operation == IR_ANCHOR || (node->operation == IR_REFINE && !node->guard) ||
-            (node->guard && node->guard->flags & NODE_MASKED) || node_uses_marked(node, round))
+        if (rests_on_branch(node) || node_uses_marked(node, round))
             node->visit = round;
         bool is_safe = node->visit != round;
         if (node->flags & JOB_VOLATILE)
@@ -186,6 +194,8 @@ static void move_first(struct graph *graph, const struct arm *arm, struct node *
         node->snapshots = early_exit->snapshots;
     } else if (node->operation == JOB_GUARD) {
         mask_guard(graph, arm, branch, node);
+    } else if (node->operation != JOB_LOAD && rests_on_branch(node)) {
+        node->flags |= NODE_MASKED;
     }
     node_remove(node);
     node_insert(branch->block, branch, node);

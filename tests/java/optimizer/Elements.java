@@ -283,12 +283,22 @@ public final class Elements {
             return 0;
         },
         (a, b, rows, n) -> {
-            int[] tested = new int[n], summed = new int[n];
+            int[] tested = new int[b.length], summed = new int[b.length];
             for (int i = 0; i < n; i++) summed[i] = tested[i] = b[i];
             long sum = 0;
             for (int i = 0; i < n; i++) {
                 int at = i + (a[i] & 1) * 2_000_000_000;
                 if (at < 1000 && tested[at] < 50 && (summed[at] & 1) == 0) sum += Long.toString(sum).length();
+            }
+            return sum;
+        },
+        (a, b, rows, n) -> {
+            int[][] choices = {null, b};
+            long sum = 0;
+            for (int i = 0; i < n; i++) {
+                int bits = a[i];
+                int[] row = choices[bits & 1];
+                if (row != null && (bits & 2) == 0 && row.length + bits > 70) sum += Long.toString(sum).length();
             }
             return sum;
         },
