@@ -30,8 +30,8 @@ static sem_t critical_left;
 static __thread bool is_collecting;
 static __thread bool overhead_limit_exceeded;
 
-/* Under StressGC the old generation starts with a filler that each full collection shortens, so old objects move too.
- */
+/* Under StressGC the old generation starts with a filler that each full collection shortens, so old objects move
+ * too. */
 static size_t stress_filler_bytes;
 static uintptr_t eden_poisoned_end;
 

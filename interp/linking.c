@@ -38,7 +38,7 @@ static bool initialize(struct thread *thread, struct klass *klass)
 static enum operation access_far_field(const struct op *op, union value *registers, const struct field *field,
                                        bool is_put)
 {
-    bool is_static = field->access & ACC_STATIC;
+    bool is_static = field_is_static(field);
     ref_t object = is_static ? field->holder->mirror : registers[op->b].ref;
     if (!object)
         return DO_NULL_POINTER;

@@ -227,7 +227,7 @@ void trace_field(const struct op *op, const union value *registers, const struct
         return;
     struct text_stream line;
     FILE *out = begin_resolution(&line, op, registers);
-    fputs(field->access & ACC_STATIC ? "static field " : "field ", out);
+    fputs(field_is_static(field) ? "static field " : "field ", out);
     print_class(out, field->holder);
     fprintf(out, ".%s, at offset %u", field->name->text, field->offset);
     end_line(&line);

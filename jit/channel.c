@@ -10,12 +10,6 @@
 
 enum { MESSAGE_ALIGNMENT = 8, READ_BYTES = 64 * KB };
 
-void bytes_append(uint8_t **bytes, const void *data, size_t size_bytes)
-{
-    if (size_bytes)
-        memcpy(arraddnptr(*bytes, size_bytes), data, size_bytes);
-}
-
 void message_append(uint8_t **stream, enum message_kind kind, uint64_t id, const void *payload, size_t size_bytes)
 {
     static const uint8_t padding[MESSAGE_ALIGNMENT];

@@ -39,7 +39,6 @@ struct order {
 };
 
 /* These append to an stb_ds array. */
-void bytes_append(uint8_t **bytes, const void *data, size_t size_bytes);
 void message_append(uint8_t **stream, enum message_kind kind, uint64_t id, const void *payload, size_t size_bytes);
 void order_encode(uint8_t **payload, const struct order *order);
 

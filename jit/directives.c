@@ -19,7 +19,7 @@ static struct pattern *patterns[COMMAND_COUNT];
 static bool parse_pattern(char *text, struct pattern *pattern)
 {
     size_t length = strcspn(text, "(");
-    pattern->descriptor = checked_format("%s", text + length);
+    pattern->descriptor = checked_strdup(text + length);
     while (length && strchr(" ,", text[length - 1]))
         length--;
     text[length] = '\0';
@@ -36,7 +36,7 @@ static bool parse_pattern(char *text, struct pattern *pattern)
 void directives_init(void)
 {
     static const char *const names[] = {"exclude", "compileonly", "dontinline"};
-    char *lines = flags.CompileCommand ? checked_format("%s", flags.CompileCommand) : NULL;
+    char *lines = flags.CompileCommand ? checked_strdup(flags.CompileCommand) : NULL;
     for (char *line; (line = strsep(&lines, "\n"));) {
         const char *name = strsep(&line, ", ");
         for (int command = 0; command < COMMAND_COUNT; command++) {

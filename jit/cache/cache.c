@@ -106,7 +106,7 @@ void cache_init(const char *command)
     AUTO_FREE char *shipped = folder_name(SHIPPED_PROGRAM);
     AUTO_FREE char *path = checked_format("%s/lib/cache/%s", os_java_home(), shipped);
     if (flags.UseShippedCode && !directives_exist() && !access(path, R_OK))
-        shipped_path = checked_format("%s", path);
+        shipped_path = checked_strdup(path);
     cache_open_packs();
 }
 

@@ -82,7 +82,7 @@ enum cache_event {
 void cache_count(enum cache_event event, int amount);
 uint32_t cache_counted(enum cache_event event);
 
-/* Leaves the counts in the program's folder, in the file LAST_RUN, for `dewar cache`: a line of "COUNT meaning" each.
- */
+/* Leaves the counts in the program's folder, in the file LAST_RUN, for `dewar cache`: a line of "COUNT meaning"
+ * each. */
 #define LAST_RUN "last-run"
 void cache_shutdown(void);

@@ -98,13 +98,6 @@ static bool is_wanted(const struct saved_class *old, const struct method *method
                                           : translation_is_unsaved(method->code);
 }
 
-static uint32_t align_end(uint8_t **bytes)
-{
-    while (arrlenu(*bytes) % sizeof(uint64_t))
-        arrput(*bytes, 0);
-    return (uint32_t)arrlenu(*bytes);
-}
-
 static uint8_t *make_record(struct klass *klass)
 {
     const struct saved_class *old = saved_class_of(klass);
@@ -119,11 +112,11 @@ static uint8_t *make_record(struct klass *klass)
 
     uint8_t *bytes = NULL;
     arrsetlen(bytes, head_bytes);
-    uint32_t verdict = align_end(&bytes);
+    uint32_t verdict = bytes_pad(&bytes, sizeof(uint64_t));
     head->verdict = verdict_export(klass, &bytes) ? verdict : 0;
     for (unsigned index = 0; index < count; index++) {
         if (is_wanted(old, &klass->methods[index])) {
-            head->translations[index] = align_end(&bytes);
+            head->translations[index] = bytes_pad(&bytes, sizeof(uint64_t));
             translation_export(klass->methods[index].code, &bytes);
         }
     }

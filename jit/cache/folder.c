@@ -19,7 +19,7 @@ enum { FOLDER_FLAGS = O_RDONLY | O_DIRECTORY | O_CLOEXEC, BUILD_DIGITS = 16 };
 char *cache_root_path(const char *option)
 {
     if (option && *option)
-        return checked_format("%s", option);
+        return checked_strdup(option);
     const char *cache_home = secure_getenv("XDG_CACHE_HOME"), *home = secure_getenv("HOME");
     if (cache_home && *cache_home == '/')
         return checked_format("%s/dewar", cache_home);
@@ -101,7 +101,7 @@ char **cache_names(int folder, const char *part)
     char **names = NULL;
     for (const struct dirent *entry; (entry = readdir(stream));)
         if (*entry->d_name != '.' && strstr(entry->d_name, part))
-            arrput(names, checked_format("%s", entry->d_name));
+            arrput(names, checked_strdup(entry->d_name));
     closedir(stream);
     if (names)
         qsort(names, arrlenu(names), sizeof *names, by_falling_name);
@@ -153,7 +153,7 @@ struct cache_listing *cache_list(int root)
             continue;
         if (!fstat(folder, &status)) {
             int64_t used_nanos = timespec_nanos(status.st_mtim);
-            arrput(listing, ((struct cache_listing){checked_format("%s", names[i]), folder_bytes(folder), used_nanos}));
+            arrput(listing, ((struct cache_listing){checked_strdup(names[i]), folder_bytes(folder), used_nanos}));
         }
         close(folder);
     }

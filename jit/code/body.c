@@ -40,8 +40,7 @@ uint8_t *facts_pack(const struct facts *facts)
     bytes_append(&bytes, &head, sizeof head);
     bytes_append(&bytes, facts->facts, facts->fact_count * sizeof *facts->facts);
     bytes_append(&bytes, facts->binding_kinds, facts->binding_count);
-    while (arrlenu(bytes) % sizeof(uint64_t))
-        arrput(bytes, 0);
+    bytes_pad(&bytes, sizeof(uint64_t));
     return bytes;
 }
 
@@ -201,8 +200,8 @@ static void copy_values(struct body *body)
     }
 }
 
-/* Facts are twice the size of the code, and most are asked only once. The image moves, so no frame may be running it.
- */
+/* Facts are twice the size of the code, and most are asked only once. The image moves, so no frame may be running
+ * it. */
 static void drop_settled_facts(struct body *body)
 {
     struct image *old = body->image;

@@ -3,7 +3,6 @@
 #include "jit/code/trap.h"
 
 #include "gc/barrier.h"
-
 #include "interp/interp.h"
 #include "jit/code/policy.h"
 #include "jit/job.h"

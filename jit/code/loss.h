@@ -14,8 +14,8 @@ void loss_forgive_heat(uint32_t heat);
 
 bool loss_is_worth_a_worker(void);
 
-/* Once, at exit: notes this run's loss for the next. False if the program is settled, so that nothing is to be saved.
- */
+/* Once, at exit: notes this run's loss for the next. False if the program is settled, so that nothing is to be
+ * saved. */
 bool loss_review(void);
 
 /* The run has left nothing for a worker, which would otherwise count it. */

@@ -224,8 +224,8 @@ static bool is_due_at_next_call(const struct target *entry)
            profile_calls(entry->unit->code) <= EARLY_CALLS;
 }
 
-/* Shipped code waits until the method warms, since most that are called at all are called too seldom to repay loading.
- */
+/* Shipped code waits until the method warms, since most that are called at all are called too seldom to repay
+ * loading. */
 static void first_call(UNUSED struct thread *self, struct code *code)
 {
     search_for_entry(code, 0, true);

@@ -72,6 +72,12 @@ static void end_request(struct request *request)
         futex_wake_all(&endings);
 }
 
+static void end_all_requests(void)
+{
+    while (hmlen(requests))
+        end_request(&requests[0]);
+}
+
 void queue_cancel(struct target *target)
 {
     if (target->request)
@@ -196,8 +202,7 @@ static void abandon_requests(bool for_good)
 {
     jit_lock();
     closed |= for_good;
-    while (hmlen(requests))
-        end_request(&requests[0]);
+    end_all_requests();
     jit_unlock();
 }
 
@@ -287,8 +292,7 @@ static void ring(void)
         doorbell = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
         if (doorbell < 0 || !thread_start_internal("Compiler", run, NULL)) {
             closed = true;
-            while (hmlen(requests))
-                end_request(&requests[0]);
+            end_all_requests();
         }
     }
     eventfd_write(doorbell, 1);
@@ -417,8 +421,7 @@ static void bequeath(struct thread *self, bool has_jobs)
         channel.descriptor = -1;
         eventfd_write(doorbell, 1);
     }
-    while (hmlen(requests))
-        end_request(&requests[0]);
+    end_all_requests();
     closed = true;
     world_resume(self);
 }

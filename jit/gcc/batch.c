@@ -58,7 +58,7 @@ const char *batch_options(const struct order *order)
 
 static void add_options(gcc_jit_context *context, const char *options)
 {
-    char *cursor = checked_format("%s", options);
+    char *cursor = checked_strdup(options);
     for (char *option; (option = strsep(&cursor, " "));)
         gcc_jit_context_add_command_line_option(context, option);
 }

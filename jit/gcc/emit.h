@@ -137,8 +137,8 @@ lvalue field_at(struct emitter *e, rvalue pointer, int64_t offset, enum scalar t
 rvalue call_pointer(struct emitter *e, rvalue pointer, enum scalar result, size_t count, rvalue *arguments);
 rvalue call_routine(struct emitter *e, enum routine routine, enum scalar result, size_t count, rvalue *arguments);
 
-/* GCC allows a statement 30 operands. An exit keeps some for its comparison and the frame record, and spills the rest.
- */
+/* GCC allows a statement 30 operands. An exit keeps some for its comparison and the frame record, and spills the
+ * rest. */
 enum { ASM_OPERANDS = 30, EXIT_OPERANDS = 26 };
 #define NEVER 0.0
 #define UNKNOWN (-1.0)

@@ -1,6 +1,6 @@
 /* A call of a JNI function in line. It does what native_call() does when the method is bound, the thread's attention is
- * not wanted, the handles fit and any monitor is to be had at once, and leaves every other case to the method's entry.
- */
+ * not wanted, the handles fit and any monitor is to be had at once, and leaves every other case to the method's
+ * entry. */
 #include "jit/gcc/emit.h"
 
 #include "runtime/model/entry.h"

@@ -1,6 +1,6 @@
 /* Each of these is one asm statement that tries the commonest case and otherwise, out of line, calls a routine that
- * preserves the registers. So GCC sees no branch and no call. The result is in rax, and the arguments in rdi and rsi.
- */
+ * preserves the registers. So GCC sees no branch and no call. The result is in rax, and the arguments in rdi and
+ * rsi. */
 #include "jit/gcc/emit.h"
 
 #include "runtime/model/klass.h"

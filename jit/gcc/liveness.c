@@ -2,10 +2,7 @@
 
 #include <string.h>
 
-void *liveness_alloc(struct liveness *liveness, size_t size_bytes)
-{
-    return memset(obstack_alloc(&liveness->arena, (int)size_bytes), 0, size_bytes);
-}
+void *liveness_alloc(struct liveness *liveness, size_t size_bytes) { return arena_alloc(&liveness->arena, size_bytes); }
 
 static ref_set set_new(struct liveness *liveness)
 {

@@ -142,9 +142,7 @@ uint32_t maps_finish(struct maps *maps)
         uint32_t offset = virtual_record(maps, &maps->job->virtuals[i]);
         arrput(offsets, offset);
     }
-    while (arrlen(maps->stream) % sizeof(uint32_t))
-        arrput(maps->stream, 0);
-    uint32_t table = (uint32_t)arrlen(maps->stream);
+    uint32_t table = bytes_pad(&maps->stream, sizeof(uint32_t));
     bytes_append(&maps->stream, offsets, arrlenu(offsets) * sizeof *offsets);
     arrfree(offsets);
     return table;

@@ -5,10 +5,6 @@
 
 #include <string.h>
 
-static inline void *arena_alloc(struct obstack *arena, size_t size_bytes)
-{
-    return memset(obstack_alloc(arena, (int)size_bytes), 0, size_bytes);
-}
 #define ARENA_NEW(arena, type, count) ((type *)arena_alloc(arena, sizeof(type) * (count)))
 
 /* An array that is only ever grown by ARENA_PUSH, whose capacity is its count rounded up to a power of two. */

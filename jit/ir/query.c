@@ -225,11 +225,6 @@ struct klass *query_adopt(struct query *query, struct klass *klass)
     return ask_pointer(query, ASK_LABELLED, NULL, class_label(klass));
 }
 
-struct klass *query_super(struct query *query, const struct klass *klass)
-{
-    return ask_pointer(query, ASK_SUPER, klass, 0);
-}
-
 struct klass *query_element(struct query *query, const struct klass *array)
 {
     return ask_pointer(query, ASK_ELEMENT, array, 0);

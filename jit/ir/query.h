@@ -74,7 +74,6 @@ struct klass *query_primitive_array(struct query *query, char type);
 /* Makes a class that came from elsewhere, such as a profile, fit to be passed in. */
 struct klass *query_adopt(struct query *query, struct klass *klass);
 
-struct klass *query_super(struct query *query, const struct klass *klass);
 struct klass *query_element(struct query *query, const struct klass *array);
 struct klass *query_array(struct query *query, const struct klass *element);
 ref_t query_mirror(struct query *query, const struct klass *klass);

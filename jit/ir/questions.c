@@ -1,10 +1,11 @@
 /* Answers the compiler's questions.
  *
  * Invariant: the digest of a result covers every member that query.h lets the compiler read from it directly. An
- * object's digest fixes its layout, so a later question may read it at an offset that was right when it was recorded.
- */
+ * object's digest fixes its layout, so a later question may read it at an offset that was right when it was
+ * recorded. */
 #include "jit/ir/questions.h"
 
+#include "runtime/base/text.h"
 #include "runtime/link/load.h"
 #include "runtime/link/members.h"
 #include "runtime/link/resolve.h"
@@ -72,8 +73,6 @@ static struct reply adding(struct reply reply, uint64_t word)
     return reply;
 }
 
-static bool starts_with(const char *text, const char *prefix) { return strncmp(text, prefix, strlen(prefix)) == 0; }
-
 /* It does not decode the instructions, so an operand that looks like such a store counts too. */
 static bool may_store_static(const struct code *code, const struct field *field)
 {
@@ -105,16 +104,16 @@ bool field_is_trusted(const struct field *field)
     const struct klass *holder = field->holder;
     if (!(field->access & ACC_FINAL) || holder == classes.CallSite)
         return false;
-    if (field->access & ACC_STATIC) /* System.setOut() and its kin write finals */
+    if (field_is_static(field)) /* System.setOut() and its kin write finals */
         return holder != classes.System && !is_written_after_initializing(field);
     if (holder->hidden || holder->super == classes.Record)
         return true;
     const char *name = holder->name->text;
     return holder->loader == boot_loader &&
-           ((starts_with(name, "java/lang/") && !strchr(name + strlen("java/lang/"), '/')) ||
-            starts_with(name, "java/lang/invoke/") || starts_with(name, "sun/invoke/") ||
-            starts_with(name, "java/util/ImmutableCollections") || starts_with(name, "java/util/stream/") ||
-            (starts_with(name, "java/util/concurrent/atomic/") && strstr(name, "FieldUpdater")));
+           ((text_after(name, "java/lang/") && !strchr(name + strlen("java/lang/"), '/')) ||
+            text_after(name, "java/lang/invoke/") || text_after(name, "sun/invoke/") ||
+            text_after(name, "java/util/ImmutableCollections") || text_after(name, "java/util/stream/") ||
+            (text_after(name, "java/util/concurrent/atomic/") && strstr(name, "FieldUpdater")));
 }
 
 static struct reply give_field(const struct field *field)
@@ -132,7 +131,7 @@ static struct reply ask_field_at(const struct klass *klass, uint64_t offset)
 {
     for (; klass; klass = klass->super)
         for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++)
-            if (field->offset == offset && !(field->access & ACC_STATIC))
+            if (field->offset == offset && !field_is_static(field))
                 return give_field(field);
     return never;
 }
@@ -163,7 +162,7 @@ struct klass *class_for_descriptor(const struct code *code, const char *text)
     } else {
         const struct symbol *name = symbol_find(text + 1, strcspn(text + 1, ";"));
         klass = name ? class_find_loaded(code->pool->holder->loader, name) : NULL;
-        if (!klass && name && starts_with(name->text, "java/"))
+        if (!klass && name && text_after(name->text, "java/"))
             klass = class_find_loaded(boot_loader, name);
     }
     for (; klass && dimensions; dimensions--)
@@ -249,7 +248,7 @@ static bool is_part_of_jdk_enum(ref_t object)
 {
     const struct klass *klass = object_class(object);
     klass = klass->kind == KIND_MIRROR ? mirror_class(object) : klass;
-    return klass && klass->access & ACC_ENUM && klass->loader == boot_loader && starts_with(klass->name->text, "java/");
+    return klass && klass->access & ACC_ENUM && klass->loader == boot_loader && text_after(klass->name->text, "java/");
 }
 
 static struct reply ask_read(enum question question, ref_t object, uint64_t detail)
@@ -323,7 +322,6 @@ struct reply question_ask(enum question question, union value subject, union val
     case ASK_HOLDER: return give_class(method->holder);
     case ASK_WELL_KNOWN: return give_class(((struct klass **)&classes)[detail]);
     case ASK_LABELLED: return give_class(class_with_label(detail));
-    case ASK_SUPER: return give_class(klass->super);
     case ASK_ELEMENT: return give_class(klass->element);
     case ASK_ARRAY: return give_class(klass->array);
     case ASK_MIRROR: return klass->mirror ? give_object(klass->mirror) : not_yet;

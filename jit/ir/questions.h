@@ -32,7 +32,6 @@ enum question_nature {
     X(APPENDIX,     CODE,   ABSENT, OBJECT, FIXED,   "$s at $d is linked to $r") \
     X(WELL_KNOWN,   ABSENT, ABSENT, CLASS,  FIXED,   "$r is known to the VM") \
     X(LABELLED,     ABSENT, ABSENT, CLASS,  FIXED,   "$r, which the profile saw, is loaded") \
-    X(SUPER,        CLASS,  ABSENT, CLASS,  FIXED,   "$s extends $r") \
     X(ELEMENT,      CLASS,  ABSENT, CLASS,  FIXED,   "$s has elements of $r") \
     X(ARRAY,        CLASS,  ABSENT, CLASS,  FIXED,   "$r is the array of $s") \
     X(MIRROR,       CLASS,  ABSENT, OBJECT, FIXED,   "$r stands for $s") \

@@ -64,7 +64,7 @@ struct node *build_constant_field(struct builder *builder, struct node *object, 
     if (!constant || !(field->stable || field_is_trusted(field)))
         return NULL;
     /* An unreachable path may hold a constant of another class. */
-    if (!(field->access & ACC_STATIC) &&
+    if (!field_is_static(field) &&
         !query_subtype(builder->query, query_class_of(builder->query, constant), field->holder))
         return NULL;
     return constant_from(builder, constant, field->offset, field->type, !field_is_trusted(field),
@@ -74,7 +74,7 @@ struct node *build_constant_field(struct builder *builder, struct node *object, 
 static uint32_t field_flags(const struct field *field)
 {
     return (field->access & ACC_VOLATILE ? JOB_VOLATILE : 0) |
-           (field_is_trusted(field) && !(field->access & ACC_STATIC) ? NODE_TRUSTED : 0);
+           (field_is_trusted(field) && !field_is_static(field) ? NODE_TRUSTED : 0);
 }
 
 static struct node field_load(struct graph *graph, struct node **address, const struct field *field)
@@ -148,7 +148,7 @@ static void store_field(struct builder *builder, struct node *object, const stru
     if (!(field->access & ACC_FINAL) && field->stable && !(field->access & ACC_VOLATILE))
         BUILD(builder, JOB_FENCE, JOB_VOID, INPUTS(object), .flags = NODE_STORES_ONLY);
     /* The receiver dominates each of the constructor's returns, which another object need not. */
-    if (field->access & ACC_FINAL && !(field->access & ACC_STATIC))
+    if (field->access & ACC_FINAL && !field_is_static(field))
         builder->parse->initialized = builder->parse->receiver;
 }
 

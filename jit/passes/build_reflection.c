@@ -179,8 +179,8 @@ static bool has_reference_at(const struct klass *klass, int64_t offset)
     return false;
 }
 
-/* What the node would give at this moment, if it is a constant or was read from one through reflection's own objects.
- */
+/* What the node would give at this moment, if it is a constant or was read from one through reflection's own
+ * objects. */
 static ref_t present_value(struct node *node, unsigned steps_left)
 {
     node = node_origin(node);

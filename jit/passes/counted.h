@@ -95,6 +95,6 @@ void loop_simplify_test(const struct loop_plan *plan);
  * counter from wrapping and within the length of some array. */
 bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *counted);
 
-/* For any loop, once its invariants are in the preheader: keeps fields and elements that it reads and writes in values.
- */
+/* For any loop, once its invariants are in the preheader: keeps fields and elements that it reads and writes in
+ * values. */
 void loop_carry_values(const struct loop_plan *plan);

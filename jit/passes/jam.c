@@ -268,8 +268,8 @@ static void copy_work(struct jam *jam, struct block *ahead)
                 copy_of(jam, phi, way)->inputs[index] = copy_of(jam, phi->inputs[index], way);
 }
 
-/* What the outer loop carries: it starts as zero, and is one value after the inner loop and another after the bypass.
- */
+/* What the outer loop carries: it starts as zero, and is one value after the inner loop and another after the
+ * bypass. */
 static struct node *new_carried(const struct jam *jam, enum job_type type)
 {
     struct node *phi = graph_new_phi(jam->graph, jam->outer->header, type);

@@ -1,8 +1,8 @@
 /* jit/passes/replay.h: copies of what a loop reads and computes, for an iteration that has not come yet.
  *
  * A straight run of blocks is copied in its order with all of its tests, so whatever was concluded from those holds for
- * the copies too. Where a test would fail, or a branch turn off, the copy gives up. Nothing that it does can be seen.
- */
+ * the copies too. Where a test would fail, or a branch turn off, the copy gives up. Nothing that it does can be
+ * seen. */
 #pragma once
 
 #include "jit/passes/counted.h"

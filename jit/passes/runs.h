@@ -1,5 +1,5 @@
-/* jit/passes/runs.h: what build_arrays.c and build_strings.c share: runs of elements, and the steps that work on them.
- */
+/* jit/passes/runs.h: what build_arrays.c and build_strings.c share: runs of elements, and the steps that work on
+ * them. */
 #pragma once
 
 #include "jit/passes/builder.h"

@@ -30,8 +30,8 @@ static void add_span(struct span **spans, struct range keys, uint32_t successor)
         arrput(*spans, ((struct span){keys, successor, 0}));
 }
 
-/* An stb_ds array in order of keys, which a class file's cases are in too. Spans share their successor's odds evenly.
- */
+/* An stb_ds array in order of keys, which a class file's cases are in too. Spans share their successor's odds
+ * evenly. */
 static struct span *find_frequent_spans(struct graph *graph, const struct node *node)
 {
     struct span *spans = NULL;

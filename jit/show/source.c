@@ -16,7 +16,7 @@ static bool may_be_source(const char *file)
 
 static char *read_source(const char *source_path, const char *file)
 {
-    AUTO_FREE char *folders = checked_format("%s", source_path ?: ".:src:src/main/java");
+    AUTO_FREE char *folders = checked_strdup(source_path ?: ".:src:src/main/java");
     for (char *rest = folders, *folder; may_be_source(file) && (folder = strsep(&rest, ":"));) {
         AUTO_FREE char *path = checked_format("%s/%s", folder, file);
         struct stat status;

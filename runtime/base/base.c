@@ -57,6 +57,8 @@ void *checked_copy(const void *memory, size_t size_bytes)
     return memcpy(checked_realloc(NULL, size_bytes), memory, size_bytes);
 }
 
+char *checked_strdup(const char *text) { return checked(strdup(text)); }
+
 char *checked_vformat(const char *format, va_list arguments)
 {
     char *text = NULL;

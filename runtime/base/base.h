@@ -56,6 +56,7 @@ void warning(const char *format, ...) PRINTF_LIKE(1);
 void *checked_calloc(size_t count, size_t size_bytes) __attribute__((returns_nonnull));
 void *checked_realloc(void *memory, size_t size_bytes) __attribute__((returns_nonnull));
 void *checked_copy(const void *memory, size_t size_bytes) __attribute__((returns_nonnull));
+char *checked_strdup(const char *text) __attribute__((returns_nonnull));
 char *checked_vformat(const char *format, va_list arguments) __attribute__((returns_nonnull));
 char *checked_format(const char *format, ...) PRINTF_LIKE(1) __attribute__((returns_nonnull));
 

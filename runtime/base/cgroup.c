@@ -33,7 +33,7 @@ static void limit_processors(struct cgroup_limits *limits, const char *folder, b
 
 static bool has_controller(const char *controllers, const char *wanted)
 {
-    AUTO_FREE char *words = checked_format("%s", controllers);
+    AUTO_FREE char *words = checked_strdup(controllers);
     return words_include(text_replace(words, ',', ' '), wanted);
 }
 

@@ -13,7 +13,7 @@ bool make_folders(const char *path, mode_t mode)
         return true;
     if (errno != ENOENT || !strchr(path, '/'))
         return false;
-    AUTO_FREE char *copy = checked_format("%s", path);
+    AUTO_FREE char *copy = checked_strdup(path);
     return make_folders(dirname(copy), mode) && (mkdir(path, mode) == 0 || errno == EEXIST);
 }
 

@@ -121,7 +121,7 @@ static bool parse_value(enum flag_type type, const char *text, union flag_value 
     }
     case FLAG_string:
         /* The old text is never freed: another thread may be reading it. */
-        value->string = *text ? checked_format("%s", text) : NULL;
+        value->string = *text ? checked_strdup(text) : NULL;
         return true;
     }
     return false;
@@ -152,11 +152,11 @@ char *flag_set(const struct flag *flag, const char *text, enum flag_origin origi
 char *flag_value_text(const struct flag *flag)
 {
     switch (flag->type) {
-    case FLAG_bool: return checked_format("%s", *(flag_bool *)flag->value ? "true" : "false");
+    case FLAG_bool: return checked_strdup(*(flag_bool *)flag->value ? "true" : "false");
     case FLAG_int: return checked_format("%" PRId64, *(flag_int *)flag->value);
     case FLAG_size: return checked_format("%" PRIu64, *(flag_size *)flag->value);
     case FLAG_double: return checked_format("%f", *(flag_double *)flag->value);
-    default: return checked_format("%s", *(flag_string *)flag->value ?: "");
+    default: return checked_strdup(*(flag_string *)flag->value ?: "");
     }
 }
 

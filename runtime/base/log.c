@@ -290,7 +290,7 @@ static char *configure_locked(char *rest)
 
 char *log_configure(const char *specification)
 {
-    AUTO_FREE char *copy = checked_format("%s", specification);
+    AUTO_FREE char *copy = checked_strdup(specification);
     char *error = NULL;
     pthread_mutex_lock(&lock);
     if (text_equals(copy, "disable")) {

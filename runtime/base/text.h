@@ -22,6 +22,9 @@ static inline char *text_replace(char *text, char from, char to)
     return text;
 }
 
+/* A copy of a class's or a package's name with dots for slashes. The caller frees it. */
+static inline char *dotted(const char *name) { return text_replace(checked_strdup(name), '/', '.'); }
+
 /* Whether word is one of the words, which spaces separate. */
 bool words_include(const char *words, const char *word);
 

@@ -53,7 +53,7 @@ static void *open_library(const char *library, bool is_path)
 
 static jint run_entry(struct thread *self, agent_entry entry, const char *arguments)
 {
-    char *own_copy = arguments ? checked_format("%s", arguments) : NULL;
+    char *own_copy = arguments ? checked_strdup(arguments) : NULL;
     LOCAL_FRAME(self);
     thread_enter_safe(self);
     jint result = entry(&java_vm, own_copy, NULL);

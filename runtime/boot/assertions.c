@@ -21,7 +21,7 @@ bool assertions_parse_option(const char *option)
         user_default = enabled;
         return true;
     }
-    struct assertion_directive directive = {text_replace(checked_format("%s", rest + 1), '/', '.'), false, enabled};
+    struct assertion_directive directive = {dotted(rest + 1), false, enabled};
     size_t length = strlen(directive.name);
     directive.is_package = length >= 3 && text_equals(directive.name + length - 3, "...");
     if (directive.is_package)
@@ -44,7 +44,7 @@ bool assertions_are_enabled(const char *class_name, bool system_class)
 {
     if (!assertion_directives)
         return assertions_default(system_class);
-    AUTO_FREE char *name = text_replace(checked_format("%s", class_name), '/', '.');
+    AUTO_FREE char *name = dotted(class_name);
     const struct assertion_directive *directive = last_directive(name, false);
     if (!directive && !strchr(name, '.'))
         directive = last_directive("", true);

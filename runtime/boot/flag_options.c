@@ -61,7 +61,7 @@ static void add_compile_command(const char *command)
 /* Each item is a class, a method after "::" or ".", or both. */
 static void take_compile_only(const char *list)
 {
-    AUTO_FREE char *items = checked_format("%s", list);
+    AUTO_FREE char *items = checked_strdup(list);
     for (char *rest = items, *item; (item = strsep(&rest, ","));) {
         if (!*item)
             continue;

@@ -10,7 +10,7 @@
 
 static bool has_utf16_mark(const char *text) { return text_after(text, "\xFF\xFE") || text_after(text, "\xFE\xFF"); }
 
-static char *copy_without_mark(const char *text) { return checked_format("%s", text_after(text, UTF8_MARK) ?: text); }
+static char *copy_without_mark(const char *text) { return checked_strdup(text_after(text, UTF8_MARK) ?: text); }
 
 char *option_file_read(const char *path, const char **problem)
 {
@@ -94,7 +94,7 @@ bool option_sources_gather(const JavaVMInitArgs *arguments, char ***gathered)
     for (jint i = 0; i < arguments->nOptions; i++) {
         const char *option = arguments->options[i].optionString;
         explain_marked_main_class(option);
-        if (!add_option(gathered, checked_format("%s", option), false))
+        if (!add_option(gathered, checked_strdup(option), false))
             return false;
     }
     return add_environment(gathered, "_JAVA_OPTIONS");

@@ -14,7 +14,7 @@ struct property *properties;
 
 void property_set(const char *name, const char *value)
 {
-    struct property property = {checked_format("%s", name), checked_format("%s", value)};
+    struct property property = {checked_strdup(name), checked_strdup(value)};
     arrput(properties, property);
 }
 

@@ -57,7 +57,7 @@ static bool run_line(struct thread *self, char *line, FILE *out)
 
 bool command_line_run(struct thread *self, const char *lines, FILE *out)
 {
-    AUTO_FREE char *copy = checked_format("%s", lines);
+    AUTO_FREE char *copy = checked_strdup(lines);
     char *rest = copy;
     do {
         if (!run_line(self, strsep(&rest, "\n"), out))

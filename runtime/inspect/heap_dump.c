@@ -164,14 +164,12 @@ static void write_thread_roots(struct dump *dump, struct thread *thread)
     }
 }
 
-static bool is_static(const struct field *field) { return field->access & ACC_STATIC; }
-
 static size_t instance_dump_bytes(const struct klass *klass)
 {
     size_t size_bytes = 0;
     for (; klass; klass = klass->super)
         for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++)
-            size_bytes += is_static(field) ? 0 : value_bytes(field->type);
+            size_bytes += field_is_static(field) ? 0 : value_bytes(field->type);
     return size_bytes;
 }
 
@@ -181,11 +179,11 @@ static const struct field **fields_in_mirror(const struct klass *klass)
 {
     const struct field **fields = NULL;
     for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++)
-        if (is_static(field))
+        if (field_is_static(field))
             arrput(fields, field);
     for (unsigned i = 0; i < classes.Class->field_count; i++) {
         const struct field *field = &classes.Class->fields[i];
-        if (!is_static(field) && field->type == 'L' && field_ref(klass->mirror, field->offset))
+        if (!field_is_static(field) && field->type == 'L' && field_ref(klass->mirror, field->offset))
             arrput(fields, field);
     }
     return fields;
@@ -198,7 +196,7 @@ static void write_class(struct hprof *file, const struct klass *klass)
     for (ptrdiff_t i = 0; i < arrlen(statics); i++)
         size_bytes += ID + 1 + value_bytes(statics[i]->type);
     for (unsigned i = 0; i < klass->field_count; i++)
-        instance_field_count += !is_static(&klass->fields[i]);
+        instance_field_count += !field_is_static(&klass->fields[i]);
 
     hprof_start_item(file, HPROF_CLASS, size_bytes + instance_field_count * (ID + 1));
     write_ref(file, klass->mirror);
@@ -212,13 +210,13 @@ static void write_class(struct hprof *file, const struct klass *klass)
     hprof_number(file, 0, 2);
     hprof_number(file, arrlenu(statics), 2);
     for (ptrdiff_t i = 0; i < arrlen(statics); i++) {
-        hprof_id(file, is_static(statics[i]) ? (const void *)statics[i]->name : statics[i]);
+        hprof_id(file, field_is_static(statics[i]) ? (const void *)statics[i]->name : statics[i]);
         write_type(file, statics[i]->type);
         write_value(file, statics[i]->type, ref_address(klass->mirror) + statics[i]->offset);
     }
     hprof_number(file, instance_field_count, 2);
     for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
-        if (!is_static(field)) {
+        if (!field_is_static(field)) {
             hprof_id(file, field->name);
             write_type(file, field->type);
         }
@@ -236,7 +234,7 @@ static void write_instance(struct hprof *file, ref_t object, const struct klass 
     hprof_u4(file, size_bytes);
     for (; klass; klass = klass->super)
         for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++)
-            if (!is_static(field))
+            if (!field_is_static(field))
                 write_value(file, field->type, ref_address(object) + field->offset);
 }
 

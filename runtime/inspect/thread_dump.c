@@ -43,7 +43,7 @@ const char *thread_state_text(const struct thread *thread) { return words_for(th
 char *thread_name_text(const struct thread *thread)
 {
     ref_t name = thread->object ? field_ref(thread->object, offsets.Thread_name) : 0;
-    return name ? string_to_utf8(name) : checked_format("%s", thread->internal_name ?: "<no name>");
+    return name ? string_to_utf8(name) : checked_strdup(thread->internal_name ?: "<no name>");
 }
 
 static void print_name(FILE *out, const struct thread *thread, const char *after)

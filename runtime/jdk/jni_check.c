@@ -163,7 +163,7 @@ static void check_array(const struct thread *self, jarray array, char letter, ch
 static void check_field(const struct field *field, const struct klass *owner, bool is_static, char type)
 {
     require(field, "Wrong field ID passed to JNI");
-    require(!(field->access & ACC_STATIC) != is_static,
+    require(field_is_static(field) == is_static,
             is_static ? "Non-static field ID passed to JNI" : "Static field ID passed to JNI");
     require(class_is_subtype(owner, field->holder),
             is_static ? "Wrong static field ID passed to JNI" : "Wrong field ID passed to JNI");

@@ -11,7 +11,7 @@
 static struct field *find_field(const struct klass *klass, const char *name, const char *descriptor, bool is_static)
 {
     struct field *field = class_find_field(klass, jni_symbol(name), jni_symbol(descriptor));
-    while (field && !(field->access & ACC_STATIC) == is_static) {
+    while (field && field_is_static(field) != is_static) {
         klass = klass->super;
         field = klass ? class_find_field(klass, field->name, field->descriptor) : NULL;
     }
@@ -47,7 +47,7 @@ static jfieldID get_static_field_id(JNIEnv *env, jclass mirror, const char *name
 static void *field_address(jobject object, jfieldID id)
 {
     const struct field *field = (const struct field *)id;
-    return ref_address(field->access & ACC_STATIC ? field->holder->mirror : jni_ref(object)) + field->offset;
+    return ref_address(field_is_static(field) ? field->holder->mirror : jni_ref(object)) + field->offset;
 }
 
 static void order_store(jfieldID id)

@@ -41,8 +41,8 @@ static void bind_member(ref_t member_name, const struct klass *klass, const void
 
 static void bind_field(ref_t member_name, const struct field *field, bool setter)
 {
-    enum reference_kind kind = field->access & ACC_STATIC ? (setter ? REF_PUT_STATIC : REF_GET_STATIC)
-                                                          : (setter ? REF_PUT_FIELD : REF_GET_FIELD);
+    enum reference_kind kind =
+        field_is_static(field) ? (setter ? REF_PUT_STATIC : REF_GET_STATIC) : (setter ? REF_PUT_FIELD : REF_GET_FIELD);
     bind_member(member_name, field->holder, field,
                 field->access | IS_FIELD | (field_is_trusted_final(field) ? TRUSTED_FINAL : 0), kind);
 }

@@ -34,7 +34,7 @@ static bool check_packages(struct thread *self, const struct loader *loader, con
         if (strlen(name) > SYMBOL_MAX_LENGTH)
             return throw_new(self, EXC_ILLEGAL_ARGUMENT, "Package name of module %s is too long", module_name);
         const struct package *package = package_find(loader, name, strlen(name));
-        bool prohibited = !loader->privileged && (!strcmp(name, "java") || !strncmp(name, "java/", 5));
+        bool prohibited = !loader->privileged && (text_equals(name, "java") || text_after(name, "java/"));
         if (!prohibited && (!package || (package->module == java_base && !java_base->object)))
             continue;
         AUTO_FREE char *shown = dotted(name);

@@ -228,8 +228,8 @@ static const struct method *wrapper_of(const struct method *method)
     const char *name = method->name->text;
     while (count--) {
         const char *prefix = agent_prefix(count);
-        if (prefix && strncmp(name, prefix, strlen(prefix)) == 0)
-            name += strlen(prefix);
+        if (prefix)
+            name = text_after(name, prefix) ?: name;
     }
     const struct method *wrapper = sibling_named(method, name);
     return wrapper && !(wrapper->access & ACC_NATIVE) ? wrapper : NULL;

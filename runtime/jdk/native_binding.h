@@ -11,8 +11,8 @@
 /* A function with no more than these, counting the JNIEnv and the class or receiver, is called without libffi. */
 enum { DIRECT_INTEGERS = 10, DIRECT_FLOATS = 8 };
 
-/* Most native methods are simple: not synchronized, with no more parameters than this, and those all floating or none.
- */
+/* Most native methods are simple: not synchronized, with no more parameters than this, and those all floating or
+ * none. */
 enum { SIMPLE_PARAMETERS = 4 };
 
 struct native_binding {

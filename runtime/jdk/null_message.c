@@ -152,9 +152,8 @@ static const char *without_common_package(const char *name, bool whole)
 static void print_member(const struct analysis *analysis, uint32_t bci)
 {
     const struct constant_pool *pool = analysis->code->pool;
-    AUTO_FREE char *holder = checked_format("%s", pool_text(pool, pool_first(pool, pool_index(analysis, bci)))->text);
-    (void)fprintf(analysis->out, "%s.%s", without_common_package(text_replace(holder, '/', '.'), true),
-                  member_name(analysis, bci));
+    AUTO_FREE char *holder = dotted(pool_text(pool, pool_first(pool, pool_index(analysis, bci)))->text);
+    (void)fprintf(analysis->out, "%s.%s", without_common_package(holder, true), member_name(analysis, bci));
 }
 
 static void print_method(const struct analysis *analysis, uint32_t bci)

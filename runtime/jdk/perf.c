@@ -97,7 +97,7 @@ static char *find_counter_file(const char *user, int process)
             newest_time = status.st_ctime;
         }
     }
-    char *path = newest ? checked_format("%s", newest) : NULL;
+    char *path = newest ? checked_strdup(newest) : NULL;
     globfree(&found);
     return path;
 }

@@ -11,13 +11,6 @@
 #include "runtime/link/throw.h"
 #include "runtime/model/descriptor.h"
 
-enum {
-    MEMBER_MODIFIERS = ACC_PUBLIC | ACC_PRIVATE | ACC_PROTECTED | ACC_STATIC | ACC_FINAL | ACC_SYNTHETIC,
-    FIELD_MODIFIERS = MEMBER_MODIFIERS | ACC_VOLATILE | ACC_TRANSIENT | ACC_ENUM,
-    METHOD_MODIFIERS =
-        MEMBER_MODIFIERS | ACC_SYNCHRONIZED | ACC_BRIDGE | ACC_VARARGS | ACC_NATIVE | ACC_ABSTRACT | ACC_STRICT,
-};
-
 /* These fill the handle called object, whose class is called type. */
 #define SET(name, result) object_set_result(self, object, JDK_OFFSET(type, name), result)
 #define SET_INT(name, value) (FIELD(int32_t, *object, JDK_OFFSET(type, name)) = (int32_t)(value))
@@ -73,7 +66,7 @@ static unsigned method_slot(const struct method *method)
 
 /* Method and Constructor declare the same fields at different offsets, which each expansion looks up for itself. */
 #define FILL_EXECUTABLE(method)                                                                        \
-    (SET_INT("slot", method_slot(method)), SET_INT("modifiers", (method)->access & METHOD_MODIFIERS),  \
+    (SET_INT("slot", method_slot(method)), SET_INT("modifiers", (method)->access),                     \
      SET("clazz", holder->mirror) && SET("parameterTypes", parameter_types(self, method)) &&           \
          SET("exceptionTypes", exception_types(self, method)) &&                                       \
          SET("signature", attribute_signature(self, holder, (method)->attributes)) &&                  \
@@ -109,7 +102,7 @@ ref_t reflect_field(struct thread *self, struct field *field)
     if (!*object)
         return 0;
     SET_INT("slot", field - holder->fields);
-    SET_INT("modifiers", field->access & FIELD_MODIFIERS);
+    SET_INT("modifiers", field->access);
     FIELD(bool, *object, JDK_OFFSET(type, "trustedFinal")) = field_is_trusted_final(field);
     bool filled = SET("clazz", holder->mirror) && SET("name", string_intern_symbol(self, field->name)) &&
                   SET("type", descriptor_mirror(self, holder, field->descriptor->text)) &&

@@ -20,7 +20,7 @@ bool class_is_record(const struct klass *klass);
 static inline bool field_is_trusted_final(const struct field *field)
 {
     return (field->access & ACC_FINAL) &&
-           ((field->access & ACC_STATIC) || field->holder->hidden || class_is_record(field->holder));
+           (field_is_static(field) || field->holder->hidden || class_is_record(field->holder));
 }
 
 /* An instance on which no constructor has run, or InstantiationException. May collect. */

@@ -8,6 +8,7 @@
 #include "runtime/link/java_string.h"
 #include "runtime/link/module.h"
 #include "runtime/link/throw.h"
+#include "runtime/thread/status.h"
 
 enum { LINE_UNKNOWN = -1, LINE_NATIVE = -2 };
 
@@ -139,7 +140,7 @@ JNIEXPORT jobjectArray JVM_DumpThreads(JNIEnv *env, UNUSED jclass thread_class, 
     world_stop(self);
     for (int32_t i = 0; i < count; i++) {
         ref_t object = ARRAY_DATA(ref_t, jni_ref(threads))[i];
-        const struct thread *thread = object ? FIELD(struct thread *, object, offsets.Thread_eetop) : NULL;
+        const struct thread *thread = object ? thread_of(object) : NULL;
         dumps[i].alive = thread != NULL;
         if (thread)
             dumps[i].stack = stack_snapshot_take(thread, SIZE_MAX);

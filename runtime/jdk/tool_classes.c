@@ -79,9 +79,7 @@ static char *class_signature(const struct klass *klass)
     if (class_is_primitive(klass))
         return checked_format("%c", klass->primitive_type);
     char *signature = checked_format(class_is_array(klass) ? "%s" : "L%s;", klass->name->text);
-    while (class_is_array(klass))
-        klass = klass->element;
-    if (klass->hidden)
+    if (class_innermost_element(klass)->hidden)
         *strrchr(signature, '+') = '.';
     return signature;
 }
@@ -99,7 +97,7 @@ jvmtiError tool_get_class_signature(UNUSED jvmtiEnv *env, jclass mirror, char **
         *signature = class_signature(klass);
     const uint8_t *attribute = class_attribute(klass, "Signature");
     if (generic)
-        *generic = attribute ? checked_format("%s", pool_utf8(klass->pool, read_u16(attribute))->text) : NULL;
+        *generic = attribute ? checked_strdup(pool_utf8(klass->pool, read_u16(attribute))->text) : NULL;
     return JVMTI_ERROR_NONE;
 }
 
@@ -173,7 +171,7 @@ jvmtiError tool_add_to_system_search(UNUSED jvmtiEnv *env, const char *path)
         return JVMTI_ERROR_NULL_POINTER;
     if (tool_phase == JVMTI_PHASE_ONLOAD) {
         const char *old = tool_properties.get("java.class.path");
-        AUTO_FREE char *joined = old && *old ? checked_format("%s:%s", old, path) : checked_format("%s", path);
+        AUTO_FREE char *joined = old && *old ? checked_format("%s:%s", old, path) : checked_strdup(path);
         tool_properties.set("java.class.path", joined);
         return JVMTI_ERROR_NONE;
     }

@@ -1,12 +1,13 @@
 /* runtime/jdk/tool_environment.c: JVMTI's environments, phases, capabilities and events, and its function table. */
 #include "runtime/jdk/tool_environment.h"
-#include "runtime/jdk/local_frame.h"
 
 #include "runtime/base/containers.h"
 #include "runtime/base/os.h"
 #include "runtime/jdk/java_vm.h"
+#include "runtime/jdk/local_frame.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/link/load.h"
+#include "runtime/thread/status.h"
 
 struct thread_storage {
     uint32_t key; /* the thread's id */
@@ -203,7 +204,7 @@ static jvmtiError find_thread_id(jthread thread, uint32_t *id)
     ref_t object = jni_ref(thread);
     if (thread && !(object && class_is_subtype(object_class(object), classes.Thread)))
         return JVMTI_ERROR_INVALID_THREAD;
-    const struct thread *found = thread ? FIELD(struct thread *, object, offsets.Thread_eetop) : self;
+    const struct thread *found = thread ? thread_of(object) : self;
     *id = found ? found->id : 0;
     return found ? JVMTI_ERROR_NONE : JVMTI_ERROR_THREAD_NOT_ALIVE;
 }
@@ -240,7 +241,7 @@ static jvmtiError get_property(UNUSED jvmtiEnv *env, const char *name, char **va
     if (!name || !value)
         return JVMTI_ERROR_NULL_POINTER;
     const char *found = tool_properties.get(name);
-    return found ? ANSWER(value, checked_format("%s", found)) : JVMTI_ERROR_NOT_AVAILABLE;
+    return found ? ANSWER(value, checked_strdup(found)) : JVMTI_ERROR_NOT_AVAILABLE;
 }
 
 static jvmtiError set_property(UNUSED jvmtiEnv *env, const char *name, const char *value)
@@ -263,7 +264,7 @@ static jvmtiError set_prefixes(jvmtiEnv *env, jint count, char **prefixes)
             return JVMTI_ERROR_NULL_POINTER;
     char **copies = checked_calloc((size_t)count + 1, sizeof *copies);
     for (jint i = 0; i < count; i++)
-        copies[i] = checked_format("%s", prefixes[i]);
+        copies[i] = checked_strdup(prefixes[i]);
     store_release(&tool_environment(env)->prefixes, copies);
     return JVMTI_ERROR_NONE;
 }

@@ -24,7 +24,7 @@ UNSAFE(void, freeMemory0, jlong address) { free((void *)address); }
 static const struct field *checked_field(struct thread *self, jobject reflected, bool want_static)
 {
     const struct field *field = reflected_field(jni_ref(reflected));
-    if (((field->access & ACC_STATIC) != 0) == want_static)
+    if (field_is_static(field) == want_static)
         return field;
     throw_plain(self, EXC_ILLEGAL_ARGUMENT);
     return NULL;

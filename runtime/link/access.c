@@ -11,16 +11,9 @@
 #include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
 
-static const struct klass *innermost_element(const struct klass *klass)
-{
-    while (klass->element)
-        klass = klass->element;
-    return klass;
-}
-
 bool class_same_package(const struct klass *one, const struct klass *other)
 {
-    return innermost_element(one)->package == innermost_element(other)->package;
+    return class_innermost_element(one)->package == class_innermost_element(other)->package;
 }
 
 /* Old compilers wrote accesses that only pass within one loader. */
@@ -34,7 +27,7 @@ static bool is_relaxed(const struct klass *from, const struct klass *target)
 
 bool class_can_access(const struct klass *from, const struct klass *target)
 {
-    target = innermost_element(target);
+    target = class_innermost_element(target);
     if (from->package == target->package || !target->package || from->magic_accessor)
         return true;
     if (!(target->access & ACC_PUBLIC))
@@ -54,7 +47,7 @@ static char *describe_module(struct thread *self, const struct module *module)
 
 bool throw_class_access(struct thread *self, const struct klass *from, const struct klass *target, const char *role)
 {
-    target = innermost_element(target);
+    target = class_innermost_element(target);
     AUTO_FREE char *from_name = dotted(from->name->text);
     AUTO_FREE char *name = class_external_name(target);
     if (!(target->access & ACC_PUBLIC)) {
@@ -121,7 +114,7 @@ static bool check_domain(struct thread *self, const struct klass *from, ref_t do
 {
     if (loader == boot_loader || !domain)
         return true;
-    target = innermost_element(target);
+    target = class_innermost_element(target);
     bool managed = security_manager_is_installed();
     if (class_is_primitive(target) || (!managed && (!self || !may_become_restricted(target))) ||
         domain == domain_of(target) || is_approved(loader, domain, target))

@@ -27,7 +27,7 @@ static void add_entries(const char *module, const char *paths)
     struct path_entry **tail = &entries;
     while (*tail)
         tail = &(*tail)->next;
-    char *rest = checked_format("%s", paths);
+    char *rest = checked_strdup(paths);
     for (char *path; (path = strsep(&rest, ":"));) {
         if (!*path)
             continue;

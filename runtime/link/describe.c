@@ -7,8 +7,6 @@
 #include "runtime/link/throw.h"
 #include "runtime/model/well_known.h"
 
-char *dotted(const char *name) { return text_replace(checked_format("%s", name), '/', '.'); }
-
 char *describe_loader(const struct loader *loader)
 {
     if (!loader->object)
@@ -39,7 +37,7 @@ char *describe_class_and_parent_loader(const struct klass *klass)
 {
     AUTO_FREE char *description = describe_class(klass);
     if (klass->loader->permanent)
-        return checked_format("%s", description);
+        return checked_strdup(description);
     AUTO_FREE char *parent = describe_loader(loader_for(field_ref(klass->loader->object, offsets.ClassLoader_parent)));
     return checked_format("%s, parent loader %s", description, parent);
 }

@@ -17,8 +17,6 @@ char *describe_classes(const struct klass *one, const struct klass *other);
 const char *describe_kind(const struct klass *klass);
 /* "java.lang.Error: message", without running Java code. */
 char *describe_throwable(ref_t throwable);
-/* A copy with dots for slashes. */
-char *dotted(const char *name);
 
 bool throw_duplicate_class(struct thread *self, const struct loader *loader, const struct klass *present);
 bool throw_constrained_class(struct thread *self, const struct loader *loader, const struct klass *required);

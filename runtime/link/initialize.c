@@ -100,7 +100,7 @@ static bool set_constant_values(struct thread *self, const struct klass *klass)
     const struct constant_pool *pool = klass->pool;
     for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
         const uint8_t *constant =
-            field->access & ACC_STATIC ? attribute_find(pool, field->attributes, "ConstantValue").bytes : NULL;
+            field_is_static(field) ? attribute_find(pool, field->attributes, "ConstantValue").bytes : NULL;
         if (!constant)
             continue;
         unsigned index = read_u16(constant);

@@ -98,7 +98,7 @@ static void find_reference_runs(struct klass *klass)
         memcpy(runs, klass->super->ref_runs, count * sizeof *runs);
     bool changed = false;
     for (const struct field *field = klass->fields; field < klass->fields + klass->field_count; field++) {
-        if (field->access & ACC_STATIC || field->type != 'L' ||
+        if (field_is_static(field) || field->type != 'L' ||
             (field->name == SYMBOL("referent") && is_boot_class(klass, SYMBOL("java/lang/ref/Reference"))))
             continue;
         changed = true;

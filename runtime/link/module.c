@@ -57,7 +57,6 @@ bool package_is_exported(const struct package *package, const struct module *to)
 
 struct module *class_module(const struct klass *klass)
 {
-    while (klass->element)
-        klass = klass->element;
+    klass = class_innermost_element(klass);
     return klass->package ? klass->package->module : java_base;
 }

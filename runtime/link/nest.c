@@ -1,4 +1,5 @@
 /* Nests: the classes that share their private members (JVMS 5.4.4). */
+#include "runtime/base/text.h"
 #include "runtime/link/access.h"
 #include "runtime/link/describe.h"
 #include "runtime/link/resolve.h"

@@ -18,7 +18,7 @@ void (*out_of_memory_dump_heap)(struct thread *self, const char *message);
 static void run_commands(const char *message)
 {
     printf("#\n# java.lang.OutOfMemoryError: %s\n# -XX:OnOutOfMemoryError=\"%s\"\n", message, flags.OnOutOfMemoryError);
-    AUTO_FREE char *commands = checked_format("%s", flags.OnOutOfMemoryError);
+    AUTO_FREE char *commands = checked_strdup(flags.OnOutOfMemoryError);
     for (char *rest = commands, *command; (command = strsep(&rest, ";\n"));) {
         command += strspn(command, " ");
         if (*command)

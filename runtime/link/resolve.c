@@ -88,7 +88,7 @@ static bool check_field_instruction(struct thread *self, const struct code *code
 {
     const struct klass *from = code->pool->holder;
     bool is_static = opcode == OP_GETSTATIC || opcode == OP_PUTSTATIC;
-    bool right_kind = is_static == ((field->access & ACC_STATIC) != 0);
+    bool right_kind = is_static == field_is_static(field);
     bool writes_final = field->access & ACC_FINAL && (opcode == OP_PUTFIELD || opcode == OP_PUTSTATIC);
     const struct symbol *initializer = is_static ? SYMBOL("<clinit>") : SYMBOL("<init>");
     if (right_kind && (!writes_final || (from == field->holder && (from->major_version < STRICT_FINALS_VERSION ||

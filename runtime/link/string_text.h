@@ -1,6 +1,6 @@
 /* runtime/link/string_text.h: characters as String.value holds them, for the code that reads and makes strings.
- * Text is Latin-1 whenever it can be (under -XX:-CompactStrings, never), so equal strings have equal bytes and coders.
- */
+ * Text is Latin-1 whenever it can be (under -XX:-CompactStrings, never), so equal strings have equal bytes and
+ * coders. */
 #pragma once
 
 #include "runtime/link/allocate.h"

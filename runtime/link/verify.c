@@ -12,8 +12,7 @@ bool (*class_verify_by_inference)(struct thread *self, struct klass *klass);
 static void find_instructions(struct verifier *verifier)
 {
     const struct code *code = verifier->code;
-    size_t notes_bytes = (code->length + 1U) * sizeof *verifier->notes;
-    verifier->notes = memset(obstack_alloc(&verifier->method_memory, (int)notes_bytes), 0, notes_bytes);
+    verifier->notes = arena_alloc(&verifier->method_memory, (code->length + 1U) * sizeof *verifier->notes);
     for (uint32_t bci = 0; bci < code->length;) {
         uint32_t length = bytecode_checked_length(code->bytes, code->length, bci);
         if (!length) {

@@ -204,7 +204,7 @@ bool throw_too_complex(struct thread *self, const struct klass *klass, const str
 
 void verifier_fail_format(struct verifier *verifier, const char *message)
 {
-    refuse(verifier, EXC_CLASS_FORMAT, checked_format("%s", message));
+    refuse(verifier, EXC_CLASS_FORMAT, checked_strdup(message));
 }
 
 void verifier_fail_in_method(struct verifier *verifier, const char *problem)

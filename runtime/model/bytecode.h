@@ -258,8 +258,8 @@ static inline uint32_t bytecode_length(const uint8_t *bytes, uint32_t bci)
     return likely(length) ? length : bytecode_variable_length(bytes, bci);
 }
 
-/* 0 if the opcode is undefined, wide is misused, a switch's bounds are impossible, or the instruction passes the end.
- */
+/* 0 if the opcode is undefined, wide is misused, a switch's bounds are impossible, or the instruction passes the
+ * end. */
 uint32_t bytecode_checked_length(const uint8_t *bytes, uint32_t code_length, uint32_t bci);
 
 /* For a load, a store, iinc or ret, in any form. */

@@ -277,7 +277,7 @@ void parse_field_attributes(struct class_parser *parser, struct field *field)
     field->attributes = parser->at;
     struct attribute_list list = list_start(parser, IN_FIELD);
     for (unsigned values = 0; list_next(parser, &list);) {
-        if (list.kind == ATTRIBUTE_ConstantValue && field->access & ACC_STATIC) {
+        if (list.kind == ATTRIBUTE_ConstantValue && field_is_static(field)) {
             parser_require(parser, values++ == 0, "Duplicate ConstantValue attribute");
             parse_constant_value(parser, &list, field);
         } else if (list.kind == ATTRIBUTE_RuntimeVisibleAnnotations) {

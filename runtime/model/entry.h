@@ -17,8 +17,8 @@ enum { STUB_BYTES = 16, STUB_FUNCTION_OFFSET = 2 };
 
 #define STUB_ENTRY(stub) ((low_t)(STUBS_START + (size_t)(stub)*STUB_BYTES))
 
-/* The C function of each JNI method, by its native_binding: NULL while unbound, as row 0 always is. Load with acquire.
- */
+/* The C function of each JNI method, by its native_binding: NULL while unbound, as row 0 always is. Load with
+ * acquire. */
 enum { MOST_NATIVE_BINDINGS = 1 << 22 };
 static void **const native_functions = (void **)NATIVE_FUNCTIONS_START;
 

@@ -5,10 +5,8 @@
 
 char *class_external_name(const struct klass *klass)
 {
-    char *name = text_replace(checked_format("%s", klass->name->text), '/', '.');
-    while (klass->element)
-        klass = klass->element;
-    if (klass->hidden)
+    char *name = dotted(klass->name->text);
+    if (class_innermost_element(klass)->hidden)
         *strrchr(name, '+') = '/';
     return name;
 }

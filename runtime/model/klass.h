@@ -19,6 +19,8 @@ struct field {
     bool injected : 1; /* the VM's own (well_known.h), unseen by Java */
 };
 
+static inline bool field_is_static(const struct field *field) { return field->access & ACC_STATIC; }
+
 enum class_kind {
     KIND_INSTANCE,
     KIND_REFERENCE, /* a java.lang.ref.Reference; ref_runs leave out its referent */
@@ -148,6 +150,14 @@ static inline bool class_is_primitive(const struct klass *klass) { return klass-
 static inline bool class_is_initialized(const struct klass *klass)
 {
     return load_acquire(&klass->state) == CLASS_INITIALIZED;
+}
+
+/* The class itself, unless it is an array. */
+static inline const struct klass *class_innermost_element(const struct klass *klass)
+{
+    while (klass->element)
+        klass = klass->element;
+    return klass;
 }
 
 /* A class's methods are numbered in declaration order, and then come those that agents have added. */

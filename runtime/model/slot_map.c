@@ -76,11 +76,6 @@ struct slot_flow {
     char *types, *held_types;
 };
 
-static void *allocate(struct slot_flow *flow, size_t size_bytes)
-{
-    return memset(obstack_alloc(&flow->arena, (int)size_bytes), 0, size_bytes);
-}
-
 static bool has_bit(const uint64_t *bits, size_t index) { return bits[index / 64] >> index % 64 & 1; }
 static void put_bit(uint64_t *bits, size_t index, bool value)
 {
@@ -156,7 +151,7 @@ static bool is_monitor(enum opcode opcode) { return opcode == OP_MONITORENTER ||
 static void find_blocks(struct slot_flow *flow)
 {
     const struct code *code = flow->code;
-    uint32_t *starts = flow->block_at = allocate(flow, (code->length + 1U) * sizeof(uint32_t));
+    uint32_t *starts = flow->block_at = arena_alloc(&flow->arena, (code->length + 1U) * sizeof(uint32_t));
     starts[0] = true;
     for (unsigned i = 0; i < code->handler_count; i++) {
         struct exception_handler row = code_handler(code, i);
@@ -311,7 +306,8 @@ static void flow_into_handlers(struct slot_flow *flow, const struct block *block
 
 static struct state new_state(struct slot_flow *flow)
 {
-    return (struct state){allocate(flow, (flow->code->max_locals + flow->code->max_stack + 1U) * sizeof(cell_t)), 0};
+    return (struct state){
+        arena_alloc(&flow->arena, (flow->code->max_locals + flow->code->max_stack + 1U) * sizeof(cell_t)), 0};
 }
 
 static void flow_from_subroutine(struct slot_flow *flow, struct block *block, struct state *returned)
@@ -547,17 +543,17 @@ static struct slot_flow *flow_with_budget(const struct code *code, int64_t steps
     flow->code = code;
     flow->balanced = true;
     flow->live_words = code->max_locals / 64U + 1;
-    flow->live = allocate(flow, flow->live_words * sizeof(uint64_t));
-    flow->live_in_handlers = allocate(flow, flow->live_words * sizeof(uint64_t));
-    flow->row_live = allocate(flow, flow->live_words * sizeof(uint64_t));
+    flow->live = arena_alloc(&flow->arena, flow->live_words * sizeof(uint64_t));
+    flow->live_in_handlers = arena_alloc(&flow->arena, flow->live_words * sizeof(uint64_t));
+    flow->row_live = arena_alloc(&flow->arena, flow->live_words * sizeof(uint64_t));
     flow->row_cells = new_state(flow).cells;
-    flow->live_after = allocate(flow, code->length);
-    flow->types = allocate(flow, code->max_locals + code->max_stack + 1U);
-    flow->held_types = allocate(flow, code->max_locals + code->max_stack + 1U);
+    flow->live_after = arena_alloc(&flow->arena, code->length);
+    flow->types = arena_alloc(&flow->arena, code->max_locals + code->max_stack + 1U);
+    flow->held_types = arena_alloc(&flow->arena, code->max_locals + code->max_stack + 1U);
     flow->state = new_state(flow);
     flow->steps_left = steps;
     find_blocks(flow);
-    flow->pending = allocate(flow, (arrlenu(flow->blocks) / 64 + 1) * sizeof(uint64_t));
+    flow->pending = arena_alloc(&flow->arena, (arrlenu(flow->blocks) / 64 + 1) * sizeof(uint64_t));
     return flow;
 }
 

@@ -13,8 +13,8 @@ void event_signal(uint32_t *event);
 /* Consumes the signal, if there is one. */
 bool event_take(uint32_t *event);
 
-/* Stays awake for a moment, if that has lately paid for this thread, or until a signal, which it leaves. May collect.
- */
+/* Stays awake for a moment, if that has lately paid for this thread, or until a signal, which it leaves. May
+ * collect. */
 void event_spin(struct thread *self, const uint32_t *event, struct deadline deadline);
 
 /* Waits as THREAD_SAFE for a signal, and consumes it. False if the deadline came first. */

@@ -79,7 +79,7 @@ static jint get_flags(JNIEnv *env, jobjectArray names, struct flag_report *repor
 static char *value_text(const struct flag *flag, jvalue value)
 {
     switch (flag->type) {
-    case FLAG_bool: return checked_format("%s", value.z ? "true" : "false");
+    case FLAG_bool: return checked_strdup(value.z ? "true" : "false");
     case FLAG_double: return checked_format("%.17g", value.d);
     case FLAG_string: return string_to_utf8(jni_ref(value.l));
     default: return checked_format("%" PRId64, value.j);

@@ -52,8 +52,8 @@ void jmm_install_memory(void **table);
 void jmm_install_notifications(void **table);
 void jmm_install_threads(void **table);
 
-/* A String[] of the names that name_at gives until it gives NULL. May collect; NULL means that an exception is pending.
- */
+/* A String[] of the names that name_at gives until it gives NULL. May collect; NULL means that an exception is
+ * pending. */
 jobjectArray jmm_names(struct thread *self, const char *(*name_at)(unsigned index));
 
 /* Zeroes the count, or the time, of the delays of the thread with this id, or of every thread for 0. */

@@ -6,20 +6,20 @@
 
 enum { CLASS_VERSION = 59, USUAL_POOL_BYTES = 1024, USUAL_CODE_BYTES = 256 };
 
-static void put_bytes(uint8_t **out, const void *bytes, size_t size_bytes)
+static void put_u16(uint8_t **out, size_t value)
 {
-    if (size_bytes)
-        memcpy(arraddnptr(*out, size_bytes), bytes, size_bytes);
+    bytes_append(out, &(uint16_t){__builtin_bswap16((uint16_t)value)}, 2);
 }
 
-static void put_u16(uint8_t **out, size_t value) { put_bytes(out, &(uint16_t){__builtin_bswap16((uint16_t)value)}, 2); }
-
-static void put_u32(uint8_t **out, size_t value) { put_bytes(out, &(uint32_t){__builtin_bswap32((uint32_t)value)}, 4); }
+static void put_u32(uint8_t **out, size_t value)
+{
+    bytes_append(out, &(uint32_t){__builtin_bswap32((uint32_t)value)}, 4);
+}
 
 static void put_table(uint8_t **out, struct assembled_table table)
 {
     put_u16(out, table.count);
-    put_bytes(out, table.bytes, arrlenu(table.bytes));
+    bytes_append(out, table.bytes, arrlenu(table.bytes));
 }
 
 static unsigned start_entry(struct assembler *assembler, enum constant_tag tag)
@@ -33,7 +33,7 @@ static unsigned add_counted_text(struct assembler *assembler, const char *text, 
     unsigned index = start_entry(assembler, CONSTANT_UTF8);
     assembler->overflowed |= length > SYMBOL_MAX_LENGTH;
     put_u16(&assembler->pool.bytes, length);
-    put_bytes(&assembler->pool.bytes, text, length);
+    bytes_append(&assembler->pool.bytes, text, length);
     return index;
 }
 
@@ -162,6 +162,8 @@ void assemble_string(struct assembler *assembler, const char *text, size_t lengt
                   add_entry(assembler, CONSTANT_STRING, add_counted_text(assembler, text, length), 0));
 }
 
+void assemble_text(struct assembler *assembler, const char *text) { assemble_string(assembler, text, strlen(text)); }
+
 void assemble_call(struct assembler *assembler, enum opcode opcode, const char *holder, const char *name,
                    const char *descriptor)
 {
@@ -203,7 +205,7 @@ void assemble_method(struct assembler *assembler, struct assembled_method method
     put_u16(out, method.max_stack);
     put_u16(out, method.max_locals);
     put_u32(out, code_bytes);
-    put_bytes(out, assembler->code, code_bytes);
+    bytes_append(out, assembler->code, code_bytes);
     put_u16(out, 0);
     put_u16(out, has_frames);
     if (has_frames) {

@@ -41,11 +41,11 @@ void assemble_store(struct assembler *assembler, char type, unsigned slot);
 void assemble_return(struct assembler *assembler, char type);
 void assemble_long(struct assembler *assembler, int64_t value);
 void assemble_string(struct assembler *assembler, const char *text, size_t length);
+void assemble_text(struct assembler *assembler, const char *text); /* a string that ends in a NUL */
 void assemble_call(struct assembler *assembler, enum opcode opcode, const char *holder, const char *name,
                    const char *descriptor);
 
-/* A forward branch, whose result is for assemble_label(). There the locals must be the parameters, and the stack empty.
- */
+/* A forward branch, to pass to assemble_label(). There the locals must be the parameters, and the stack empty. */
 uint32_t assemble_branch(struct assembler *assembler, enum opcode opcode);
 void assemble_label(struct assembler *assembler, const uint32_t *branches, size_t count);
 

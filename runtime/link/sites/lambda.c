@@ -281,11 +281,6 @@ static void assemble_forwarder(struct lambda *lambda)
                                                          target->slots + 3, erased->slots + 1, NULL});
 }
 
-static void assemble_text(struct assembler *assembler, const char *text)
-{
-    assemble_string(assembler, text, strlen(text));
-}
-
 /* The caller's $deserializeLambda$ expects the method as MethodHandleInfo describes it. */
 static void assemble_target_description(struct lambda *lambda)
 {

@@ -1,5 +1,4 @@
-/* A record's equals, hashCode and toString, with the results and the order of calls that the JDK's ObjectMethods
- * has. */
+/* A record's equals, hashCode and toString, with the results and the order of calls of the JDK's ObjectMethods. */
 #include "runtime/base/containers.h"
 #include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
@@ -33,7 +32,7 @@ static bool read_component(struct record *record)
         return false;
     const struct field *field = class_declared_field(site->caller, member.name, member.descriptor);
     record->fields[record->count++] = field;
-    return field && !(field->access & ACC_STATIC);
+    return field && !field_is_static(field);
 }
 
 static bool read_record(struct record *record)
@@ -126,7 +125,7 @@ static void assemble_append(struct assembler *assembler, char type)
 
 static void assemble_append_text(struct assembler *assembler, const char *text)
 {
-    assemble_string(assembler, text, strlen(text));
+    assemble_text(assembler, text);
     assemble_append(assembler, 'L');
 }
 
@@ -142,7 +141,7 @@ static bool assemble_to_string(struct record *record)
     AUTO_FREE char *opening = checked_format("%s[", simple_name);
     assemble_with(assembler, OP_NEW, assemble_class(assembler, BUILDER));
     assemble(assembler, OP_DUP);
-    assemble_string(assembler, opening, strlen(opening));
+    assemble_text(assembler, opening);
     assemble_call(assembler, OP_INVOKESPECIAL, BUILDER, "<init>", "(" STRING_TYPE ")V");
     const char *name = record->names;
     for (unsigned i = 0; i < record->count; i++) {
