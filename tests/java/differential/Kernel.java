@@ -97,11 +97,14 @@ final class Kernel {
         }
     }
 
+    private void extreme() {
+        body.callStatic("java/lang/Math", body.chance(2) ? "min" : "max", "(" + type + type + ")" + type);
+    }
+
     private void combine(int depth) {
         term(depth);
-        if (type != 'F' && body.chance(6)) {
-            body.callStatic("java/lang/Math", body.chance(2) ? "min" : "max",
-                    "(" + type + type + ")" + type);
+        if (body.chance(6)) {
+            extreme();
         } else {
             body.typed(type, body.pick(IADD, IADD, ISUB, IMUL));
         }
@@ -115,7 +118,11 @@ final class Kernel {
     private void accumulate() {
         body.load(sum);
         term(1);
-        body.typed(type, body.pick(IADD, IADD, ISUB));
+        if (body.chance(4)) {
+            extreme();
+        } else {
+            body.typed(type, body.pick(IADD, IADD, ISUB));
+        }
         body.store(sum);
     }
 

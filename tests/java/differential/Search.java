@@ -118,6 +118,41 @@ final class Search {
         jumpUnless(IFLT + body.random.nextInt(4), target);
     }
 
+    /** The last test is safe only because of the first, which half the time finds a null or a wild index. */
+    private void jumpUnlessProtected(Label target) {
+        boolean byNull = body.chance(2);
+        Local place = body.holding(byNull ? "[" + element : "I", () -> body.either(this::jumpUnlessEven,
+                byNull ? () -> body.load(arrays[1]) : this::index,
+                byNull ? () -> out.visitInsn(ACONST_NULL) : () -> body.integer(Integer.MAX_VALUE - 8)));
+        body.load(place);
+        if (byNull) {
+            out.visitJumpInsn(IFNULL, target);
+        } else {
+            body.load(arrays[1]);
+            out.visitInsn(ARRAYLENGTH);
+            out.visitJumpInsn(IF_ICMPGE, target);
+        }
+        jumpUnlessEven(target);
+        body.load(byNull ? place : arrays[1]);
+        if (byNull && body.chance(2)) {
+            out.visitInsn(ARRAYLENGTH);
+            index();
+            out.visitInsn(ISUB);
+            body.integer(Program.ARRAY_LENGTH / 2);
+            out.visitJumpInsn(IF_ICMPLT, target);
+            return;
+        }
+        if (byNull) {
+            index();
+        } else {
+            body.load(place);
+        }
+        body.arrayAccess(element, IALOAD);
+        body.convert(Expressions.stackType(element), type);
+        level(25);
+        jumpUnless(IFLT, target);
+    }
+
     /** Gives whether it stays rare only if the mark follows the values that pass. */
     private boolean jumpUnlessSeldom(Label target) {
         int kind = body.kind("seldom", 5);
@@ -163,14 +198,20 @@ final class Search {
     private void clause(boolean seldom, Label exit) {
         Label skip = new Label();
         boolean follows = seldom && jumpUnlessSeldom(skip);
-        for (int left = body.pick(0, 0, 1) + (seldom ? 0 : 1); left > 0; left--) {
-            jumpUnlessEven(skip);
+        if (!seldom && body.chance(2)) {
+            jumpUnlessProtected(skip);
+        } else {
+            for (int left = body.pick(0, 0, 1) + (seldom ? 0 : body.pick(1, 1, 2)); left > 0; left--) {
+                jumpUnlessEven(skip);
+            }
         }
         if (follows) {
             body.load(latest);
             body.store(mark);
         }
-        action();
+        for (int left = body.pick(1, 1, 1, 4); left > 0; left--) {
+            action();
+        }
         if (seldom && !follows && body.chance(2)) {
             out.visitJumpInsn(GOTO, exit);
         }
