@@ -106,7 +106,8 @@ void loop_guard_apart(const struct loop_plan *plan, const struct node *load)
         if (!same_base(store, load)) {
             struct test differ = {JOB_NE, node_origin(store->inputs[0]), node_origin(load->inputs[0]), false};
             loop_guard_entry(plan, differ, EXIT_OVERLAP);
-        } else if (element_of(plan->loop, store, &written) && written.counter != read.counter && !stops_short(plan->loop, store, load)) {
+        } else if (element_of(plan->loop, store, &written) && written.counter != read.counter &&
+                   !stops_short(plan->loop, store, load)) {
             /* The start may have wrapped. */
             struct node *fixed = load->inputs[1] ? node_current(load->inputs[1]) : graph_int(graph, read.constant);
             struct test beyond = {loop_step(written.counter) > 0 ? JOB_GT : JOB_LT,
