@@ -188,7 +188,11 @@ static struct scratch run_gcc(gcc_jit_context *context)
 static const uint8_t *compile_context(gcc_jit_context *context, struct maps *maps, size_t *size_bytes)
 {
     struct scratch compiled = run_gcc(context), rewritten = scratch_new();
-    if (assembly_spoils_callers_registers(scratch_open(compiled, "r"))) {
+    FILE *first_attempt = scratch_open(compiled, "r");
+    bool spoils = assembly_spoils_callers_registers(first_attempt);
+    fclose(first_attempt);
+    if (spoils) {
+        close(compiled.descriptor);
         add_options(context, "-fno-shrink-wrap");
         compiled = run_gcc(context);
     }

@@ -76,6 +76,15 @@ static struct node *sum_terms(struct replay *replay, const struct node *hash, in
     return sum;
 }
 
+/* The multiplication that an update is made from, or else the update itself. */
+static struct node *product_in(struct node *update)
+{
+    for (uint32_t index = 0; index < update->input_count; index++)
+        if (update->inputs[index]->operation == JOB_MUL)
+            return update->inputs[index];
+    return update;
+}
+
 static void regroup(struct graph *graph, const struct loop *loop, const struct node *hash, int64_t factor)
 {
     struct block *preheader = loop_preheader(loop);
@@ -89,6 +98,10 @@ static void regroup(struct graph *graph, const struct loop *loop, const struct n
         copy->inputs[copy->input_count++] = copy->inputs[0] = phi->inputs[0];
         phi->inputs[0] = copy;
     }
+    /* Profiles and dumps put the new products down to the bytecode of the old one. */
+    const struct node *product = product_in(hash->inputs[1]);
+    graph->scope = product->scope;
+    graph->bci = product->bci;
     graph->block = header;
     struct node *sum = sum_terms(&replay, hash, factor),
                 *power = graph_constant(graph, hash->type, factor * factor * factor * factor);
