@@ -3,6 +3,7 @@
 #include "runtime/base/jdk_library.h"
 #include "runtime/base/os.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -41,7 +42,11 @@ static void open_once(void)
     image.read = jdk_library_function("jimage", "JIMAGE_GetResource");
     AUTO_FREE char *path = checked_format("%s/lib/modules", os_java_home());
     int32_t error;
+    errno = 0;
     image.file = open_file(path, &error);
+    /* libjimage reports success even if it could not map the file. */
+    if (errno == ENOMEM)
+        cannot_continue("Could not reserve addresses for the JDK's classes in %s: %m", path);
     if (!image.file)
         cannot_continue("cannot open the JDK's classes in %s: %m", path);
 }

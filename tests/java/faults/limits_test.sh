@@ -20,7 +20,7 @@ done
 survives prlimit --nofile=16 "$JAVA_HOME/bin/java" "${busy[@]}"
 expect_compiled
 
-for megabytes in 100 400 1000 1600 1800 2000 2200 2400 2600 3000; do
+for megabytes in 100 400 1000 1600 1800 2000 2200 2400 2600 {2950..3100..25}; do
     copes 'Could not (reserve|allocate)|unable to create native thread|out of native memory' \
         prlimit --as=$((megabytes << 20)) "$JAVA_HOME/bin/java" -Xmx32m "${busy[@]}"
 done
