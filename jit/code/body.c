@@ -94,18 +94,22 @@ static void update_totals(void)
     store_relaxed(&jit_totals.code_committed_bytes, code_region.top - code_region.start);
 }
 
+/* What precedes the code in its block, and keeps it aligned. */
+static size_t lead_bytes(const struct image *image) { return align_up(FORWARDER_BYTES, image->code_alignment); }
+
 struct body *body_load(const struct image *image, struct code *root)
 {
     struct facts facts = facts_of(image);
     struct body *body = region_alloc(&data_region, body_bytes(&facts), _Alignof(struct body));
-    uint8_t *code = body ? region_alloc(&code_region, image->code_bytes, image->code_alignment) : NULL;
-    if (!code) {
+    size_t lead = lead_bytes(image);
+    uint8_t *block = body ? region_alloc(&code_region, lead + image->code_bytes, image->code_alignment) : NULL;
+    if (!block) {
         if (body)
             region_free(&data_region, body, body_bytes(&facts));
         return NULL;
     }
     memset(body, 0, body_bytes(&facts));
-    *body = (struct body){.id = ++last_id, .root = root, .code = code, .next = bodies};
+    *body = (struct body){.id = ++last_id, .root = root, .code = block + lead, .next = bodies};
     place_code(body, image);
     body->record = dump_is_planned() ? checked_copy(image, image_bytes(image)) : NULL;
     body->facts = facts_of(body->image);
@@ -127,7 +131,8 @@ void body_discard(struct body *body)
     if (body->next)
         body->next->previous = body->previous;
     body_count--;
-    region_free(&code_region, body->code, body->image->code_bytes);
+    size_t lead = lead_bytes(body->image);
+    region_free(&code_region, body->code - lead, lead + body->image->code_bytes);
     update_totals();
     size_t size_bytes = body_bytes(&body->facts);
     free(body->image);

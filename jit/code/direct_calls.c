@@ -12,19 +12,22 @@ enum {
 /* mov (%rdi), %eax; jmp *%rax */
 static const uint32_t FORWARD_TO_ENTRY = 0xE0FF078B;
 static_assert(offsetof(struct method, entry) == 0, "see the instructions");
+static_assert(sizeof FORWARD_TO_ENTRY == FORWARDER_BYTES, "they fill the room before a body");
+/* jmp back to those; the other two bytes are never reached */
+static const uint32_t JUMP_TO_FORWARDER = 0xCCCC00EB | (uint8_t)(-2 - FORWARDER_BYTES) << 8;
 
 static uint32_t change_count, waiting_collections;
 
-static void set_first_instruction(struct body *body, uint32_t instruction)
+static void set_code(uint8_t *at, uint32_t instructions)
 {
-    if (*(uint32_t *)body->code != instruction)
-        store_release((uint32_t *)body->code, instruction);
-    change_count++;
+    if (*(uint32_t *)at != instructions)
+        store_release((uint32_t *)at, instructions);
 }
 
 void body_publish(struct body *body)
 {
-    set_first_instruction(body, ENTRY_CHECK);
+    set_code(body->code, ENTRY_CHECK);
+    change_count++;
     store_release(&body->root->method->entry, low_from(body->code));
 }
 
@@ -33,7 +36,9 @@ void body_withdraw(struct body *body)
     struct method *method = body->root->method;
     if (method->entry == low_from(body->code))
         store_release(&method->entry, method_base_entry(method));
-    set_first_instruction(body, FORWARD_TO_ENTRY);
+    set_code(body->code - FORWARDER_BYTES, FORWARD_TO_ENTRY);
+    set_code(body->code, JUMP_TO_FORWARDER);
+    change_count++;
 }
 
 /* 0 if the call must go through the entry. What a departed body binds may have been unloaded. */
