@@ -5,12 +5,12 @@
 
 #include <sys/mman.h>
 
-enum { BODY_OFFSET = 64, SWITCHES = 200000, FROM_BODY = 1, FROM_BASE_ENTRY = 2 };
+enum { BODY_OFFSET = 64, CALLS = 20000000, FROM_BODY = 1, FROM_BASE_ENTRY = 2 };
 
 static struct method method;
 static struct code root = {.method = &method};
 static struct body body = {.root = &root};
-static bool switching = true;
+static bool calling = true;
 
 /* As a rewritten call does: it names the body, and not the entry. */
 static int call_directly(void)
@@ -27,10 +27,11 @@ static int call_directly(void)
 
 static void *keep_calling(void *wrong_results)
 {
-    while (load_relaxed(&switching)) {
+    for (int call = 0; call < CALLS; call++) {
         int result = call_directly();
         *(int *)wrong_results += result != FROM_BODY && result != FROM_BASE_ENTRY;
     }
+    store_relaxed(&calling, false);
     return NULL;
 }
 
@@ -55,11 +56,10 @@ static void a_body_is_withdrawn_and_published_under_its_callers(UNUSED void **st
     pthread_t caller;
     int wrong_results = 0;
     assert_int_equal(pthread_create(&caller, NULL, keep_calling, &wrong_results), 0);
-    for (int turn = 0; turn < SWITCHES; turn++) {
+    while (load_relaxed(&calling)) {
         body_publish(&body);
         body_withdraw(&body);
     }
-    store_relaxed(&switching, false);
     pthread_join(caller, NULL);
     assert_int_equal(wrong_results, 0);
 }
