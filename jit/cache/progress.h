@@ -12,6 +12,7 @@ struct progress {
     uint32_t learnt_runs;      /* since the program last changed; at LEARNING_RUNS it is settled */
     uint32_t allowance_micros; /* a run that loses more than this for want of the cache is a changed one */
     uint32_t had_packs;        /* so that their loss is noticed, however little it costs */
+    uint32_t unlucky_runs;     /* the latest settled ones in a row that lost more, and were excused */
 };
 
 /* These take the descriptor of the note, or -1, and close it. */

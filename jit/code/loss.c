@@ -26,12 +26,15 @@ enum {
     ALLOWANCE_DECAY = 3,
     /* Whatever its allowance, no run loses more than this before it starts a worker. */
     MOST_TOLERATED_MICROS = 1000 * 1000,
+    MOST_EXCUSED_MICROS = 300 * 1000,
+    EXCUSED_RUNS = 2,
 };
 
-static uint64_t total_heat, peak_heat;
+static uint64_t total_heat, peak_heat, outgrown_heat;
 
-void loss_add_heat(uint32_t heat)
+void loss_add_heat(uint32_t heat, bool had_body)
 {
+    outgrown_heat += had_body ? heat : 0;
     total_heat += heat;
     peak_heat = MAX(peak_heat, total_heat);
 }
@@ -65,10 +68,15 @@ static struct progress progress_so_far(void)
     return progress;
 }
 
+static double excused_micros(void)
+{
+    return progress_so_far().unlucky_runs < EXCUSED_RUNS ? MIN(heat_micros(outgrown_heat), MOST_EXCUSED_MICROS) : 0;
+}
+
 static bool has_changed(void)
 {
     bool is_damaged = cache_counted(CACHE_DAMAGED) || (progress_so_far().had_packs && !cache_has_own_packs());
-    return is_damaged || lost_micros() > progress_so_far().allowance_micros;
+    return is_damaged || lost_micros() - excused_micros() > progress_so_far().allowance_micros;
 }
 
 static bool is_settled(void)
@@ -78,19 +86,29 @@ static bool is_settled(void)
 
 bool loss_is_worth_a_worker(void) { return heat_micros(total_heat) >= start_micros() && !is_settled(); }
 
+static uint32_t next_allowance_micros(void)
+{
+    uint32_t kept = MIN(progress_so_far().allowance_micros, MOST_TOLERATED_MICROS) / ALLOWANCE_DECAY;
+    return (uint32_t)MIN(MAX(ALLOWANCE_FACTOR * lost_micros(), kept) + start_micros(), UINT32_MAX);
+}
+
 bool loss_review(void)
 {
     struct progress before = progress_so_far();
     log_info(LOG_CODECACHE, "Lost %.1f ms of an allowance of %.1f, after learning from %u runs: %s",
              lost_micros() / 1000, before.allowance_micros / 1000.0, before.learnt_runs,
              is_settled() ? "settled" : "learning");
-    if (is_settled())
+    if (is_settled()) {
+        struct progress after = before;
+        after.unlucky_runs = lost_micros() > before.allowance_micros ? before.unlucky_runs + 1 : 0;
+        if (after.unlucky_runs != before.unlucky_runs)
+            progress_write(cache_open_note(PROGRESS_NOTE, false), after);
         return false;
-    uint32_t kept = MIN(before.allowance_micros, MOST_TOLERATED_MICROS) / ALLOWANCE_DECAY;
-    double allowance = MAX(ALLOWANCE_FACTOR * lost_micros(), kept) + start_micros();
+    }
     progress_write(cache_open_note(PROGRESS_NOTE, lost_micros() >= NOTABLE_MICROS),
-                   (struct progress){has_changed() ? 0 : before.learnt_runs, (uint32_t)MIN(allowance, UINT32_MAX),
-                                     cache_has_own_packs()});
+                   (struct progress){.learnt_runs = has_changed() ? 0 : before.learnt_runs,
+                                     .allowance_micros = next_allowance_micros(),
+                                     .had_packs = cache_has_own_packs()});
     return true;
 }
 

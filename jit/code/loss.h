@@ -3,13 +3,16 @@
  * A program learns for LEARNING_RUNS runs, in which a small loss is enough. After that it is settled: it starts no
  * worker and saves nothing unless a run loses more than its allowance, which is well above what the last of those runs
  * lost. So races and timing cannot keep a cache growing. A run that exceeds the allowance has changed, or is far
- * longer, and the program learns again; so it does if its cache is damaged. The caller holds the JIT's lock. */
+ * longer, and the program learns again; so it does if its cache is damaged.
+ *
+ * A hash seed or a race can send one run down paths that its cached bodies lack. What that costs is excused, within a
+ * bound, unless it happens run after run. The caller holds the JIT's lock. */
 #pragma once
 
 #include "runtime/base/base.h"
 
-/* Heat is in units of CompileThreshold. */
-void loss_add_heat(uint32_t heat);
+/* Heat is in units of CompileThreshold. `had_body`: the code was compiled, but this run needs more of it. */
+void loss_add_heat(uint32_t heat, bool had_body);
 void loss_forgive_heat(uint32_t heat);
 
 bool loss_is_worth_a_worker(void);

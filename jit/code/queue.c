@@ -339,7 +339,7 @@ void queue_heat(struct target *target, uint32_t amount)
 {
     target->heat += amount;
     if (!target->refusal)
-        loss_add_heat(amount);
+        loss_add_heat(amount, target->supersedes != 0);
     if (target->request && !closed)
         attend_to(hmgetp(requests, target->request));
 }
@@ -430,12 +430,14 @@ void queue_shutdown(struct thread *self)
 {
     jit_lock();
     bool learns = loss_review(), has_jobs = !closed && (started || loss_is_worth_a_worker());
-    if (learns && !has_jobs && !flags.FinishCompilation)
-        loss_count_run();
     jit_unlock();
-    if (flags.FinishCompilation)
+    if (flags.FinishCompilation) {
         finish(self);
-    else if (flags.LingerSeconds > 0 && ((learns && saved_classes_review()) || has_jobs) && heir_is_affordable() &&
-             cache_is_writable())
+        has_jobs = load_relaxed(&started);
+    }
+    if (learns && !has_jobs)
+        loss_count_run();
+    if (!flags.FinishCompilation && flags.LingerSeconds > 0 && ((learns && saved_classes_review()) || has_jobs) &&
+        heir_is_affordable() && cache_is_writable())
         bequeath(self, has_jobs);
 }
