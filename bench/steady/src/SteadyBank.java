@@ -14,7 +14,7 @@ final class SteadyBank implements Kernel {
         long sum = 0;
         try (var sql = db.createStatement()) {
             Bank.create(sql);
-            for (int committed : Work.parallel(4, 4, Bank::teller)) sum = Kernel.mix(sum, committed);
+            for (int committed : Work.parallel(Bank.TELLERS, Bank.TELLERS, Bank::teller)) sum = Kernel.mix(sum, committed);
             for (String report : Bank.REPORTS) {
                 try (var rows = sql.executeQuery(report)) {
                     while (rows.next()) {
