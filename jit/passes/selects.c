@@ -11,7 +11,8 @@ enum { MAX_ROUNDS = 6, MAX_DEPTH = 5, OPERATIONS_TO_MASK = 4, OPERATIONS_TO_STOR
 static const double OPERATIONS_PER_MISS = 40;
 static const double MIN_FREQUENCY = 0.1, MAX_PREDICTABLE_SHARE = 0.02, MIN_CHAINED_SHARE = 0.15;
 
-static bool equivalent(struct node *one, struct node *other, int depth)
+/* Whether one, of the first arm, also gives the other's value when the second is taken. A masked load does not. */
+static bool equivalent(struct node *one, struct node *other, bool masks, int depth)
 {
     if (!one || !other)
         return one == other;
@@ -22,17 +23,19 @@ static bool equivalent(struct node *one, struct node *other, int depth)
     bool is_value = node_is_pure(one) || one->operation == JOB_LOAD;
     if (depth == MAX_DEPTH || !one->block || !is_value || !node_same_operation(one, other))
         return false;
+    if (masks && one->guard && one->guard->block == one->block)
+        return false;
     /* Within these arms no load follows a store, which is not so of those before them. */
     if (!node_is_pure(one) && (one->block == other->block || one->block->dominator != other->block->dominator))
         return false;
     for (uint32_t index = 0; index < one->input_count; index++)
-        if (!equivalent(one->inputs[index], other->inputs[index], depth + 1))
+        if (!equivalent(one->inputs[index], other->inputs[index], masks, depth + 1))
             return false;
     return true;
 }
 
-/* Then one store can serve both arms. */
-static bool stores_match(const struct arm *one, const struct arm *other)
+/* Then the first arm's stores can serve both. masks says whether that arm's guards are to be masked. */
+static bool stores_match(const struct arm *one, const struct arm *other, bool masks)
 {
     if (one->store_count != other->store_count || one->loads_after_store || other->loads_after_store ||
         one->checks_after_store || other->checks_after_store)
@@ -41,7 +44,8 @@ static bool stores_match(const struct arm *one, const struct arm *other)
         struct node *store = one->stores[index], *twin = other->stores[index];
         if (store->operation != JOB_STORE || !node_same_operation(store, twin) ||
             (store->flags ^ twin->flags) & ~(uint32_t)JOB_CARD_MARK ||
-            !equivalent(store->inputs[0], twin->inputs[0], 0) || !equivalent(store->inputs[1], twin->inputs[1], 0))
+            !equivalent(store->inputs[0], twin->inputs[0], masks, 0) ||
+            !equivalent(store->inputs[1], twin->inputs[1], masks, 0))
             return false;
     }
     return true;
@@ -272,12 +276,10 @@ static bool try_convert(struct graph *graph, struct block *block)
     uint32_t round = ++graph->visit;
     if (!data_decide(block) || !arm_scan(&arms[0], round) || !arm_scan(&arms[1], round))
         return false;
-    diamond.shares_stores = stores_match(&arms[0], &arms[1]);
-    if (!diamond.shares_stores && !suits_conditional_stores(graph, block->loop, arms))
-        return false;
     for (unsigned side = 0; side < 2; side++)
         diamond.early_exits[side] = arm_early_exit(&arms[side], block->last);
-    if (!pays(&diamond))
+    diamond.shares_stores = stores_match(&arms[0], &arms[1], arms[0].guard_count && !diamond.early_exits[0]);
+    if ((!diamond.shares_stores && !suits_conditional_stores(graph, block->loop, arms)) || !pays(&diamond))
         return false;
     convert(graph, &diamond);
     return true;
