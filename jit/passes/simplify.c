@@ -95,6 +95,7 @@ static struct block *earliest_proof(struct simplifier *simplifier, const struct 
 static void drop_guard(struct simplifier *simplifier, struct node *guard)
 {
     struct block *preheader = earliest_proof(simplifier, guard);
+    guard->flags |= guard->inputs[0]->block ? 0 : NODE_FOLDED;
     node_turn_into_anchor(guard);
     if (preheader) {
         node_remove(guard);
@@ -155,6 +156,18 @@ static void use_known_signs(struct simplifier *simplifier, struct node *node)
         node->operation = node->operation == JOB_DIV ? JOB_UNSIGNED_DIV : JOB_UNSIGNED_REM;
 }
 
+/* A test of a class may have folded by what a branch or another name of the object says. Then the type holds only here,
+ * wherever the anchor has gone. */
+static void pin_unproven_type(struct graph *graph, struct node *refine)
+{
+    if (!refine->guard || !(refine->guard->flags & NODE_FOLDED) || !refine->ref.klass)
+        return;
+    bool exact;
+    const struct klass *known = node_class(graph, refine->inputs[0], &exact);
+    if (!known || exact < refine->ref.exact || !query_subtype(graph->query, known, refine->ref.klass))
+        refine->guard = NULL;
+}
+
 static struct node *simplify_value(struct simplifier *simplifier, struct node *node)
 {
     if (node->operation == JOB_IS_SUBTYPE || node->operation == IR_MIRROR_OF)
@@ -164,6 +177,8 @@ static struct node *simplify_value(struct simplifier *simplifier, struct node *n
         return simpler;
     if (node->operation == JOB_DIV || node->operation == JOB_REM)
         use_known_signs(simplifier, node);
+    if (node->operation == IR_REFINE)
+        pin_unproven_type(simplifier->graph, node);
     if (node_is_pure(node))
         return node->operation == IR_REFINE ? node : number_value(simplifier, node);
     simpler = node->operation == JOB_LOAD ? memory_lookup(simplifier->graph, &simplifier->memory, node) : NULL;

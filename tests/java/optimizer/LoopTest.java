@@ -8,6 +8,7 @@ import harness.Check;
 public final class LoopTest {
     private static final int SIZE = 100, ROUNDS = 400;
     private static final Runnable[] IDLE = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
+    private static final int[] SHUFFLED = java.util.stream.IntStream.range(0, SIZE).map(i -> i * 37 % SIZE).toArray();
     private static volatile boolean stop;
 
     private static class Box {
@@ -79,6 +80,39 @@ public final class LoopTest {
             sum += boxes[0].numbers.length;
         }
         return sum;
+    }
+
+    private static final class Holder {
+        Object held;
+
+        Holder(Object held) { this.held = held; }
+    }
+
+    private static int castAfterTestOfClass(Holder holder) {
+        int sum = 0;
+        for (int i = 0; i < SIZE; i++) if (holder.held.getClass() == Box.class) sum += ((Box) holder.held).numbers.length;
+        return sum;
+    }
+
+    private static int castAfterTestOfOtherName(Object[] array) {
+        Object first = array[0];
+        if (first == null) return -1;
+        int sum = 0;
+        for (int i = 0; i < SIZE; i++) {
+            if (!(array instanceof Box[] boxes)) continue;
+            if (boxes[0].getClass() == Crate.class) sum++;
+            sum += ((Box) first).numbers.length;
+        }
+        return sum;
+    }
+
+    /** The checks of both arms are masked, and an index that is read under a mask is right only in its own arm. */
+    private static void scatter(int[] keys, int[] places, int[] to) {
+        if (places.length + to.length == 0) return;
+        for (int key : keys) {
+            if (key < SIZE / 2) to[places[key]] = 1;
+            else to[places[key]] = 2;
+        }
     }
 
     private static int aliased(Box one, Box other) {
@@ -160,6 +194,9 @@ public final class LoopTest {
             elementReadBeforeCast(round % 4 == 0 ? new Object[] {new Bits()} : new Box[] {box});
             elementReadBeforeEitherCast(round % 4 == 0 ? new Object[] {new Bits()}
                     : round % 4 == 1 ? new Crate[] {new Crate()} : new Chest[] {new Chest()});
+            castAfterTestOfClass(new Holder(round % 4 == 0 ? new Crate() : box));
+            castAfterTestOfOtherName(round % 4 == 0 ? new Object[] {box} : new Box[] {round % 4 == 1 ? new Crate() : box});
+            Check.equal(-SIZE * 3 / 2, stored(a -> scatter(SHUFFLED, SHUFFLED, a)));
             aliased(box, new Box());
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
@@ -190,6 +227,8 @@ public final class LoopTest {
         Check.equal(0, guardedByTest(null, SIZE));
         Check.equal(0, elementReadBeforeCast(new Object[] {new Bits()}));
         Check.equal(0, elementReadBeforeEitherCast(new Object[] {new Bits()}));
+        Check.equal(0, castAfterTestOfClass(new Holder(new Bits())));
+        Check.equal(0, castAfterTestOfOtherName(new Object[] {new Bits()}));
         Box box = new Box();
         Check.equal(98 * 99 / 2, aliased(box, box));
         Check.equal(98, carriedField(box, new Box(), () -> box.value = 0));
