@@ -35,7 +35,7 @@ struct candidate {
     struct stage *stages; /* by block */
     struct node **fields; /* an access of each */
     uint32_t field_count;
-    uint64_t busy_fields;    /* a bit for each that is loaded, or that needs a phi */
+    uint64_t busy_fields;    /* a bit for each that is loaded, kept alive, or needs a phi */
     uint64_t holding_fields; /* for each that holds another virtual object */
     bool escapes, locked, rejected;
 };
@@ -163,6 +163,8 @@ static void note_use(struct analysis *analysis, struct candidate *candidate, str
     }
     candidate->stages[node->block->index].used = true;
     candidate->locked |= node->operation == JOB_MONITOR_ENTER || node->operation == JOB_MONITOR_EXIT;
+    if (node->operation == JOB_KEEP_ALIVE)
+        candidate->busy_fields = UINT64_MAX;
     struct candidate *holder =
         node->operation == JOB_STORE && position == 2 ? candidate_of(analysis, node->inputs[0]) : NULL;
     if (holder)
@@ -448,6 +450,14 @@ static void materialize(struct analysis *analysis, const struct candidate *candi
     stage->copy = copy;
 }
 
+/* They would have been reachable through it, as a buffer is through its slice. */
+static void keep_contents_alive(struct graph *graph, const struct candidate *candidate, const struct stage *stage)
+{
+    for (uint32_t index = 0; index < candidate->field_count; index++)
+        if (stage->values[index]->type == JOB_REF && node_origin(stage->values[index])->block)
+            ADD_NODE(graph, JOB_KEEP_ALIVE, JOB_VOID, INPUTS(stage->values[index]));
+}
+
 /* The node's input at this position is virtual. Returns whether the node is gone. */
 static bool apply_to_virtual(struct analysis *analysis, const struct candidate *candidate, struct node *node)
 {
@@ -465,7 +475,7 @@ static bool apply_to_virtual(struct analysis *analysis, const struct candidate *
     case JOB_MONITOR_ENTER: stage->locks++; break;
     case JOB_MONITOR_EXIT: stage->locks--; break;
     case JOB_FENCE: stage->fenced = true; break;
-    case JOB_KEEP_ALIVE: break;
+    case JOB_KEEP_ALIVE: keep_contents_alive(graph, candidate, stage); break;
     default: /* no other value can be this object yet */
         node->inputs[0] = graph_int(graph, 0);
         node->inputs[1] = graph_int(graph, 1);
