@@ -86,3 +86,47 @@ bool job_operand_is_value(const struct job *job, const struct job_instruction *i
     default: return job->operands[instruction->first_operand + position] != JOB_NONE;
     }
 }
+
+bool add_once(uint32_t **list, uint32_t item)
+{
+    for (ptrdiff_t i = 0; i < arrlen(*list); i++)
+        if ((*list)[i] == item)
+            return false;
+    arrput(*list, item);
+    return true;
+}
+
+static void collect_entries(const struct job *job, uint32_t first, uint32_t count, uint32_t **values,
+                            uint32_t **virtuals)
+{
+    for (uint32_t i = first; i < first + count; i++) {
+        uint32_t source = job->entries[i].source;
+        if (source & JOB_VIRTUAL)
+            add_once(virtuals, source & ~JOB_VIRTUAL);
+        else if (!is_rematerialized(&job->instructions[source]))
+            add_once(values, source);
+    }
+}
+
+uint32_t *state_values(const struct job *job, uint32_t state)
+{
+    uint32_t *values = NULL, *virtuals = NULL;
+    for (; state != JOB_NONE; state = job->states[state].caller)
+        collect_entries(job, job->states[state].first_entry, job->states[state].entry_count, &values, &virtuals);
+    for (ptrdiff_t i = 0; i < arrlen(virtuals); i++) {
+        const struct job_virtual *virtual = &job->virtuals[virtuals[i]];
+        collect_entries(job, virtual->first_entry, virtual->entry_count, &values, &virtuals);
+    }
+    arrfree(virtuals);
+    return values;
+}
+
+uint32_t exit_spill_count(const struct job *job, const struct job_instruction *instruction)
+{
+    if (!(job_effects(instruction->operation) & JOB_EXITS))
+        return 0;
+    uint32_t *values = state_values(job, instruction->site);
+    uint32_t count = (uint32_t)arrlen(values);
+    arrfree(values);
+    return count > EXIT_OPERANDS ? count - EXIT_OPERANDS : 0;
+}

@@ -241,3 +241,20 @@ uint32_t job_add(struct job *job, struct job_instruction instruction, const uint
 
 /* Whether the operand at this position is a value, and not a block, a key or an absent index. */
 bool job_operand_is_value(const struct job *job, const struct job_instruction *instruction, uint32_t position);
+
+/* Appends to an stb_ds array, and says so, unless the item is there. */
+bool add_once(uint32_t **list, uint32_t item);
+
+static inline bool is_rematerialized(const struct job_instruction *instruction)
+{
+    return instruction->operation == JOB_CONSTANT || instruction->operation == JOB_BINDING;
+}
+
+/* The values that an exit at this state needs, each once, but for constants and bindings. An stb_ds array. */
+uint32_t *state_values(const struct job *job, uint32_t state);
+
+/* An exit takes this many of its values wherever they are, as operands of an asm. It stores the rest in the frame. */
+enum { EXIT_OPERANDS = 26 };
+
+/* How many it stores; 0 for an instruction that is no exit. */
+uint32_t exit_spill_count(const struct job *job, const struct job_instruction *instruction);

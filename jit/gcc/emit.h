@@ -139,7 +139,7 @@ rvalue call_routine(struct emitter *e, enum routine routine, enum scalar result,
 
 /* GCC allows a statement 30 operands. An exit keeps some for its comparison and the frame record, and spills the
  * rest. */
-enum { ASM_OPERANDS = 30, EXIT_OPERANDS = 26 };
+enum { ASM_OPERANDS = 30 };
 #define NEVER 0.0
 #define UNKNOWN (-1.0)
 

@@ -449,14 +449,10 @@ static uint32_t count_spills(const struct job *job)
     uint32_t most = 0;
     for (ptrdiff_t i = 0; i < arrlen(job->instructions); i++) {
         const struct job_instruction *instruction = &job->instructions[i];
-        uint32_t count = instruction->operation == JOB_NEW_MULTI_ARRAY ? instruction->operand_count : 0;
+        uint32_t count = instruction->operation == JOB_NEW_MULTI_ARRAY ? instruction->operand_count
+                                                                       : exit_spill_count(job, instruction);
         if (instruction->operation == JOB_CALL_NATIVE)
             count = NATIVE_FRAME_SPILLS;
-        if (job_effects(instruction->operation) & JOB_EXITS) {
-            uint32_t *values = state_values(job, instruction->site);
-            count = arrlen(values) > EXIT_OPERANDS ? (uint32_t)arrlen(values) - EXIT_OPERANDS : 0;
-            arrfree(values);
-        }
         most = count > most ? count : most;
     }
     return most;

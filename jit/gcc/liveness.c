@@ -29,40 +29,6 @@ bool operation_calls(enum job_operation operation)
     return (operation >= JOB_CALL && operation < JOB_CALL_LEAF) || operation == JOB_NEW_MULTI_ARRAY;
 }
 
-static bool add_once(uint32_t **list, uint32_t item)
-{
-    for (ptrdiff_t i = 0; i < arrlen(*list); i++)
-        if ((*list)[i] == item)
-            return false;
-    arrput(*list, item);
-    return true;
-}
-
-static void collect_entries(const struct job *job, uint32_t first, uint32_t count, uint32_t **values,
-                            uint32_t **virtuals)
-{
-    for (uint32_t i = first; i < first + count; i++) {
-        uint32_t source = job->entries[i].source;
-        if (source & JOB_VIRTUAL)
-            add_once(virtuals, source & ~JOB_VIRTUAL);
-        else if (!is_rematerialized(&job->instructions[source]))
-            add_once(values, source);
-    }
-}
-
-uint32_t *state_values(const struct job *job, uint32_t state)
-{
-    uint32_t *values = NULL, *virtuals = NULL;
-    for (; state != JOB_NONE; state = job->states[state].caller)
-        collect_entries(job, job->states[state].first_entry, job->states[state].entry_count, &values, &virtuals);
-    for (ptrdiff_t i = 0; i < arrlen(virtuals); i++) {
-        const struct job_virtual *virtual = &job->virtuals[virtuals[i]];
-        collect_entries(job, virtual->first_entry, virtual->entry_count, &values, &virtuals);
-    }
-    arrfree(virtuals);
-    return values;
-}
-
 uint32_t phi_input(const struct job *job, const struct job_instruction *phi, uint32_t predecessor)
 {
     const uint32_t *operands = &job->operands[phi->first_operand];

@@ -48,13 +48,5 @@ uint32_t set_next(const struct liveness *liveness, const uint64_t *set, uint32_t
 /* Whether the operation links the frame record and calls, as opposed to trapping on a slow path. */
 bool operation_calls(enum job_operation operation);
 
-static inline bool is_rematerialized(const struct job_instruction *instruction)
-{
-    return instruction->operation == JOB_CONSTANT || instruction->operation == JOB_BINDING;
-}
-
-/* The values that an exit at this state needs, each once, but for constants and bindings. An stb_ds array. */
-uint32_t *state_values(const struct job *job, uint32_t state);
-
 /* The value that a phi takes from this predecessor. */
 uint32_t phi_input(const struct job *job, const struct job_instruction *phi, uint32_t predecessor);

@@ -25,7 +25,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/model/intrinsics.h"
 
-enum { MAX_ESCAPE_ROUNDS = 8, MAX_WEIGHT = 20000 };
+enum { MAX_ESCAPE_ROUNDS = 8, MAX_WEIGHT = 20000, MAX_SPILLS = 20000 };
 /* A box that is made this often for each call, and escapes, is worth allocating in line. */
 static const double HOT_BOX_FREQUENCY = 0.05;
 
@@ -114,6 +114,15 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     bytes_append(&result->job->notes, graph->notes.stream.text, graph->notes.stream.length);
 }
 
+/* Exits times live values can grow with the square of a method's weight, and GCC's time grows faster still. */
+static bool spills_too_much(const struct job *job)
+{
+    uint32_t count = 0;
+    for (ptrdiff_t i = 0; i < arrlen(job->instructions) && count <= MAX_SPILLS; i++)
+        count += exit_spill_count(job, &job->instructions[i]);
+    return count > MAX_SPILLS;
+}
+
 /* Boxes are first built as opaque values, which can vanish. Returns whether building again would do better. */
 static bool learn_from(const struct graph *graph, struct build *build)
 {
@@ -142,6 +151,10 @@ static bool attempt(const struct compile_request *request, struct build *build, 
     bool is_final = result->refusal || !learn_from(&graph, build);
     if (!result->refusal && is_final) {
         finish(&graph, request, result);
+        if (spills_too_much(result->job)) {
+            compilation_free(result);
+            *result = (struct compilation){.refusal = "too many values are live at its exits"};
+        }
         if (request->loop_bci < 0)
             inlining_note_weight(request->code, graph.weight);
     }

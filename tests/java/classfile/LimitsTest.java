@@ -1,5 +1,6 @@
 // exports: java.base/jdk.internal.org.objectweb.asm
 // options: -Xss8m
+// modes: default jit
 package classfile;
 
 import static harness.Check.check;
