@@ -8,6 +8,7 @@
 #include "jit/idle.h"
 #include "jit/image.h"
 #include "runtime/base/containers.h"
+#include "runtime/base/futex.h"
 #include "runtime/base/text.h"
 
 #include <fcntl.h>
@@ -257,8 +258,9 @@ static void serve(void)
 
 static bool has_work(void) { return arrlen(tasks) || arrlen(children) || vm.descriptor >= 0; }
 
-/* Returns whether the run has had its due: all was compiled, or at least half of the time went into compiling. */
-static bool linger(int64_t limit_seconds)
+/* Returns whether the run has had its due: all was compiled, or at least half of the time went into compiling.
+ * The limit counts from the VM's exit, which may be long past if its heir started this worker. */
+static bool linger(int64_t exit_nanos, int64_t limit_seconds)
 {
     if (!limit_seconds || !has_work() || !store_claim_lingering())
         return !has_work();
@@ -268,7 +270,7 @@ static bool linger(int64_t limit_seconds)
     hurried = true;
     int64_t budget_seconds = LINGER_BASE_SECONDS + run_nanos * LINGER_FACTOR / NANOS_PER_SECOND;
     int64_t budget_nanos = MIN(budget_seconds, limit_seconds) * NANOS_PER_SECOND;
-    int64_t deadline = monotonic_nanos() + budget_nanos;
+    int64_t deadline = MIN(monotonic_nanos() + budget_nanos, nanos_after(exit_nanos, limit_seconds, NANOS_PER_SECOND));
     uint64_t due_micros = cpu_micros() + (uint64_t)budget_nanos / 2 / 1000;
     while (has_work() && store_is_open() && monotonic_nanos() < deadline) {
         awaits_turn = !store_take_turn();
@@ -306,7 +308,7 @@ int main(UNUSED int count, char **arguments)
         serve();
     if (!run_nanos)
         run_nanos = monotonic_nanos() - start_nanos;
-    if (linger(strtol(option(arguments, "--linger="), NULL, 10)))
+    if (linger(start_nanos + run_nanos, strtol(option(arguments, "--linger="), NULL, 10)))
         store_count_run();
     for (ptrdiff_t i = 0; i < arrlen(children); i++) {
         kill(children[i].id, SIGKILL);

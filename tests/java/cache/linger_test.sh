@@ -55,6 +55,22 @@ await_worker
 work
 expect_line log 'cache\.Work\.seldom.* cached'
 
+# The limit counts from the exit, however late the worker hears of it.
+rm -r "$root"
+"$JAVA_HOME/bin/java" -cp "$CLASSES" -XX:StitchThreshold=0 -XX:-UseShippedCode -XX:LingerSeconds=1 -Dturns=2000000000 \
+    cache.Work >stdout &
+has_packs() { compgen -G "$root/*/*.pack" >/dev/null; }
+await has_packs
+late=$(worker_of)
+for process in $late; do kill -STOP "${process#/proc/}" 2>/dev/null || true; done
+kill $!
+wait $! || true
+sleep 1
+for process in $late; do kill -CONT "${process#/proc/}" 2>/dev/null || true; done
+await_worker
+work
+expect_no_line log 'cache\.Work\.seldom.* cached'
+
 # A worker that is killed cannot remove libgccjit's files, so the next one does. It takes nothing else.
 rm -r "$root"
 mkdir temporary
