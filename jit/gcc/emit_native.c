@@ -141,7 +141,9 @@ rvalue call_native(struct emitter *e, const struct job_instruction *call, const 
     rvalue handles_end = hold(e, handle_at(e, handles, count_handles(e, call)));
     continue_if(e, is_nonzero(e, function), unusual);
     continue_if(e, compare(e, GCC_JIT_COMPARISON_LE, handles_end, read_of(THREAD_FIELD(e, handle_end, U64))), unusual);
-    continue_if(e, is_zero(e, read_of(THREAD_FIELD(e, poll, U32))), unusual);
+    /* StressGC wants attention always, and gets it after the call. */
+    rvalue poll = read_of(THREAD_FIELD(e, poll, U32));
+    continue_if(e, is_zero(e, binary_constant(e, GCC_JIT_BINARY_OP_BITWISE_AND, poll, ~ATTENTION_STRESS)), unusual);
     if (is_synchronized(call)) {
         continue_if(e, is_nonzero(e, try_monitor(e, true, words[1])), unusual);
         assign(e, handle_content(e, handles), cast(e, U32, words[1]));
