@@ -4,6 +4,7 @@
 #include "jit/jit.h"
 #include "runtime/base/containers.h"
 #include "runtime/base/flags.h"
+#include "runtime/jdk/edited_methods.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/members.h"
 #include "runtime/link/throw.h"
@@ -189,19 +190,12 @@ jvmtiError redefinition_prepare(struct thread *self, struct klass *klass, const 
     return !class_needs_verifying(klass) || class_verify(self, version) ? JVMTI_ERROR_NONE : error_for_exception(self);
 }
 
-static bool same_bytecode(const struct code *one, const struct code *other)
-{
-    return one && other ? one->length == other->length && !memcmp(one->bytes, other->bytes, one->length) : one == other;
-}
-
 static void install_method(struct method *method, const struct method *version)
 {
+    if (method->holder->loader == boot_loader && !method->edited)
+        method->edited = code_differs(method->code, version->code);
     method->access = version->access;
     method->traits = version->traits;
-    if (intrinsic_is_optional(method->intrinsic) && !same_bytecode(method->code, version->code)) {
-        method->intrinsic = INTRINSIC_NONE;
-        method->traits |= METHOD_LOST_INTRINSIC;
-    }
     method->attributes = version->attributes;
     method->code = version->code;
     if (method->code)
@@ -282,7 +276,7 @@ static void count_redefinition(const struct klass *root)
 
 void redefinitions_commit(struct thread *self, const struct redefinition *redefinitions, size_t count)
 {
-    bool changed = false;
+    bool changed = false, changed_jdk = false;
     world_stop(self);
     for (const struct redefinition *at = redefinitions; at < redefinitions + count; at++) {
         at->klass->original_file = at->original_file;
@@ -291,8 +285,11 @@ void redefinitions_commit(struct thread *self, const struct redefinition *redefi
         install(at->klass, at->version);
         count_redefinition(at->klass);
         changed = true;
+        changed_jdk |= at->klass->loader == boot_loader;
         jit_class_redefined(self, at->klass);
     }
+    if (changed_jdk)
+        edited_methods_drop_intrinsics(self);
     if (changed)
         interp_classes_redefined();
     world_resume(self);

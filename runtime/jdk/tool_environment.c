@@ -3,6 +3,7 @@
 
 #include "runtime/base/containers.h"
 #include "runtime/base/os.h"
+#include "runtime/jdk/edited_methods.h"
 #include "runtime/jdk/java_vm.h"
 #include "runtime/jdk/local_frame.h"
 #include "runtime/jdk/native_binding.h"
@@ -370,6 +371,7 @@ static jint get_environment(void **env, jint version)
         link = &(*link)->next;
     store_release(link, environment);
     native_binding_hooks.prefix = nth_prefix;
+    link_hooks.class_defined = edited_methods_class_defined;
     link_hooks.transform = tool_transform_new_class;
     pthread_mutex_unlock(&environments_lock);
     *env = environment;

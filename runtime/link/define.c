@@ -301,6 +301,10 @@ static struct klass *define(struct thread *self, const struct class_definition *
         jdk_image_note_copied(original->size_bytes);
     if (klass && log_enabled(LOG_CLASS_LOAD, LEVEL_INFO))
         log_loaded(klass, definition.source);
+    if (klass && link_hooks.class_defined && !definition.hidden)
+        link_hooks.class_defined(self, klass,
+                                 replacement && (definition.size_bytes != original->size_bytes ||
+                                                 memcmp(replacement, original->bytes, original->size_bytes) != 0));
     return klass;
 }
 

@@ -73,6 +73,8 @@ void classes_on_unloading(void (*listener)(void));
 struct link_hooks {
     /* May point definition->bytes at a replacement from malloc, which the loader frees. */
     void (*transform)(struct thread *self, struct class_definition *definition);
+    /* The class can now be found. May stop the world. */
+    void (*class_defined)(struct thread *self, struct klass *klass, bool transformed);
     /* The hierarchy now shows this class, and it can have no instance until this returns. May collect. */
     void (*class_linked)(struct thread *self, struct klass *klass);
     void (*class_initialized)(struct thread *self, struct klass *klass);

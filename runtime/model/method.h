@@ -45,7 +45,7 @@ enum method_trait {
     METHOD_INTRINSIC_CANDIDATE = 1 << 5,
     METHOD_SCOPED = 1 << 6,
     METHOD_RESERVED_STACK = 1 << 7,
-    METHOD_LOST_INTRINSIC = 1 << 14, /* to the latest redefinition of its class */
+    METHOD_LOST_INTRINSIC = 1 << 14, /* to an agent's edit, since its class was last redefined */
     METHOD_DELETED = 1 << 15,        /* by an agent: it has no code, and no search finds it */
 };
 
@@ -76,6 +76,7 @@ struct method {
     uint8_t argument_slots;    /* the same, with long and double counted twice */
     char result_type;
     bool overridden; /* by a method of some linked class; never cleared */
+    bool edited;     /* an agent has changed this method of a boot class; never cleared */
 };
 
 struct exception_handler {
