@@ -8,6 +8,7 @@
 #include "runtime/base/text.h"
 #include "runtime/boot/options.h"
 #include "runtime/boot/properties.h"
+#include "runtime/inspect/signal_chain.h"
 #include "runtime/inspect/stack_text.h"
 #include "runtime/thread/mapping_fault.h"
 
@@ -153,7 +154,7 @@ static _Noreturn void die(UNUSED int cause)
 
 static void on_crash(int signal_number, siginfo_t *info, void *context)
 {
-    if (mapping_fault_absorb(info))
+    if (signal_number == SIGBUS && (mapping_fault_absorb(info) || signal_chain_pass_on(info, context)))
         return;
     if (!compare_and_swap(&reporter, 0, gettid())) {
         if (reporter == gettid())
@@ -188,8 +189,9 @@ static void on_crash(int signal_number, siginfo_t *info, void *context)
 
 void crash_report_init(void)
 {
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT};
+    static const int signals[] = {SIGSEGV, SIGILL, SIGFPE, SIGABRT};
     struct sigaction action = {.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER};
+    signal_chain_install(&action);
     for (size_t i = 0; i < COUNT_OF(signals); i++) {
         /* The VM needs none of these to run, so a program that embeds it keeps its own handlers. */
         struct sigaction earlier;

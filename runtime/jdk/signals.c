@@ -39,17 +39,26 @@ static sighandler_t install(int number, sighandler_t handler)
 
 static bool is_shutdown_signal(int number) { return number == SIGHUP || number == SIGINT || number == SIGTERM; }
 
-/* As under nohup, which Java must not undo. */
-static bool is_ignored(int number)
+static sighandler_t current_handler(int number)
 {
     struct sigaction action;
-    return sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_IGN;
+    return sigaction(number, NULL, &action) == 0 ? action.sa_handler : SIG_DFL;
+}
+
+/* As under nohup, which Java must not undo. */
+static bool is_ignored(int number) { return current_handler(number) == SIG_IGN; }
+
+/* Any handler lets the system call fail, so a program that embeds the VM keeps its own. */
+static void disarm(int number)
+{
+    if (current_handler(number) == SIG_DFL || is_ignored(number))
+        install(number, drop_signal);
 }
 
 void signals_init(void)
 {
-    install(SIGPIPE, drop_signal);
-    install(SIGXFSZ, drop_signal);
+    disarm(SIGPIPE);
+    disarm(SIGXFSZ);
     if (flags.ReduceSignalUsage)
         return;
     install(SIGQUIT, count_signal);

@@ -3,7 +3,7 @@
 
 #include "runtime/model/thread.h"
 
-/* Ignores SIGPIPE and SIGXFSZ. Before any Java code runs. */
+/* Ignores SIGPIPE and SIGXFSZ, unless they have handlers. Before any Java code runs. */
 void signals_init(void);
 
 /* Starts the "Signal Dispatcher" thread, after System.initPhase1; signals that came earlier are kept for it. Unless

@@ -48,8 +48,7 @@ bool mapping_fault_absorb(const siginfo_t *info)
 {
     struct thread *self = current_thread;
     uintptr_t address = (uintptr_t)info->si_addr;
-    if (info->si_signo != SIGBUS || info->si_code != BUS_ADRERR || !self || self->state != THREAD_RUNNING ||
-        address < HEAP_END)
+    if (info->si_code != BUS_ADRERR || !self || self->state != THREAD_RUNNING || address < HEAP_END)
         return false;
     int interrupted_errno = errno;
     pthread_mutex_lock(&lock);

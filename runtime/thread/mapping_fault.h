@@ -9,7 +9,7 @@
 /* For a thread that the VM did not start, whose mask those that it starts inherit. A fault that is blocked kills. */
 void mapping_fault_unblock(void);
 
-/* From a signal handler. False if the signal is anything else. */
+/* From the handler of SIGBUS. False if the signal has any other cause. */
 bool mapping_fault_absorb(const siginfo_t *info);
 
 /* Puts the file's own pages back and throws. May collect. */
