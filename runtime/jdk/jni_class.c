@@ -17,26 +17,30 @@ static jclass define_class(JNIEnv *env, const char *name, jobject loader, const 
     struct class_definition definition = {.loader = loader_for(jni_ref(loader)),
                                           .name = name,
                                           .bytes = (const uint8_t *)bytes,
-                                          .size_bytes = length > 0 ? (size_t)length : 0};
+                                          .size_bytes = bytes && length > 0 ? (size_t)length : 0};
     return jni_mirror(self, class_define(self, &definition));
 }
 
-/* That of the native method's class, or of the class that is loading the library, or else the system's. */
+static struct loader *system_loader(void)
+{
+    const struct field *scl = class_find_field(classes.ClassLoader, SYMBOL("scl"), SYMBOL("Ljava/lang/ClassLoader;"));
+    return loader_for(field_ref(classes.ClassLoader->mirror, scl->offset));
+}
+
+/* That of the native method's class, or of the class that is loading the library, or else the system's, as in
+ * JNI_OnUnload. */
 static struct loader *context_loader(struct thread *self)
 {
     struct stack_walk walk = stack_walk_start(self);
-    if (!stack_walk_next(&walk)) {
-        const struct field *system =
-            class_find_field(classes.ClassLoader, SYMBOL("scl"), SYMBOL("Ljava/lang/ClassLoader;"));
-        return loader_for(field_ref(classes.ClassLoader->mirror, system->offset));
-    }
+    if (!stack_walk_next(&walk))
+        return system_loader();
     struct klass *caller = walk.at.method->holder;
     if (caller->loader != boot_loader || caller->name != SYMBOL("jdk/internal/loader/NativeLibraries"))
         return caller->loader;
     ref_t mirror = call_static(self, caller, "getFromClass", "()Ljava/lang/Class;", NULL).ref;
     if (self->exception)
         return NULL;
-    return mirror ? mirror_class(mirror)->loader : boot_loader;
+    return mirror ? mirror_class(mirror)->loader : system_loader();
 }
 
 static struct klass *load_named(struct thread *self, const char *name)

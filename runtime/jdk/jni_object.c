@@ -5,6 +5,7 @@
 #include "runtime/link/call.h"
 #include "runtime/link/java_string.h"
 #include "runtime/link/throw.h"
+#include "runtime/thread/attention.h"
 #include "runtime/thread/monitor.h"
 
 #include <stdio.h>
@@ -48,8 +49,7 @@ static jint throw_object(JNIEnv *env, jthrowable exception)
 /* If the exception cannot be made, the reason is what is pending. */
 static jint throw_with_message(JNIEnv *env, jclass mirror, const char *message)
 {
-    VM_ENTRY(env);
-    self->exception = 0;
+    VM_ENTRY_TO_JAVA(env);
     ref_t string = message ? string_new(self, message) : 0;
     if (self->exception)
         return JNI_OK;
@@ -60,8 +60,16 @@ static jint throw_with_message(JNIEnv *env, jclass mirror, const char *message)
     return JNI_OK;
 }
 
-/* A collection never turns a reference into 0 or back, so these need not wait for one. */
-static jboolean exception_check(JNIEnv *env) { return load_relaxed(&((struct thread *)env)->exception) != 0; }
+/* Thread.stop reaches native code here. A collection never turns a reference into 0 or back, so the usual case need
+ * not wait for one. */
+static jboolean exception_check(JNIEnv *env)
+{
+    struct thread *thread = (struct thread *)env;
+    if (likely(!(load_acquire(&thread->poll) & ATTENTION_STOP)))
+        return load_relaxed(&thread->exception) != 0;
+    VM_ENTRY(env);
+    return !thread_attend(self) || self->exception;
+}
 
 static jthrowable exception_occurred(JNIEnv *env)
 {
