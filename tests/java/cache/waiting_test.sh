@@ -20,3 +20,11 @@ expect_no_line stdout 'Starting the worker'
 # Of the facts that have held, it keeps those that can still break.
 expect_line stdout 'Waiter\.sidesOf.* cached'
 expect_line stdout 'Waiter\.sidesOf.* a new class overrides a method'
+
+# The time that it waited is no reason to start a worker, though many such waits add up to more than one is worth.
+options+=('-XX:CompileCommand=compileonly,cache.Rewaiter*::applyAsInt')
+expect_status 0 java "${options[@]}" -Xbatch -XX:+FinishCompilation cache.Rewaiter 1 100
+await_worker
+expect_status 0 java "${options[@]}" '-Xlog:jit*' cache.Rewaiter 30 60000
+(($(grep -c 'applyAsInt.* cached' stdout) == 30)) || fail "a cached body was not used in every loader"
+expect_no_line stdout 'Starting the worker'
