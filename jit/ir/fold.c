@@ -32,7 +32,8 @@ bool node_uses_marked(const struct node *node, uint32_t round)
     return node->guard && node_current(node->guard)->visit == round;
 }
 
-bool class_is_final(struct graph *graph, const struct klass *klass)
+/* Whether no class but itself is a subtype of it. */
+static bool class_is_final(struct graph *graph, const struct klass *klass)
 {
     while (klass->kind == KIND_REF_ARRAY)
         klass = query_element(graph->query, klass);
@@ -164,10 +165,7 @@ static void turn_into_refinement(struct node *phi, struct node *object)
 {
     struct block *block = phi->block;
     node_remove(phi);
-    struct node *after_phis = block->first;
-    while (after_phis && after_phis->operation == JOB_PHI)
-        after_phis = after_phis->next;
-    node_insert(block, after_phis, phi);
+    node_insert(block, block_after_phis(block), phi);
     phi->operation = IR_REFINE;
     phi->flags |= NODE_KEPT;
     phi->inputs[0] = object;
@@ -233,12 +231,12 @@ static struct node *fold_length(struct graph *graph, struct node *node)
     return node;
 }
 
-static struct node *fold_mirrored(struct graph *graph, struct node *load, struct node *mirror)
+struct node *class_behind(struct graph *graph, struct node *mirror)
 {
-    if (mirror->operation == IR_MIRROR_OF)
-        return node_current(mirror->inputs[0]);
+    if (node_origin(mirror)->operation == IR_MIRROR_OF)
+        return node_current(node_origin(mirror)->inputs[0]);
     struct klass *klass = node_as_object(mirror) ? query_mirrored(graph->query, node_as_object(mirror)) : NULL;
-    return klass ? graph_class(graph, klass) : load;
+    return klass ? graph_class(graph, klass) : NULL;
 }
 
 /* A constant index becomes part of the offset, and so does a constant that is added to a long one. */
@@ -268,11 +266,11 @@ static struct node *fold_load(struct graph *graph, struct node *load)
     if (base->operation == IR_BOX && load->number == base->number && load->type == base->inputs[1]->type)
         return node_current(base->inputs[1]);
     if (load->index == ALIAS_IMMUTABLE && load->number == offsets.Class_klass && load->detail == JOB_I32)
-        return fold_mirrored(graph, load, base);
+        return class_behind(graph, base) ?: load;
     return load;
 }
 
-static int64_t shift_count(const struct node *node, int64_t count) { return count & (node->type == JOB_INT ? 31 : 63); }
+static int64_t shift_count(const struct node *node, int64_t count) { return count & shift_mask(node->type); }
 
 static bool evaluate(const struct node *node, int64_t left, int64_t right, int64_t *result)
 {

@@ -40,8 +40,8 @@ bool node_uses_marked(const struct node *node, uint32_t round);
 
 /* The best class known for an object, or NULL. exact may be NULL. */
 struct klass *node_class(struct graph *graph, struct node *object, bool *exact);
-/* Whether no class but itself is a subtype of it. */
-bool class_is_final(struct graph *graph, const struct klass *klass);
+/* The class that a mirror stands for, if that takes no load; or NULL. */
+struct node *class_behind(struct graph *graph, struct node *mirror);
 /* The descriptor letter of a known array's elements, or 0. */
 char node_element_type(struct graph *graph, struct node *array);
 

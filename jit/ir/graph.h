@@ -168,6 +168,15 @@ struct graph {
 /* The body may remove the node, or add others before it. */
 #define FOR_EACH_NODE(name, block) \
     for (struct node *name = (block)->first, *name##_next; name && (name##_next = name->next, true); name = name##_next)
+/* NULL if the block has nothing else yet. */
+static inline struct node *block_after_phis(const struct block *block)
+{
+    struct node *node = block->first;
+    while (node && node->operation == JOB_PHI)
+        node = node->next;
+    return node;
+}
+
 #define INPUTS(...)                           \
     .inputs = (struct node *[]){__VA_ARGS__}, \
     .input_count = sizeof((struct node *[]){__VA_ARGS__}) / sizeof(struct node *)
@@ -279,6 +288,8 @@ enum job_type type_of_letter(char letter);
 enum job_memory memory_of_letter(char letter);
 enum job_type type_of_memory(enum job_memory memory);
 unsigned memory_shift(enum job_memory memory);
+/* The bits of a count that a shift of an int or a long uses. It is also the place of the sign bit. */
+static inline int shift_mask(enum job_type type) { return type == JOB_INT ? 31 : 63; }
 
 /* The place (jit/notes.h) of a bytecode. A scope is noted when it is first asked for. */
 uint32_t graph_note_place(struct graph *graph, struct scope *scope, uint32_t bci);

@@ -171,9 +171,7 @@ void memory_update(struct memory *memory, struct node *node)
                 spoil(memory, index);
         remember(memory, node, node->inputs[2]);
     } else {
-        struct writes writes = {0};
-        writes_add(&writes, node);
-        memory_forget(memory, writes);
+        memory_forget(memory, writes_of(node));
     }
 }
 

@@ -34,6 +34,12 @@ static inline bool same_base(const struct node *one, const struct node *other)
 }
 
 void writes_add(struct writes *writes, const struct node *node);
+static inline struct writes writes_of(const struct node *node)
+{
+    struct writes writes = {0};
+    writes_add(&writes, node);
+    return writes;
+}
 bool writes_affect(struct writes writes, const struct node *access);
 
 /* The value that a load would give, or NULL. It may add a node at the cursor, and may give the load a hint. */

@@ -52,7 +52,7 @@ static struct range range_of_shift(const struct node *node, struct range all, st
     const struct node *count = node->inputs[1];
     if (!node_is_constant(count))
         return node->operation != JOB_SHL && value.low >= 0 ? (struct range){0, value.high} : all;
-    int bits = (int)count->number & (node->type == JOB_INT ? 31 : 63);
+    int bits = (int)count->number & shift_mask(node->type);
     if (node->operation == JOB_SHL)
         return unless_wrapping(all, value.low * ((wide)1 << bits), value.high * ((wide)1 << bits));
     if (node->operation == JOB_SHR || value.low >= 0 || bits == 0)

@@ -31,15 +31,6 @@ static bool holds_for(struct test test, int64_t left)
     return ranges_decide(test.condition, (struct range){left, left}, test.right->range) == ALWAYS_TRUE;
 }
 
-/* The class that a mirror stands for, if that takes no load. */
-static struct node *class_behind(struct graph *graph, struct node *mirror)
-{
-    if (node_origin(mirror)->operation == IR_MIRROR_OF)
-        return node_current(node_origin(mirror)->inputs[0]);
-    struct klass *klass = node_as_object(mirror) ? query_mirrored(graph->query, node_as_object(mirror)) : NULL;
-    return klass ? graph_class(graph, klass) : NULL;
-}
-
 struct test test_normalize(struct graph *graph, struct test test)
 {
     if (!test.left->block && (test.right->block || node_is_constant(test.left)))

@@ -5,7 +5,7 @@
 #include "runtime/model/descriptor.h"
 #include "runtime/model/intrinsics.h"
 
-void add_sign(struct graph *graph, struct node **signs, struct node *value)
+static void add_sign(struct graph *graph, struct node **signs, struct node *value)
 {
     if (value->range.low < 0)
         *signs = *signs ? graph_binary(graph, JOB_OR, *signs, value) : value;

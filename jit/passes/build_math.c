@@ -28,7 +28,7 @@ struct node *build_round(struct builder *builder, struct node *value)
 
 static struct node *sign_bits(struct graph *graph, struct node *value)
 {
-    return graph_binary(graph, JOB_SHR, value, graph_int(graph, value->type == JOB_INT ? 31 : 63));
+    return graph_binary(graph, JOB_SHR, value, graph_int(graph, shift_mask(value->type)));
 }
 
 struct node *build_exact_product(struct builder *builder, struct node *left, struct node *right)

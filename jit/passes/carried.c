@@ -29,11 +29,8 @@ static enum role role_of(const struct carrier *carrier, const struct node *node)
             return overlap == OVERLAP_SAME ? READS : BYSTANDER;
         return overlap == OVERLAP_SAME || overlap == OVERLAP_NEXT ? WRITES : BYSTANDER;
     }
-    if (!is_field_access(node)) {
-        struct writes writes = {0};
-        writes_add(&writes, node);
-        return writes.anything ? MAY_WRITE : BYSTANDER;
-    }
+    if (!is_field_access(node))
+        return writes_of(node).anything ? MAY_WRITE : BYSTANDER;
     if (node->index != model->index)
         return BYSTANDER;
     if (same_base(node, model))

@@ -19,6 +19,13 @@ struct writes loop_writes(const struct loop *loop)
     return writes;
 }
 
+struct node *loop_new_phi(struct graph *graph, const struct loop *loop, enum job_type type)
+{
+    struct node *phi = graph_new_phi(graph, loop->header, type);
+    phi->inputs[0] = graph_constant(graph, type, 0);
+    return phi;
+}
+
 int32_t loop_step(struct node *phi)
 {
     if (phi->operation != JOB_PHI || !node_is_integer(phi) || phi->input_count != 2)

@@ -32,6 +32,8 @@ static inline double loop_average_trips(const struct loop *loop)
 struct node *loop_entry(const struct loop *loop);
 
 struct writes loop_writes(const struct loop *loop);
+/* A phi of the header that starts as zero. The caller gives it its second input. */
+struct node *loop_new_phi(struct graph *graph, const struct loop *loop, enum job_type type);
 
 /* Whether the block runs in enough iterations for a guess about it to be worth making. */
 static inline bool loop_often_runs(const struct loop *loop, const struct block *block)

@@ -74,12 +74,7 @@ enum overlap element_overlap(const struct loop *loop, const struct node *access,
     return !distance ? OVERLAP_SAME : read.counter && distance == loop_step(read.counter) ? OVERLAP_NEXT : OVERLAP_NONE;
 }
 
-static bool may_write(const struct node *node, const struct node *load)
-{
-    struct writes writes = {0};
-    writes_add(&writes, node);
-    return writes_affect(writes, load);
-}
+static bool may_write(const struct node *node, const struct node *load) { return writes_affect(writes_of(node), load); }
 
 unsigned loop_overlaps(const struct loop_plan *plan, const struct node *load)
 {

@@ -11,7 +11,7 @@ static enum job_type bits_type(enum job_type type) { return type == JOB_FLOAT ? 
 /* Reverses the order of the negative ones. It undoes itself. */
 static struct node *flip_negative(struct graph *graph, struct node *bits)
 {
-    struct node *sign = graph_binary(graph, JOB_SHR, bits, graph_int(graph, bits->type == JOB_INT ? 31 : 63));
+    struct node *sign = graph_binary(graph, JOB_SHR, bits, graph_int(graph, shift_mask(bits->type)));
     return graph_binary(graph, JOB_XOR, bits, graph_binary(graph, JOB_USHR, sign, graph_int(graph, 1)));
 }
 
@@ -44,10 +44,7 @@ static void keep_as_rank(struct graph *graph, const struct loop *loop, struct no
     struct node *number = extreme->inputs[node_current(extreme->inputs[0]) == phi];
     rank->inputs[1] = graph_binary(graph, extreme->operation, rank, rank_of(graph, extreme, number));
     node_replace(extreme, number_of(graph, extreme, rank->inputs[1]));
-    struct node *after_phis = phi;
-    while (after_phis->operation == JOB_PHI)
-        after_phis = after_phis->next;
-    graph_move_before(graph, after_phis);
+    graph_move_before(graph, block_after_phis(loop->header));
     node_replace(phi, number_of(graph, extreme, rank));
 }
 

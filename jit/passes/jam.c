@@ -73,8 +73,7 @@ static bool find_stores(struct jam *jam)
 {
     FOR_EACH_BLOCK(block, jam->outer->blocks, jam->outer->block_count) {
         FOR_EACH_NODE(node, block) {
-            struct writes writes = {0};
-            writes_add(&writes, node);
+            struct writes writes = writes_of(node);
             if (writes.anything || (writes.aliases && (node->operation != JOB_STORE || jam->store_count == MAX_STORES)))
                 return false;
             if (writes.aliases)
@@ -268,15 +267,6 @@ static void copy_work(struct jam *jam, struct block *ahead)
                 copy_of(jam, phi, way)->inputs[index] = copy_of(jam, phi->inputs[index], way);
 }
 
-/* What the outer loop carries: it starts as zero, and is one value after the inner loop and another after the
- * bypass. */
-static struct node *new_carried(const struct jam *jam, enum job_type type)
-{
-    struct node *phi = graph_new_phi(jam->graph, jam->outer->header, type);
-    phi->inputs[0] = graph_constant(jam->graph, type, 0);
-    return phi;
-}
-
 static struct node *merge(const struct jam *jam, struct block *after, struct node *computed, struct node *queued)
 {
     struct node *phi = graph_new_phi(jam->graph, after, computed->type);
@@ -289,7 +279,7 @@ static void queue_results(const struct jam *jam, struct node *phi, struct block 
 {
     struct node *queue[WAYS];
     for (unsigned way = 1; way < WAYS; way++)
-        queue[way] = new_carried(jam, phi->type);
+        queue[way] = loop_new_phi(jam->graph, jam->outer, phi->type);
     graph_replace_below(jam->graph, after, phi, merge(jam, after, phi, queue[1]));
     for (unsigned way = 1; way < WAYS; way++)
         queue[way]->inputs[1] = merge(jam, after, copy_of(jam, phi, way), queue[way + (way + 1 < WAYS)]);
@@ -320,7 +310,7 @@ static void jam_loops(struct jam *jam)
     for (unsigned index = 0; index < phi_count; index++)
         queue_results(jam, phis[index], bypass, after);
 
-    struct node *queued = new_carried(jam, JOB_INT);
+    struct node *queued = loop_new_phi(jam->graph, jam->outer, JOB_INT);
     graph_move_before(graph, bypass->last);
     queued->inputs[1] =
         merge(jam, after, graph_int(graph, WAYS - 1), graph_binary(graph, JOB_ADD, queued, graph_int(graph, -1)));

@@ -146,8 +146,7 @@ static bool require_unchanged(const struct lockstep *lockstep, const struct node
     const struct loop *outer = lockstep->outer;
     FOR_EACH_BLOCK(block, outer->blocks, outer->block_count) {
         FOR_EACH_NODE(node, block) {
-            struct writes writes = {0};
-            writes_add(&writes, node);
+            struct writes writes = writes_of(node);
             if (!writes_affect(writes, load))
                 continue;
             if (node->operation != JOB_STORE || writes.anything || !is_fixed_array(outer, node) ||
@@ -241,13 +240,6 @@ static struct node *merge(struct graph *graph, struct block *start, struct node 
     return phi;
 }
 
-static struct node *new_queued(const struct lockstep *lockstep, enum job_type type)
-{
-    struct node *phi = graph_new_phi(lockstep->graph, lockstep->outer->header, type);
-    phi->inputs[0] = graph_constant(lockstep->graph, type, 0);
-    return phi;
-}
-
 static struct node *bits_of(struct graph *graph, struct node *value)
 {
     return node_is_floating(value)
@@ -260,7 +252,8 @@ static void add_queue(const struct lockstep *lockstep, struct block *ahead, stru
     struct graph *graph = lockstep->graph;
     struct block *before = lockstep->before[0], *header = lockstep->inner->header;
     struct block *start = graph_split_edge(graph, before, header, before->frequency);
-    struct node *queued = new_queued(lockstep, JOB_INT), *queues[MAX_CARRIED][WAYS], *zero = graph_int(graph, 0);
+    struct node *queued = loop_new_phi(graph, lockstep->outer, JOB_INT), *queues[MAX_CARRIED][WAYS],
+                *zero = graph_int(graph, 0);
     node_remove(before->last);
     before->successor_count = start->predecessor_count = 0;
     graph->block = before;
@@ -268,7 +261,7 @@ static void add_queue(const struct lockstep *lockstep, struct block *ahead, stru
     for (unsigned index = 0; index < lockstep->carried_count; index++) {
         struct node *node = lockstep->carried[index];
         for (unsigned way = 1; way < WAYS; way++)
-            queues[index][way] = new_queued(lockstep, node->type);
+            queues[index][way] = loop_new_phi(graph, lockstep->outer, node->type);
         if (index >= lockstep->phi_count)
             graph_go_on_if(graph, (struct test){JOB_EQ, bits_of(graph, node), bits_of(graph, queues[index][1]), false},
                            sources[AFRESH]);

@@ -175,9 +175,7 @@ static bool is_first_store(const struct merger *merger, uint32_t index, const st
 static void replace_phi(const struct merger *merger, const struct owner *owner)
 {
     struct graph *graph = merger->graph;
-    struct node *phi = owner->node, *start = phi, model = *owner->model;
-    while (start->operation == JOB_PHI)
-        start = start->next;
+    struct node *phi = owner->node, *start = block_after_phis(phi->block), model = *owner->model;
     model.visit = 0;
     if (model.operation == IR_BOX) {
         struct node value = {.detail = memory_of_letter((char)model.detail), .number = model.number};

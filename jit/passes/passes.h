@@ -59,6 +59,8 @@ void graph_pick_extremes(struct graph *graph);
 
 /* Turns short branches that the data decide into selections. No load may move afterwards. */
 void graph_convert_branches(struct graph *graph);
+/* Sets JOB_SMALL_QUOTIENT. graph_convert_branches() runs it, and clears that again in loops that suit vectors. */
+void graph_mark_small_quotients(struct graph *graph);
 
 /* Lets a loop whose iterations seldom do anything pass over several of them at a time. */
 void graph_skip_iterations(struct graph *graph);

@@ -24,7 +24,7 @@ static bool find_factor(struct node *value, const struct node *phi, uint32_t dep
     else if (value->operation == JOB_MUL && constant)
         *factor = left * constant->number;
     else if (value->operation == JOB_SHL && constant)
-        *factor = (int64_t)((uint64_t)left << (constant->number & (value->type == JOB_INT ? 31 : 63)));
+        *factor = (int64_t)((uint64_t)left << (constant->number & shift_mask(value->type)));
     else
         return false;
     return true;

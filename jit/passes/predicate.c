@@ -192,10 +192,7 @@ static struct block *tested_part(const struct loop *loop, const struct counted_l
 
 static struct node *add_anchor(struct graph *graph, const struct block *block)
 {
-    struct node *place = block->first;
-    while (place->operation == JOB_PHI)
-        place = place->next;
-    graph_move_before(graph, place);
+    graph_move_before(graph, block_after_phis(block));
     return graph_place(graph, &(struct node){.operation = IR_ANCHOR});
 }
 

@@ -14,9 +14,8 @@ struct run whole(struct builder *builder, struct node *array);
 struct node *build_step(struct builder *builder, enum job_step step, unsigned shift, struct run one, struct run other,
                         struct node *count);
 
-/* Gathers the signs of several ints, for one test. signs is NULL at first, and stays so while none can be negative. */
-void add_sign(struct graph *graph, struct node **signs, struct node *value);
-/* Adds those of which one is negative unless the run has count elements. count itself must not be. */
+/* Gathers into *signs, for one test, ints of which one is negative unless the run has count elements. count itself
+ * must not be. *signs is NULL at first, and stays so while none can be negative. */
 void add_bounds(struct builder *builder, struct node **signs, struct run run, struct node *count);
 
 /* The rest of build_array_intrinsic(). It also gives NULL where it leaves the unusual cases to the method. */

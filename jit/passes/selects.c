@@ -5,7 +5,6 @@
 #include "jit/passes/counted.h"
 #include "jit/passes/passes.h"
 
-enum { MIN_MODULUS = 24 };
 enum { MAX_ROUNDS = 6, MAX_DEPTH = 5, OPERATIONS_TO_MASK = 4, OPERATIONS_TO_STORE = 3, OPERATIONS_TO_JOIN = 3 };
 /* Operations that can run in the time that a misprediction takes, allowing for branches that follow a pattern. */
 static const double OPERATIONS_PER_MISS = 40;
@@ -378,34 +377,6 @@ static bool try_everywhere(struct graph *graph, bool (*attempt)(struct graph *gr
     return changed;
 }
 
-/* The terms of a sum that may be nearly as large as the divisor; many, if one looks as if it could be any size. */
-static unsigned count_residues(struct node *term, const struct node *divisor, int depth)
-{
-    enum { MANY = 3 };
-    term = node_current(term);
-    if (term == divisor || !term->block)
-        return 0;
-    if (term->operation == JOB_CONVERT && node_is_integer(term->inputs[0]))
-        return count_residues(term->inputs[0], divisor, depth);
-    if ((term->operation == JOB_ADD || term->operation == JOB_SUB) && depth < MAX_DEPTH)
-        return count_residues(term->inputs[0], divisor, depth + 1) +
-               count_residues(term->inputs[1], divisor, depth + 1);
-    bool is_reduced = term->operation == JOB_REM || term->operation == JOB_UNSIGNED_REM || term->operation == JOB_AND;
-    return is_reduced || term->operation == JOB_LOAD || term->operation == JOB_PHI || term->operation == JOB_PARAMETER
-               ? 1
-               : MANY;
-}
-
-/* As in modular addition and the index of a ring. GCC has cheap ways with a small constant or a power of two. */
-static bool has_small_quotient(const struct node *node)
-{
-    if ((node->operation != JOB_REM && node->operation != JOB_UNSIGNED_REM) || !node_is_integer(node))
-        return false;
-    struct node *sum = node_current(node->inputs[0]), *divisor = node_current(node->inputs[1]);
-    return sum->operation == JOB_ADD && count_residues(sum, divisor, 0) <= 2 &&
-           (!node_is_constant(divisor) || (divisor->number >= MIN_MODULUS && !node_is_power_of_two(divisor)));
-}
-
 /* GCC's vectoriser does better than a conditional move, but cannot see through one. */
 static void spare_vector_loop(const struct loop *loop)
 {
@@ -425,10 +396,7 @@ void graph_convert_branches(struct graph *graph)
     int round = 0;
     while (round < MAX_ROUNDS && (try_everywhere(graph, try_convert) || try_everywhere(graph, try_join_either)))
         round++;
-    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
-        FOR_EACH_NODE(node, block)
-            if (block->frequency >= MIN_FREQUENCY && has_small_quotient(node))
-                node->flags |= JOB_SMALL_QUOTIENT;
+    graph_mark_small_quotients(graph);
     for (uint32_t index = 0; index < graph->cfg.loop_count; index++)
         if (loop_suits_vectors(graph, graph->cfg.loops[index]))
             spare_vector_loop(graph->cfg.loops[index]);

@@ -223,16 +223,6 @@ static void bound_counter(const struct loop *loop)
                                                  : (struct range){reach.low, start.high});
 }
 
-static void enter_loop(struct simplifier *simplifier, const struct loop *loop)
-{
-    struct writes writes = {0};
-    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
-        FOR_EACH_NODE(node, block)
-            writes_add(&writes, node);
-    memory_forget(&simplifier->memory, writes);
-    bound_counter(loop);
-}
-
 static void enter_block(struct simplifier *simplifier, struct block *block)
 {
     simplifier->graph->block = block;
@@ -241,7 +231,8 @@ static void enter_block(struct simplifier *simplifier, struct block *block)
     struct block *first = block->predecessors[0];
     simplifier->memory = simplifier->leaving[first->index];
     if (block_is_header(block)) {
-        enter_loop(simplifier, block->loop);
+        memory_forget(&simplifier->memory, loop_writes(block->loop));
+        bound_counter(block->loop);
         return;
     }
     FOR_EACH_BLOCK(from, block->predecessors + 1, block->predecessor_count - 1)

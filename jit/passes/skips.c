@@ -200,10 +200,7 @@ static void foresee_block(const struct skipper *skipper, struct window *window, 
 /* A copy of each phi of the header, in its order. Each has room for two inputs. */
 static void copy_phis(const struct skipper *skipper, struct block *block, bool only_stepped)
 {
-    struct node *last = skipper->loop->header->first;
-    while (last->next->operation == JOB_PHI)
-        last = last->next;
-    for (struct node *phi = last; phi; phi = phi->previous) {
+    for (struct node *phi = block_after_phis(skipper->loop->header)->previous; phi; phi = phi->previous) {
         if (only_stepped && !skipper->steps[phi->id])
             continue;
         struct node *copy = node_new(skipper->graph, phi);

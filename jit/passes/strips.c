@@ -10,14 +10,6 @@
 enum { STRIP_TRIPS = 4096 };
 static const double MIN_TRIPS = 64;
 
-static bool has_only_phis_and_test(const struct block *header)
-{
-    const struct node *node = header->first;
-    while (node->operation == JOB_PHI)
-        node = node->next;
-    return node == header->last;
-}
-
 static struct node *find_poll(const struct loop *loop)
 {
     struct node *node = loop_latch(loop)->last->previous;
@@ -87,7 +79,7 @@ static bool try_mine(struct graph *graph, const struct loop *loop)
 {
     struct counted_loop counted;
     if (loop->has_inner || !loop_find_counter(loop, COUNTER_PLAIN, &counted) || counted.tests_next ||
-        counted.test->block != loop->header || !has_only_phis_and_test(loop->header) ||
+        counted.test->block != loop->header || block_after_phis(loop->header) != counted.test ||
         !counter_cannot_wrap(&counted) || loop_average_trips(loop) < MIN_TRIPS)
         return false;
     /* A poll with a state would need the values of another place. */

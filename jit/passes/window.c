@@ -220,7 +220,7 @@ static struct node *convert_lanes(struct window *window, const struct node *node
 
 static struct node *shift_count(struct window *window, const struct node *shift)
 {
-    int64_t mask = shift->type == JOB_INT ? 31 : 63;
+    int64_t mask = shift_mask(shift->type);
     struct node *count = node_current(shift->inputs[1]);
     if (node_is_constant(count))
         return spread_bits(window, shift->type, count->number & mask);
