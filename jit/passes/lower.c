@@ -307,8 +307,9 @@ static void find_steering_values(struct lowering *lowering)
                                           node->operation == JOB_UNSIGNED_DIV || node->operation == JOB_UNSIGNED_REM);
             if (is_access || divides || node->operation == JOB_NEW_ARRAY)
                 mark_steering(&pending, node->inputs[1], round);
-            if (node->operation == JOB_SWITCH)
-                mark_steering(&pending, node->inputs[0], round);
+            bool is_step = node->operation == JOB_CALL_LEAF && node->detail;
+            for (uint32_t index = 0; (is_step || node->operation == JOB_SWITCH) && index < node->input_count; index++)
+                mark_steering(&pending, node->inputs[index], round);
         }
     }
     while (arrlen(pending)) {
