@@ -34,7 +34,7 @@ add_sanitized_objects(parsers fuzzer-no-link,address,undefined
     runtime/boot/*option*.c runtime/boot/assertions.c runtime/boot/properties.c
     runtime/inspect/attach.c runtime/inspect/command_line.c
     runtime/link/verify*.c runtime/model/bytecode.c runtime/model/class_*.c runtime/model/key_set.c
-    runtime/model/slot_map.c
+    runtime/model/slot_*.c
     jit/cache/pack.c jit/channel.c jit/gcc/object.c)
 
 file(GLOB fuzz_targets CONFIGURE_DEPENDS fuzz/*_target.c)

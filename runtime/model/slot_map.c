@@ -1,91 +1,17 @@
-/* Three passes over basic blocks: types forward, liveness backward, then monitors forward. Only the states at the
- * blocks' starts are kept; a query replays its block. */
+/* Three passes over basic blocks: types forward, liveness backward, then monitors (slot_monitors.c). Only the
+ * states at the blocks' starts are kept; a query replays its block. */
 #include "runtime/model/slot_map.h"
 
-#include "runtime/base/containers.h"
-#include "runtime/model/bytecode.h"
 #include "runtime/model/descriptor.h"
-#include "runtime/model/shared_rows.h"
-
-#include <setjmp.h>
-
-/* A type, or CELL_RETURN plus the number of a subroutine. CELL_WRITTEN marks a local that was stored since the latest
- * jsr: ret carries those back, and the others return as the jsr left them. */
-typedef uint16_t cell_t;
-enum { CELL_RETURN = 0x4000, CELL_WRITTEN = 0x8000 };
+#include "runtime/model/slot_flow.h"
 
 /* An edge takes memory as well as time. */
 enum { STEPS_PER_EDGE = 128, STEPS_PER_CODE_BYTE = 4, STEPS_PER_ROW = 4, ROW_BYTES_PER_STEP = 64 };
-
-struct edge {
-    struct block *to;
-    struct edge *next;
-};
-
-#define FOR_EACH_EDGE(edge_, list) for (const struct edge *edge_ = (list); edge_; edge_ = edge_->next)
-
-struct block {
-    uint32_t start, last, end;
-    struct edge *successors, *handlers;
-    struct edge *predecessors; /* of every kind, once the types are known */
-    struct row *cells;         /* at the start; NULL until reached */
-    uint32_t stack_slots;
-    struct row *live;  /* bits, at the start */
-    cell_t subroutine; /* the one that starts here, or 0 */
-    cell_t calls, returns_from;
-    bool caught_by_all;
-
-    /* A held monitor is named by the block that ends in its monitorenter. */
-    bool monitors_known;
-    const struct block *innermost_monitor;
-    uint32_t monitors, lock_local;
-};
-
-struct state {
-    cell_t *cells;
-    uint32_t depth; /* locals and operands */
-};
-
-struct slot_flow {
-    const struct code *code;
-    struct obstack arena;
-    struct shared_rows rows;
-    struct block *blocks;
-    uint32_t *block_at;               /* by bci */
-    struct edge *callers, *returners; /* the blocks that end in jsr, and in ret */
-    size_t live_words;
-    bool has_monitors, balanced;
-    cell_t *row_cells; /* these two are room to read a row into */
-    uint64_t *row_live;
-
-    /* The blocks that a pass has yet to visit: bits, in the order in which it sweeps them. */
-    uint64_t *pending;
-    size_t pending_count, swept;
-    bool sweeps_backward;
-    struct block **monitor_work;
-
-    int64_t steps_left;
-    jmp_buf over_budget;
-
-    /* Where the last query left off. */
-    const struct block *block;
-    uint32_t bci;
-    struct state state;
-    uint64_t *live, *live_in_handlers;
-    bool *live_after; /* by bci: whether the local that it names is live after it */
-    char *types, *held_types;
-};
 
 static bool has_bit(const uint64_t *bits, size_t index) { return bits[index / 64] >> index % 64 & 1; }
 static void put_bit(uint64_t *bits, size_t index, bool value)
 {
     bits[index / 64] = (bits[index / 64] & ~(1ULL << index % 64)) | (uint64_t)value << index % 64;
-}
-
-static void spend(struct slot_flow *flow, size_t steps)
-{
-    if ((flow->steps_left -= (int64_t)steps) < 0)
-        longjmp(flow->over_budget, 1);
 }
 
 static void spend_on_row(struct slot_flow *flow, size_t size_bytes)
@@ -138,12 +64,6 @@ static struct block *take_pending(struct slot_flow *flow)
     return NULL;
 }
 
-static enum opcode last_opcode(const struct slot_flow *flow, const struct block *block)
-{
-    return bytecode_opcode(flow->code->bytes, block->last);
-}
-
-static bool is_jsr(enum opcode opcode) { return opcode == OP_JSR || opcode == OP_JSR_W; }
 static bool is_monitor(enum opcode opcode) { return opcode == OP_MONITORENTER || opcode == OP_MONITOREXIT; }
 
 /* Blocks. All of one block's instructions have the same handlers and hold the same monitors. */
@@ -443,98 +363,6 @@ static void find_liveness(struct slot_flow *flow)
     }
 }
 
-/* Monitors. Every compiler keeps a locked object in a local, so that is what identifies it. */
-
-enum { NO_LOCAL = UINT16_MAX + 1 };
-
-static bool is_aload(enum opcode opcode) { return opcode_has(opcode, BC_LOADS) && *opcode_info[opcode].pushes == 'L'; }
-
-/* The local that holds the operand of the block's last instruction: after "aload n" or "dup; astore n". */
-static uint32_t operand_local(const struct slot_flow *flow, const struct block *block)
-{
-    const uint8_t *bytes = flow->code->bytes;
-    uint32_t local = NO_LOCAL;
-    enum opcode previous = OP_NOP;
-    for (uint32_t bci = block->start; bci < block->last; bci += bytecode_length(bytes, bci)) {
-        enum opcode opcode = bytecode_opcode(bytes, bci);
-        bool names_it = is_aload(opcode) || (previous == OP_DUP && opcode != OP_IINC && opcode_has(opcode, BC_STORES));
-        local = names_it ? bytecode_local(bytes, bci) : NO_LOCAL;
-        previous = opcode;
-    }
-    return local;
-}
-
-static void hold_monitors(struct slot_flow *flow, struct block *block, const struct block *innermost)
-{
-    spend(flow, 1);
-    if (block->monitors_known)
-        return;
-    block->monitors_known = true;
-    block->innermost_monitor = innermost;
-    block->monitors = innermost ? innermost->monitors + 1 : 0;
-    arrput(flow->monitor_work, block);
-}
-
-/* Checks the block's stores, and says whether it can throw with its monitors held. A matched monitorexit cannot. */
-static bool check_instructions(struct slot_flow *flow, const struct block *block)
-{
-    const uint8_t *bytes = flow->code->bytes;
-    bool throws = false;
-    for (uint32_t bci = block->start; bci < block->end; bci += bytecode_length(bytes, bci)) {
-        enum opcode opcode = bytecode_opcode(bytes, bci);
-        throws |= opcode != OP_MONITOREXIT && opcode_has(opcode, BC_THROWS);
-        if (!opcode_has(opcode, BC_STORES))
-            continue;
-        spend(flow, block->monitors);
-        for (const struct block *held = block->innermost_monitor; held; held = held->innermost_monitor)
-            if (held->lock_local == bytecode_local(bytes, bci))
-                flow->balanced = false;
-    }
-    return throws;
-}
-
-static void flow_monitors(struct slot_flow *flow, struct block *block)
-{
-    const struct block *before = block->innermost_monitor, *after = before;
-    enum opcode opcode = last_opcode(flow, block);
-    if (opcode == OP_MONITORENTER) {
-        block->lock_local = operand_local(flow, block);
-        after = block;
-    } else if (opcode == OP_MONITOREXIT) {
-        flow->balanced &= before && before->lock_local != NO_LOCAL && before->lock_local == operand_local(flow, block);
-        after = before ? before->innermost_monitor : NULL;
-    } else if (is_jsr(opcode) || (before && opcode_has(opcode, BC_RETURNS))) {
-        flow->balanced = false;
-    }
-    FOR_EACH_EDGE(successor, block->successors) {
-        hold_monitors(flow, successor->to, after);
-        flow->balanced &= successor->to->innermost_monitor == after;
-    }
-    if (!check_instructions(flow, block))
-        return;
-    flow->balanced &= !before || block->caught_by_all;
-    FOR_EACH_EDGE(handler, block->handlers) {
-        hold_monitors(flow, handler->to, before);
-        flow->balanced &= handler->to->innermost_monitor == before;
-    }
-}
-
-static void find_monitors(struct slot_flow *flow)
-{
-    hold_monitors(flow, flow->blocks, NULL);
-    /* The blocks before thrown have had their handlers seen to, also those that only an asynchronous exception can
-     * reach. Those come last, since they say nothing about balance. */
-    for (ptrdiff_t next = 0, thrown = 0; thrown < arrlen(flow->monitor_work);) {
-        if (next < arrlen(flow->monitor_work)) {
-            flow_monitors(flow, flow->monitor_work[next++]);
-            continue;
-        }
-        const struct block *block = flow->monitor_work[thrown++];
-        FOR_EACH_EDGE(handler, block->handlers)
-            hold_monitors(flow, handler->to, block->innermost_monitor);
-    }
-}
-
 static struct slot_flow *flow_with_budget(const struct code *code, int64_t steps)
 {
     struct slot_flow *flow = checked_calloc(1, sizeof *flow);
@@ -568,7 +396,7 @@ static bool analyse(struct slot_flow *flow)
     find_types(flow);
     find_liveness(flow);
     if (flow->has_monitors)
-        find_monitors(flow);
+        slot_flow_find_monitors(flow);
     return true;
 }
 
