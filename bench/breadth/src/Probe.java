@@ -15,6 +15,25 @@ final class Probe {
     private static final Pattern WANTED = Pattern.compile(System.getProperty("probes", ""));
 
     static volatile Object sink;
+    private static boolean isWarm;
+
+    private static long nanosFor(Operation operation, int repeats) throws Throwable {
+        long start = System.nanoTime();
+        for (int i = 0; i < repeats; i++) sink = operation.run();
+        return System.nanoTime() - start;
+    }
+
+    /**
+     * Every probe must be called in the same way, from a compiled loop that has inlined none of them. Otherwise a case's
+     * first figures tell how far the VM has got with that loop. So it first meets more classes than any VM tests for.
+     */
+    private static void warmLoop() throws Throwable {
+        List<Operation> idle = List.of(() -> "a", () -> "b", () -> "c", () -> "d", () -> "e", () -> "f", () -> "g", () -> "h",
+                () -> "i", () -> "j", () -> "k", () -> "l", () -> "m", () -> "n", () -> "o", () -> "p");
+        for (long start = System.nanoTime(); System.nanoTime() - start < BUDGET_NANOS; )
+            for (Operation operation : idle) nanosFor(operation, 100);
+        isWarm = true;
+    }
 
     static void time(String name, Operation operation) throws Throwable {
         time(name, 1, operation);
@@ -23,13 +42,12 @@ final class Probe {
     /** For an operation so short that it is run in a loop of its own, this many times. */
     static void time(String name, int count, Operation operation) throws Throwable {
         if (!WANTED.matcher(name).find()) return;
+        if (!isWarm) warmLoop();
         System.out.println(name + " " + operation.run());
         List<Double> times = new ArrayList<>();
         long start = System.nanoTime();
         for (int batch = 1; times.size() < 3 || System.nanoTime() - start < BUDGET_NANOS; ) {
-            long before = System.nanoTime();
-            for (int i = 0; i < batch; i++) sink = operation.run();
-            long nanos = System.nanoTime() - before;
+            long nanos = nanosFor(operation, batch);
             times.add(nanos / 1e3 / batch / count);
             if (nanos < BATCH_NANOS) batch *= 2;
         }
