@@ -426,14 +426,26 @@ struct node *build_new(struct builder *builder, struct klass *klass)
                                                  .ref = new_instance_of(klass)});
 }
 
-struct node *build_new_array(struct builder *builder, struct klass *klass, struct node *length)
+static struct node *allocate_array(struct builder *builder, struct node *klass, struct node *length,
+                                   struct ref_type type)
 {
     build_guard(builder, (struct test){JOB_GE, length, graph_int(builder->graph, 0), false}, EXIT_RANGE_CHECK);
     return build_throwing(builder, (struct node){.operation = JOB_NEW_ARRAY,
                                                  .type = JOB_REF,
-                                                 INPUTS(graph_class(builder->graph, klass), length),
-                                                 .shift = klass->element_shift,
-                                                 .ref = new_instance_of(klass)});
+                                                 INPUTS(klass, length),
+                                                 .shift = type.klass->element_shift,
+                                                 .ref = type});
+}
+
+struct node *build_new_array(struct builder *builder, struct klass *klass, struct node *length)
+{
+    return allocate_array(builder, graph_class(builder->graph, klass), length, new_instance_of(klass));
+}
+
+struct node *build_new_reference_array(struct builder *builder, struct node *klass, struct node *length)
+{
+    struct klass *objects = query_array(builder->query, query_well_known(builder->query, &classes.Object));
+    return allocate_array(builder, klass, length, (struct ref_type){.klass = objects, .non_null = true});
 }
 
 static struct node *build_multi_array(struct builder *builder, struct klass *klass)

@@ -130,6 +130,21 @@ static struct node *build_reflective_array(struct builder *builder, struct node 
     return klass ? build_new_array(builder, klass, length) : NULL;
 }
 
+/* Arrays of references all have one layout. Their class is made once, so a stale null only costs the call. */
+static void build_array_of_unknown(struct builder *builder, const struct call *call, struct method *method)
+{
+    struct node *mirror = build_null_check(builder, call->arguments[0]), *element = class_in(builder, mirror);
+    struct node *array_class = CLASS_MEMBER(builder, element, JOB_I32, array);
+    struct path *calling = path_split(builder, test_negate(is_primitive(builder, element)), 0.8);
+    paths_append(&calling, path_split(builder, is_not_zero(builder, array_class), USUALLY));
+    struct node *array = build_new_reference_array(builder, array_class, call->arguments[1]);
+    /* Until the array exists, nothing else keeps its class from being unloaded. */
+    BUILD(builder, JOB_KEEP_ALIVE, JOB_VOID, INPUTS(mirror));
+    call_finish(builder, call, array);
+    paths_join(builder, calling);
+    call_finish(builder, call, build_plain_call(builder, call, method));
+}
+
 /* NULL if the method is not one of these, or is to be called after all. */
 static struct node *expand(struct builder *builder, struct node **arguments, enum intrinsic intrinsic)
 {
@@ -157,6 +172,11 @@ bool build_reflection_intrinsic(struct builder *builder, const struct call *call
         return true;
     case INTRINSIC_class_getSuperclass: build_superclass(builder, call); return true;
     case INTRINSIC_class_getModifiers: build_modifiers(builder, call, method); return true;
+    case INTRINSIC_array_newArray:
+        if (builder->graph->tier != TIER_HOT || node_as_object(node_origin(call->arguments[0])))
+            break;
+        build_array_of_unknown(builder, call, method);
+        return true;
     default: break;
     }
     struct node *result = expand(builder, call->arguments, method->intrinsic);

@@ -218,6 +218,8 @@ void build_ldc(struct builder *builder);
 void build_initialization(struct builder *builder, struct klass *klass);
 struct node *build_new(struct builder *builder, struct klass *klass);
 struct node *build_new_array(struct builder *builder, struct klass *klass, struct node *length);
+/* Its class is known only at run time. */
+struct node *build_new_reference_array(struct builder *builder, struct node *klass, struct node *length);
 struct node *build_length(struct builder *builder, struct node *array);
 struct node *build_class_of(struct builder *builder, struct node *object);
 struct node *build_is_subtype(struct builder *builder, struct node *klass, struct node *super);

@@ -64,7 +64,7 @@ static struct candidate *candidate_of(const struct analysis *analysis, struct no
 bool node_can_be_virtual(const struct node *node)
 {
     if (node->operation == JOB_NEW_ARRAY)
-        return node_is_constant(node->inputs[1]) &&
+        return node->ref.exact && node_is_constant(node->inputs[1]) &&
                range_within(node->inputs[1]->range, (struct range){0, MAX_ELEMENTS});
     return node->operation == IR_BOX ||
            (node->operation == JOB_NEW && node->ref.klass->kind == KIND_INSTANCE && !node->ref.klass->has_finalizer);

@@ -43,6 +43,46 @@ public class CompiledReflectionTest {
 
     static int hotLength(Object array) { return Array.getLength(array); }
 
+    static Object hotNewArray(Class<?> type, int length) { return Array.newInstance(type, length); }
+
+    /** The array does not escape and has a constant length, yet its class must decide what may be stored. */
+    static boolean hotFits(Class<?> type, Object element) {
+        Object[] array = (Object[]) Array.newInstance(type, 2);
+        try {
+            array[1] = element;
+        } catch (ArrayStoreException e) {
+            return false;
+        }
+        return array[0] == null && array[1] == element && array.getClass().getComponentType() == type;
+    }
+
+    static void checkNewArray(Class<?> type, int length) {
+        Object array = hotNewArray(type, length), zero = Array.get(Array.newInstance(type, 1), 0);
+        equal(type, array.getClass().getComponentType());
+        equal(length, Array.getLength(array));
+        for (int i = 0; i < length; i++) equal(zero, Array.get(array, i));
+    }
+
+    static void checkNewArrays() {
+        Class<?>[] types = {String.class, Object.class, Map.Entry.class, int[].class, byte.class, long.class, float.class};
+        for (int i = 0; i < TURNS; i++) {
+            checkNewArray(types[i % types.length], i % 40);
+            equal(i % 4 < 2, hotFits(types[i % 4], "text"));
+        }
+        checkNewArray(String.class, 1 << 18);
+        Class<?> deep = Unseen.class;
+        for (int dimensions = 0; dimensions < 255; dimensions++) deep = hotNewArray(deep, 1).getClass();
+        Class<?> deepest = deep;
+        thrown(IllegalArgumentException.class, () -> hotNewArray(deepest, 1));
+        thrown(OutOfMemoryError.class, () -> hotNewArray(String.class, Integer.MAX_VALUE));
+        for (int i = 0; i < TURNS; i++) {
+            thrown(IllegalArgumentException.class, () -> hotNewArray(void.class, 1));
+            thrown(NullPointerException.class, () -> hotNewArray(null, 1));
+            equal("-1", thrown(NegativeArraySizeException.class, () -> hotNewArray(String.class, -1)).getMessage());
+            checkNewArray(types[i % types.length], 3);
+        }
+    }
+
     static int hotInvoke(int one, int other) throws ReflectiveOperationException {
         return (Integer) QUOTIENT.invoke(null, one, other) * other + (Integer) REMAINDER.invoke(null, one, other)
                 + (Integer) LARGER.invoke(null, one, other);
@@ -59,6 +99,7 @@ public class CompiledReflectionTest {
             equal(i % arrays.length, hotLength(arrays[i % arrays.length]));
             equal(-i + 7, hotInvoke(-i, 7));
         }
+        checkNewArrays();
         equal(hotDescribe(Unseen.class), describe(Unseen.class));
         for (int i = 0; i < TURNS; i++) {
             thrown(IllegalArgumentException.class, () -> hotLength(new Object()));
