@@ -69,6 +69,8 @@ static struct unit *ensure_unit(struct code *code)
     return units[code->compilation - 1] = unit;
 }
 
+static void note_running(struct unit *unit) { unit->newest_class = (uint32_t)load_relaxed(&class_counts.loaded); }
+
 static struct target *loop_target(struct unit *unit, uint32_t bci)
 {
     struct target **link = &unit->entry.next;
@@ -388,6 +390,7 @@ static void credit_driver(const struct thread *self, const struct code *running,
         return;
     jit_lock();
     struct unit *unit = ensure_unit(driver);
+    note_running(unit);
     /* Once it has a unit, warming() no longer searches for it. */
     if (!unit->library_heat && !unit->entry.body && !unit->entry.request && cache_has_own_packs() &&
         is_interpreted(driver)) {
@@ -404,6 +407,7 @@ static void hot_call(struct thread *self, struct code *code)
     credit_driver(self, code, 1);
     jit_lock();
     struct unit *unit = ensure_unit(code);
+    note_running(unit);
     heat_entry(unit);
     uint64_t awaited = unit->entry.request;
     jit_unlock();
@@ -418,6 +422,7 @@ static loop_body hot_loop(struct thread *self, struct code *code, uint32_t bci)
         hot_call(self, code);
     jit_lock();
     struct unit *unit = ensure_unit(code);
+    note_running(unit);
     unit->loop_streak = unit->calls_seen == calls ? unit->loop_streak + 1 : 1;
     unit->calls_seen = calls;
     struct target *target = loop_target(unit, bci);
@@ -461,6 +466,7 @@ static void promote(struct body *body)
     struct target *target = body->target;
     reset_samples(body);
     if (target && is_due) {
+        note_running(target->unit);
         /* Compiled code costs about a tenth of what the interpreter does. */
         target->tier = TIER_HOT;
         queue_heat(target, PROMOTION_THRESHOLDS / 10);
@@ -536,6 +542,7 @@ void policy_note_exit(struct body *body, uint32_t state, unsigned reason)
             exit_history_record(at.code, at.bci, reason);
             dump_note_exit(body, at, reason);
         }
+        note_running(body->target->unit);
         body->target->unit->loop_streak = 0;
         consider_recompiling(body, tally);
     }

@@ -34,6 +34,7 @@ struct unit {
     uint64_t calls_seen; /* when a loop was last hot */
     uint32_t loop_streak;
     uint32_t library_heat; /* see drivers.h */
+    uint32_t newest_class; /* class_counts.loaded when it was last seen running, or 0 */
 };
 
 void policy_init(void);

@@ -164,6 +164,7 @@ static bool translate_next(void)
     struct compile_request wanted = {.code = target->unit->code,
                                      .loop_bci = (int32_t)target->loop_bci,
                                      .tier = target->tier,
+                                     .newest_class = flags.TrainShippedCode ? 0 : target->unit->newest_class,
                                      .explain = dump_is_planned()};
     struct order_terms terms = {cache_body_key(wanted.code, target->loop_bci), target->supersedes, target->heat + 1,
                                 wanted.explain, false};

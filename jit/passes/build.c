@@ -1,6 +1,7 @@
 /* Walks a method's blocks, the root's and inlined ones alike: entries, junctions, loops and returns. */
 #include "jit/passes/builder.h"
 
+#include "jit/cache/history.h"
 #include "runtime/model/descriptor.h"
 
 /* A path that runs this many times less often than the start of its group of facts gets a group of its own. */
@@ -34,6 +35,25 @@ bool site_is_listed(const struct builder *builder, const uint64_t *sites)
         if (sites[index] == key)
             return true;
     return false;
+}
+
+/* A body may be made long after its method last ran. If it named a class that was loaded only since, in the next run it
+ * would wait for that class all through the time in which it is needed. Such a class still counts as "another". */
+struct type_profile builder_types(const struct builder *builder)
+{
+    struct type_profile all = history_types(builder->parse->code, builder->parse->bci);
+    if (!builder->parse->caller || !builder->build->newest_class)
+        return all;
+    struct type_profile met = {.others = all.others, .saw_null = all.saw_null};
+    for (unsigned rank = 0, kept = 0; rank < PROFILE_TYPES && all.classes[rank]; rank++) {
+        if (all.classes[rank]->load_number > builder->build->newest_class) {
+            met.others++;
+        } else {
+            met.classes[kept] = all.classes[rank];
+            met.counts[kept++] = all.counts[rank];
+        }
+    }
+    return met;
 }
 
 void begin_bytecode(struct builder *builder, uint32_t bci)

@@ -233,7 +233,7 @@ static struct type_profile expected_receivers(struct builder *builder, struct no
     struct node *hint = receiver->ref.hint;
     while (hint && !(hint = node_current(hint))->ref.exact && !node_as_object(hint))
         hint = hint->ref.hint;
-    struct type_profile profile = history_types(builder->parse->code, builder->parse->bci);
+    struct type_profile profile = builder_types(builder);
     *complete = !profile.others && may_speculate(builder, EXIT_TYPE);
     struct klass *klass = !hint                  ? probable_accessor(builder, receiver)
                           : node_as_object(hint) ? object_class(node_as_object(hint))

@@ -265,7 +265,7 @@ static bool is_known_instance(struct builder *builder, struct node *object, cons
 static struct node *guess_exact_class(struct builder *builder, struct node *object, const struct node *wanted)
 {
     const struct klass *klass = node_as_class(wanted);
-    struct type_profile profile = history_types(builder->parse->code, builder->parse->bci);
+    struct type_profile profile = builder_types(builder);
     if (!klass || klass->depth < DISPLAY_DEPTH || !profile.classes[0] || profile.classes[1] || profile.others ||
         object->ref.exact || node_as_object(object) || !class_is_subtype(profile.classes[0], klass) ||
         builder->graph->tier != TIER_HOT || !may_speculate(builder, EXIT_TYPE))

@@ -6,6 +6,7 @@
  * before its first effect and its first push, since an exit has the interpreter do the whole bytecode again. */
 #pragma once
 
+#include "interp/profile.h"
 #include "jit/ir/block_map.h"
 #include "jit/ir/fold.h"
 #include "jit/ir/memory.h"
@@ -163,6 +164,8 @@ struct node *pop(struct builder *builder);
 struct block_map *builder_map(struct builder *builder, struct code *code);
 /* Whether the current bytecode is among these site_key()s, an stb_ds array. */
 bool site_is_listed(const struct builder *builder, const uint64_t *sites);
+/* The current bytecode's profile, without the classes that only other callers can have brought. */
+struct type_profile builder_types(const struct builder *builder);
 void begin_bytecode(struct builder *builder, uint32_t bci);
 /* Joins the paths at the start of the current block. */
 void begin_block(struct builder *builder, struct path *paths);

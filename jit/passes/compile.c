@@ -173,7 +173,7 @@ void compile_method(const struct compile_request *request, struct compilation *r
         *result = (struct compilation){.refusal = "the VM implements it"};
         return;
     }
-    struct build build = {.code = request->code, .loop_bci = request->loop_bci};
+    struct build build = {.code = request->code, .loop_bci = request->loop_bci, .newest_class = request->newest_class};
     while (!attempt(request, &build, result))
         compilation_free(result);
     arrfree(build.real_boxes);

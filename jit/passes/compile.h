@@ -9,7 +9,8 @@ struct compile_request {
     struct code *code;
     int32_t loop_bci; /* the loop header that a loop_body starts at, or -1 for the method's entry */
     enum job_tier tier;
-    bool explain; /* the notes are to have every view */
+    uint32_t newest_class; /* the load_number of the last class that the code can have met, or 0 if that is any */
+    bool explain;          /* the notes are to have every view */
 };
 
 /* All of it is on the C heap and holds no address from the VM. */

@@ -6,6 +6,7 @@
 struct build {
     struct code *code;
     int32_t loop_bci;
+    uint32_t newest_class; /* see struct compile_request */
     /* What earlier attempts showed, as stb_ds arrays of site_key()s. */
     uint64_t *real_boxes;   /* are to be allocated in line */
     uint64_t *peeled_loops; /* have their first iteration in front of them */

@@ -26,9 +26,10 @@ struct klass *classes_first(void) { return load_acquire(&all_classes); }
 
 void class_list_locked(struct klass *klass)
 {
+    store_relaxed(&class_counts.loaded, class_counts.loaded + (klass->pool != NULL));
+    klass->load_number = (uint32_t)class_counts.loaded;
     klass->next_loaded = all_classes;
     store_release(&all_classes, klass);
-    class_counts.loaded += klass->pool != NULL;
     class_counts.loaded_bytes += class_footprint(klass);
 }
 

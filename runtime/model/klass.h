@@ -115,6 +115,7 @@ struct klass {
     uint32_t reference_count;
     uint32_t fields_end; /* instance_bytes before rounding */
     uint32_t redefinitions;
+    uint32_t load_number;   /* class_counts.loaded, once it had been counted */
     low_t method_index;     /* belongs to runtime/link */
     low_t saved, verdict;   /* belong to runtime/link */
     uint32_t unsaved_nanos; /* see runtime/link/saved_class.h */
