@@ -28,3 +28,7 @@ COLUMNS = {
     "steady": [PEAK, HOTSPOT],
     "breadth": [COLD, PEAK, HOTSPOT],
 }
+
+# Timed runs that each column but COLD gets whatever --runs says. One tenth of a second can fall in a bad moment, and
+# two threads that wake each other keep the processors that they first got.
+LEAST_RUNS = {"breadth": 3}

@@ -12,6 +12,7 @@ final class Probe {
 
     private static final long BUDGET_NANOS = (long) (Double.parseDouble(System.getProperty("seconds", "2")) * 1e9 / 20);
     private static final long BATCH_NANOS = BUDGET_NANOS / 50;
+    private static final long WARMING_NANOS = 300_000_000;
     private static final Pattern WANTED = Pattern.compile(System.getProperty("probes", ""));
 
     static volatile Object sink;
@@ -30,7 +31,7 @@ final class Probe {
     private static void warmLoop() throws Throwable {
         List<Operation> idle = List.of(() -> "a", () -> "b", () -> "c", () -> "d", () -> "e", () -> "f", () -> "g", () -> "h",
                 () -> "i", () -> "j", () -> "k", () -> "l", () -> "m", () -> "n", () -> "o", () -> "p");
-        for (long start = System.nanoTime(); System.nanoTime() - start < BUDGET_NANOS; )
+        for (long start = System.nanoTime(); System.nanoTime() - start < WARMING_NANOS; )
             for (Operation operation : idle) nanosFor(operation, 100);
         isWarm = true;
     }
