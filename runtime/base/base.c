@@ -6,12 +6,23 @@
 #include <string.h>
 #include <time.h>
 
+int (*vm_vfprintf)(FILE *file, const char *format, va_list arguments) = vfprintf;
+
+int vm_fprintf(FILE *file, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vm_vfprintf(file, format, arguments);
+    va_end(arguments);
+    return length;
+}
+
 static void report(const char *kind, const char *format, va_list arguments)
 {
     flockfile(stderr);
-    fprintf(stderr, "Dewar %s: ", kind);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    vm_fprintf(stderr, "Dewar %s: ", kind);
+    vm_vfprintf(stderr, format, arguments);
+    vm_fprintf(stderr, "\n");
     funlockfile(stderr);
 }
 

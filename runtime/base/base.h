@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <time.h>
 
 #define MUST_CHECK __attribute__((warn_unused_result))
@@ -48,6 +49,10 @@ _Noreturn void fatal(const char *format, ...) PRINTF_LIKE(1);
 /* The machine lacks something that the VM cannot do without. That is no fault of the VM's, so there is no crash report:
  * one line on standard error, and status 1. */
 _Noreturn void cannot_continue(const char *format, ...) PRINTF_LIKE(1);
+
+/* vfprintf(), or the "vfprintf" hook of a program that embeds the VM. Errors, warnings and the log go through it. */
+extern int (*vm_vfprintf)(FILE *file, const char *format, va_list arguments);
+int vm_fprintf(FILE *file, const char *format, ...) PRINTF_LIKE(2);
 
 /* One line on standard error. */
 void warning(const char *format, ...) PRINTF_LIKE(1);

@@ -142,11 +142,11 @@ static void write_line(struct output *output, enum log_topic topic, enum log_lev
             char text[HOST_NAME_MAX + 1];
             decorate(text, sizeof text, i, topic, level);
             output->widths[i] = MAX(output->widths[i], (int)strlen(text));
-            fprintf(output->file, "[%-*s]", output->widths[i], text);
+            vm_fprintf(output->file, "[%-*s]", output->widths[i], text);
             output->written_bytes += output->widths[i] + 2;
         }
     }
-    fprintf(output->file, "%s%s\n", output->decorators ? " " : "", message);
+    vm_fprintf(output->file, "%s%s\n", output->decorators ? " " : "", message);
     fflush(output->file);
     output->written_bytes += strlen(message) + 2;
     if (output->file_count && output->file_bytes && output->written_bytes >= output->file_bytes && !start_file(output))

@@ -12,9 +12,9 @@ bool option_error(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vfprintf(stderr, format, arguments);
+    vm_vfprintf(stderr, format, arguments);
     va_end(arguments);
-    fputc('\n', stderr);
+    vm_fprintf(stderr, "\n");
     return false;
 }
 

@@ -320,15 +320,18 @@ bool options_parse(const JavaVMInitArgs *arguments)
     arrfree(pending);
     arrfree(properties);
     options = (struct options){0};
-    if (!option_sources_gather(arguments, &pending))
-        return false;
+    vm_vfprintf = vfprintf;
     for (jint i = 0; i < arguments->nOptions; i++) {
         const JavaVMOption *option = &arguments->options[i];
         if (text_equals(option->optionString, "exit"))
             options.exit_hook = option->extraInfo;
         if (text_equals(option->optionString, "abort"))
             options.abort_hook = option->extraInfo;
+        if (text_equals(option->optionString, "vfprintf") && option->extraInfo)
+            vm_vfprintf = option->extraInfo;
     }
+    if (!option_sources_gather(arguments, &pending))
+        return false;
 
     flags.IgnoreUnrecognizedVMOptions = is_switched_on("IgnoreUnrecognizedVMOptions");
     if (is_switched_on("PrintFlagsInitial")) {

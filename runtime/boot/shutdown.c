@@ -46,12 +46,12 @@ void vm_destroy(struct thread *self)
 
 void vm_fail_to_start(const char *format, ...)
 {
-    puts("Error occurred during initialization of VM");
+    vm_fprintf(stdout, "Error occurred during initialization of VM\n");
     va_list arguments;
     va_start(arguments, format);
-    vprintf(format, arguments);
+    vm_vfprintf(stdout, format, arguments);
     va_end(arguments);
-    putchar('\n');
+    vm_fprintf(stdout, "\n");
     if (options.abort_hook)
         options.abort_hook();
     exit(1);

@@ -25,7 +25,7 @@ JNIEXPORT int jio_snprintf(char *text, size_t size_bytes, const char *format, ..
 
 JNIEXPORT int jio_vfprintf(FILE *file, const char *format, va_list arguments)
 {
-    return vfprintf(file, format, arguments);
+    return vm_vfprintf(file, format, arguments);
 }
 
 JNIEXPORT int jio_fprintf(FILE *file, const char *format, ...)

@@ -4,11 +4,16 @@
 
 static void on_exit_hook(jint status) { dprintf(1, "exit hook %d\n", status); }
 
+static jint on_print(FILE *file, const char *format, va_list arguments)
+{
+    return file == stderr ? vdprintf(1, format, arguments) : -1;
+}
+
 static jint create(JNIEnv **env, jint version, char *option, jboolean ignore_unknown)
 {
     JavaVM *vm;
-    JavaVMOption options[] = {{option, NULL}, {"exit", on_exit_hook}};
-    return JNI_CreateJavaVM(&vm, (void **)env, &(JavaVMInitArgs){version, 2, options, ignore_unknown});
+    JavaVMOption options[] = {{option, NULL}, {"exit", on_exit_hook}, {"vfprintf", on_print}};
+    return JNI_CreateJavaVM(&vm, (void **)env, &(JavaVMInitArgs){version, 3, options, ignore_unknown});
 }
 
 static jsize created_count(void)
