@@ -72,7 +72,7 @@ static bool settle(ref_t reference)
     ref_t *slot = referent_slot(reference), survivor = tracer.survivor(*slot);
     if (!survivor && current_round == ROUND_FINAL)
         field_set_ref(reference, offsets.Reference_next, reference);
-    else if (survivor != *slot)
+    else if (survivor != *slot || ref_is_young(survivor)) /* a stranded one needs its card marked too */
         ref_store(slot, survivor);
     return !survivor;
 }
