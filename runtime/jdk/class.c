@@ -30,8 +30,7 @@ CLASS_QUERY(jboolean, JVM_IsRecord, class_is_record)
 
 INTRINSIC(int32_t, class_isInstance, ref_t mirror, ref_t object)
 {
-    const struct klass *klass = mirror_class(mirror);
-    return object && !class_is_primitive(klass) && class_is_subtype(object_class(object), klass);
+    return object && class_is_assignable(object_class(object), mirror_class(mirror));
 }
 
 INTRINSIC(int32_t, class_isAssignableFrom, ref_t mirror, ref_t other_mirror)
@@ -40,17 +39,10 @@ INTRINSIC(int32_t, class_isAssignableFrom, ref_t mirror, ref_t other_mirror)
         INTRINSIC_FRAME(method);
         return throw_null_pointer(current_thread);
     }
-    const struct klass *klass = mirror_class(mirror);
-    const struct klass *other = mirror_class(other_mirror);
-    return klass == other ||
-           (!class_is_primitive(klass) && !class_is_primitive(other) && class_is_subtype(other, klass));
+    return class_is_assignable(mirror_class(other_mirror), mirror_class(mirror));
 }
 
-INTRINSIC(ref_t, class_getSuperclass, ref_t mirror)
-{
-    const struct klass *klass = mirror_class(mirror);
-    return klass->super && !class_is_interface(klass) ? klass->super->mirror : 0;
-}
+INTRINSIC(ref_t, class_getSuperclass, ref_t mirror) { return superclass_mirror(mirror_class(mirror)); }
 
 JNIEXPORT jstring JVM_InitClassName(JNIEnv *env, jclass mirror)
 {

@@ -116,6 +116,7 @@ void jni_init(void)
     jni_install_arrays(&table);
     jni_install_calls(&table);
     jni_install_classes(&table);
+    jni_install_exceptions(&table);
     jni_install_fields(&table);
     jni_install_objects(&table);
     jni_install_references(&table);

@@ -39,6 +39,12 @@ ref_t byte_array_new(struct thread *self, const void *bytes, size_t size_bytes);
 /* A Class[]. Something else keeps the classes alive meanwhile. */
 ref_t mirror_array_new(struct thread *self, struct klass *const *members, size_t count);
 
+/* What Class.getSuperclass() gives. */
+static inline ref_t superclass_mirror(const struct klass *klass)
+{
+    return klass->super && !class_is_interface(klass) ? klass->super->mirror : 0;
+}
+
 /* The interned String that Class.getName() gives. */
 ref_t class_name_string(struct thread *self, const struct klass *klass);
 

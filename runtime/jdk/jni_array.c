@@ -64,8 +64,6 @@ static char *element_address(jarray array, jsize index)
     return ARRAY_DATA(char, jni_ref(array)) + bytes_of(array, index);
 }
 
-static size_t data_bytes(jarray array) { return bytes_of(array, array_length(jni_ref(array))); }
-
 static jarray new_array(JNIEnv *env, char type, jsize length)
 {
     VM_ENTRY(env);
@@ -75,10 +73,10 @@ static jarray new_array(JNIEnv *env, char type, jsize length)
 static void *get_elements(JNIEnv *env, jarray array, jboolean *is_copy)
 {
     VM_ENTRY(env);
-    void *copy = malloc(data_bytes(array) + 1);
+    void *copy = malloc(jni_array_bytes(array) + 1);
     if (copy) {
-        jni_say_copied(is_copy, data_bytes(array) > 0);
-        memcpy(copy, element_address(array, 0), data_bytes(array));
+        jni_say_copied(is_copy, jni_array_bytes(array) > 0);
+        memcpy(copy, element_address(array, 0), jni_array_bytes(array));
     }
     return copy;
 }
@@ -87,7 +85,7 @@ static void release_elements(JNIEnv *env, jarray array, void *copy, jint mode)
 {
     VM_ENTRY(env);
     if (mode == 0 || mode == JNI_COMMIT)
-        memcpy(element_address(array, 0), copy, data_bytes(array));
+        memcpy(element_address(array, 0), copy, jni_array_bytes(array));
     if (mode == 0 || mode == JNI_ABORT)
         free(copy);
 }

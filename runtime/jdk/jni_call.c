@@ -1,5 +1,6 @@
 /* JNI's method IDs and its many ways to call one. */
 #include "runtime/jdk/jni_functions.h"
+#include "runtime/jdk/reflect.h"
 #include "runtime/link/call.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/members.h"
@@ -89,7 +90,7 @@ static union value invoke(struct thread *self, struct method *method, ref_t rece
 static ref_t construct(struct thread *self, struct klass *klass, struct method *method, struct passed_arguments passed)
 {
     HANDLE_SCOPE(self);
-    handle_t object = handle_new(self, jni_allocate(self, klass));
+    handle_t object = handle_new(self, reflect_allocate(self, klass));
     if (*object)
         invoke(self, method, *object, passed);
     return self->exception ? 0 : *object;

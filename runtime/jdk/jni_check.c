@@ -177,17 +177,12 @@ static void check_kind(const struct thread *self, jobject reference, enum handle
     require(!reference || handle_kind((const ref_t *)reference) == kind, complaint);
 }
 
-static size_t element_bytes(jarray array)
-{
-    return (size_t)array_length(jni_ref(array)) << object_class(jni_ref(array))->element_shift;
-}
-
 static void check_copy(const struct rule *rule, jarray array, const char *copy, jint mode)
 {
-    const char *fault = !copy                                                      ? "elements vector NULL"
-                        : memcmp(copy + element_bytes(array), guard, sizeof guard) ? "failed bounds check"
-                        : mode != 0 && mode != JNI_COMMIT && mode != JNI_ABORT     ? "Unrecognized array release mode"
-                                                                                   : NULL;
+    const char *fault = !copy                                                        ? "elements vector NULL"
+                        : memcmp(copy + jni_array_bytes(array), guard, sizeof guard) ? "failed bounds check"
+                        : mode != 0 && mode != JNI_COMMIT && mode != JNI_ABORT       ? "Unrecognized array release mode"
+                                                                                     : NULL;
     if (fault)
         require(false, checked_format("%s: %s", rule->name, fault));
 }
@@ -306,8 +301,8 @@ static void check_call(JNIEnv *env, const struct rule *rule, void *const *argume
 static uint64_t add_guard(JNIEnv *env, jarray array, char *copy)
 {
     VM_ENTRY(env);
-    copy = checked_realloc(copy, element_bytes(array) + sizeof guard);
-    memcpy(copy + element_bytes(array), guard, sizeof guard);
+    copy = checked_realloc(copy, jni_array_bytes(array) + sizeof guard);
+    memcpy(copy + jni_array_bytes(array), guard, sizeof guard);
     return (uintptr_t)copy;
 }
 

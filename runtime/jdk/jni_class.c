@@ -1,4 +1,5 @@
 /* JNI's classes, reflected members and registered natives. */
+#include "runtime/jdk/jdk_object.h"
 #include "runtime/jdk/jni_functions.h"
 #include "runtime/jdk/native_binding.h"
 #include "runtime/jdk/reflect.h"
@@ -74,15 +75,13 @@ static jclass find_class(JNIEnv *env, const char *name)
 static jclass get_superclass(JNIEnv *env, jclass mirror)
 {
     VM_ENTRY(env);
-    const struct klass *klass = jni_class(mirror);
-    return class_is_interface(klass) || !klass->super ? NULL : jni_result(self, klass->super->mirror);
+    return jni_result(self, superclass_mirror(jni_class(mirror)));
 }
 
 static jboolean is_assignable_from(JNIEnv *env, jclass sub_mirror, jclass super_mirror)
 {
     VM_ENTRY(env);
-    const struct klass *sub = jni_class(sub_mirror), *super = jni_class(super_mirror);
-    return class_is_primitive(sub) || class_is_primitive(super) ? sub == super : class_is_subtype(sub, super);
+    return class_is_assignable(jni_class(sub_mirror), jni_class(super_mirror));
 }
 
 static jobject get_module(JNIEnv *env, jclass mirror)

@@ -12,6 +12,7 @@ typedef struct JNINativeInterface_ jni_table;
 void jni_install_arrays(jni_table *table);
 void jni_install_calls(jni_table *table);
 void jni_install_classes(jni_table *table);
+void jni_install_exceptions(jni_table *table);
 void jni_install_fields(jni_table *table);
 void jni_install_objects(jni_table *table);
 void jni_install_references(jni_table *table);
@@ -94,8 +95,10 @@ static inline union value value_from_jni(char type, union value raw)
     }
 }
 
-/* An instance that no constructor has run on. May collect; 0 means that an exception is pending. */
-ref_t jni_allocate(struct thread *self, struct klass *klass);
+static inline size_t jni_array_bytes(jarray array)
+{
+    return (size_t)array_length(jni_ref(array)) << object_class(jni_ref(array))->element_shift;
+}
 
 static inline const struct symbol *jni_symbol(const char *text) { return symbol_find(text, strlen(text)); }
 

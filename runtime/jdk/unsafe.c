@@ -1,4 +1,5 @@
 /* The natives of Unsafe that deal with classes, layouts and the C heap. */
+#include "runtime/base/text.h"
 #include "runtime/jdk/intrinsic.h"
 #include "runtime/jdk/jdk_object.h"
 #include "runtime/jdk/reflect.h"
@@ -109,9 +110,7 @@ UNSAFE(jclass, defineClass0, jstring name, jbyteArray data, jint offset, jint le
     }
     AUTO_FREE uint8_t *bytes = checked_calloc((size_t)length + 1, 1);
     memcpy(bytes, ARRAY_DATA(char, jni_ref(data)) + offset, length);
-    AUTO_FREE char *internal_name = jni_ref(name) ? string_to_utf8(jni_ref(name)) : NULL;
-    for (char *at = internal_name; at && (at = strchr(at, '.'));)
-        *at = '/';
+    AUTO_FREE char *internal_name = jni_ref(name) ? text_replace(string_to_utf8(jni_ref(name)), '.', '/') : NULL;
     struct class_definition definition = {
         .loader = loader_for(jni_ref(loader)),
         .name = internal_name,

@@ -201,6 +201,12 @@ static inline bool class_is_subtype(const struct klass *klass, const struct klas
     return klass->display[super->depth] == low_from(super);
 }
 
+/* The same, where either may be primitive. */
+static inline bool class_is_assignable(const struct klass *from, const struct klass *to)
+{
+    return from == to || (!class_is_primitive(from) && !class_is_primitive(to) && class_is_subtype(from, to));
+}
+
 /* The method that a virtual or interface call of resolved runs on this class; it may be abstract. NULL if that takes
  * method_select(). */
 static inline struct method *class_dispatch(const struct klass *klass, const struct method *resolved)

@@ -3,11 +3,6 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/sites/site.h"
 
-bool type_is_assignable(const struct klass *from, const struct klass *to)
-{
-    return from == to || (!class_is_primitive(from) && !class_is_primitive(to) && class_is_subtype(from, to));
-}
-
 /* JLS 5.1.2, or no change. */
 static bool widens(char from, char to)
 {

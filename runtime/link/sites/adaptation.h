@@ -4,9 +4,6 @@
 
 #include "runtime/link/sites/assembler.h"
 
-/* The same type, or a subtype among references. */
-bool type_is_assignable(const struct klass *from, const struct klass *to);
-
 /* Whether a value can be converted; neither type is void. A result may also be cast, which an argument may not. */
 bool type_is_adaptable(const struct klass *from, const struct klass *to, bool may_cast);
 

@@ -171,7 +171,7 @@ static bool target_fits(const struct lambda *lambda)
         const struct klass *wanted = target->parameters[i], *given = i < captured->count
                                                                          ? captured->parameters[i]
                                                                          : enforced->parameters[i - captured->count];
-        if (!(i == 0 && has_receiver(lambda) ? type_is_assignable(given, wanted)
+        if (!(i == 0 && has_receiver(lambda) ? class_is_assignable(given, wanted)
               : i < captured->count          ? given == wanted
                                              : type_is_adaptable(given, wanted, false)))
             return false;
@@ -185,9 +185,9 @@ static bool erasure_fits(const struct site_type *erased, const struct site_type 
     if (erased->count != enforced->count)
         return false;
     for (unsigned i = 0; i < erased->count; i++)
-        if (!type_is_assignable(enforced->parameters[i], erased->parameters[i]))
+        if (!class_is_assignable(enforced->parameters[i], erased->parameters[i]))
             return false;
-    return type_is_assignable(enforced->result, erased->result);
+    return class_is_assignable(enforced->result, erased->result);
 }
 
 static void assemble_fields(struct lambda *lambda)
