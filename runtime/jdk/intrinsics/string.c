@@ -40,16 +40,22 @@ static ALWAYS_INLINE __m128i in_lower_case(__m128i bytes)
 }
 
 /* The lower case of the upper case, which for the micro sign is a Greek letter. */
-static int32_t without_case(uint8_t character)
+static ALWAYS_INLINE int32_t without_case(uint32_t character)
 {
     enum { MICRO_SIGN = 0xB5, SMALL_MU = 0x3BC };
-    return character == MICRO_SIGN ? SMALL_MU : _mm_cvtsi128_si32(in_lower_case(_mm_cvtsi32_si128(character)));
+    bool is_capital =
+        (character - 'A' <= 'Z' - 'A') | (character - 0xC0 <= 0xD6 - 0xC0) | (character - 0xD8 <= 0xDE - 0xD8);
+    return character == MICRO_SIGN ? SMALL_MU : (int32_t)(character + is_capital * ('a' - 'A'));
 }
 
+/* A search waits for this answer, and the first bytes that differ usually give it, sooner than folding vectors would.
+ */
 INTRINSIC(int32_t, latin1_compareToCI, ref_t one_array, ref_t other_array)
 {
     struct text one = text_of(one_array, LATIN1), other = text_of(other_array, LATIN1);
-    size_t common = MIN(one.length, other.length), at = text_mismatch(one.bytes, other.bytes, common, in_lower_case);
+    size_t common = MIN(one.length, other.length), at = text_mismatch(one.bytes, other.bytes, common, as_they_are);
+    if (at < common && without_case(one.bytes[at]) == without_case(other.bytes[at]))
+        at = text_mismatch(one.bytes, other.bytes, common, in_lower_case);
     return at < common ? without_case(one.bytes[at]) - without_case(other.bytes[at]) : one.length - other.length;
 }
 

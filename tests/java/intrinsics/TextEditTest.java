@@ -57,6 +57,17 @@ public class TextEditTest {
         equal(order == 0, text.equalsIgnoreCase(other));
     }
 
+    /** As the first difference, and as one that follows a difference of case alone. */
+    static void everyPairOfLatin1() {
+        for (char one = 0; one < 256; one++) {
+            for (char other = 0; other < 256; other++) {
+                int difference = withoutCase(one) - withoutCase(other), order = difference != 0 ? difference : -1;
+                equal(order, ("x" + one + "a").compareToIgnoreCase("x" + other + "B"));
+                equal(order, ("X" + one + "a").compareToIgnoreCase("x" + other + "B"));
+            }
+        }
+    }
+
     static char withoutCase(char c) {
         return Character.toLowerCase(Character.toUpperCase(c));
     }
@@ -101,6 +112,7 @@ public class TextEditTest {
     }
 
     public static void main(String[] args) {
+        everyPairOfLatin1();
         for (int round = 0; round < 12_000; round++) {
             /* Compiled code meets the wide alphabet, which makes it give up some guesses, only late. */
             String alphabet = ALPHABETS[random.nextInt(ALPHABETS.length - (round < 8000 ? 1 : 0))];
