@@ -160,6 +160,8 @@ struct asm_statement {
 unsigned asm_output(struct asm_statement *statement, const char *constraint, lvalue place);
 unsigned asm_input(struct asm_statement *statement, const char *constraint, rvalue value);
 void asm_emit(struct emitter *e, const struct asm_statement *statement, const char *format, ...) PRINTF_LIKE(3);
+/* From here on, GCC does not know where the integer in this variable came from. */
+void hide_value(struct emitter *e, lvalue variable);
 /* GCC moves no access across this. */
 void barrier(struct emitter *e);
 

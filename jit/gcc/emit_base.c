@@ -284,6 +284,14 @@ void asm_emit(struct emitter *e, const struct asm_statement *statement, const ch
         gcc_jit_extended_asm_add_clobber(added, "memory");
 }
 
+void hide_value(struct emitter *e, lvalue variable)
+{
+    struct asm_statement statement = {0};
+    asm_output(&statement, "=r", variable);
+    asm_input(&statement, "0", read_of(variable));
+    asm_emit(e, &statement, "%s", "");
+}
+
 void barrier(struct emitter *e)
 {
     asm_emit(e, &(struct asm_statement){.is_volatile = true, .clobbers_memory = true}, "%s", "");

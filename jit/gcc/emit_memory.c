@@ -153,12 +153,8 @@ static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
     separate(e, access);
     rvalue value = widen(e, access, read_of(place));
     assign(e, result, wide ? cast(e, U64, cast(e, U32, value)) : value);
-    if (is_hidden(access)) {
-        struct asm_statement statement = {0};
-        asm_output(&statement, "=r", result);
-        asm_input(&statement, "0", read_of(result));
-        asm_emit(e, &statement, "%s", "");
-    }
+    if (is_hidden(access))
+        hide_value(e, result);
     separate(e, access);
     return cast(e, scalar_of(access->type), read_of(result));
 }

@@ -91,8 +91,10 @@ static void finish(struct graph *graph, const struct compile_request *request, s
         graph->weight = weight;
     }
     graph_simplify_finally(graph);
-    if (graph->tier == TIER_HOT)
+    if (graph->tier == TIER_HOT) {
         graph_weigh_switches(graph);
+        graph_hide_carried_products(graph);
+    }
     remove_scaffolding(graph);
     if (flags.StressExits > 0)
         graph_add_random_exits(graph, flags.StressExits);

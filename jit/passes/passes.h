@@ -78,6 +78,9 @@ void graph_regroup_polynomials(struct graph *graph);
 /* Tests for a switch's frequent cases one by one, where that takes few tests. */
 void graph_weigh_switches(struct graph *graph);
 
+/* Sets JOB_HIDDEN on the products that loops carry, which GCC would vectorise wrongly. */
+void graph_hide_carried_products(struct graph *graph);
+
 /* For testing: makes each guard also fail at random, one time in so many. */
 void graph_add_random_exits(struct graph *graph, int64_t one_in);
 
