@@ -1,5 +1,5 @@
-/* GCC 12.2 vectorises any chain of integer multiplications that a loop carries as a product of independent factors, even
- * x *= x. It may see a square where we do not, so each such product is hidden from it. */
+/* GCC 12.2 vectorises any chain of integer multiplications that a loop carries as a product of independent factors,
+ * even x *= x. It may see a square where we do not, so each such product is hidden from it. */
 #include "jit/passes/counted.h"
 #include "jit/passes/passes.h"
 
