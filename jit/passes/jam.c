@@ -275,7 +275,8 @@ static struct node *merge(const struct jam *jam, struct block *after, struct nod
     return phi;
 }
 
-static void queue_results(const struct jam *jam, struct node *phi, struct block *bypass, struct block *after)
+/* Returns the result that an iteration takes when it passes the inner loop by. */
+static struct node *queue_results(const struct jam *jam, struct node *phi, struct block *after)
 {
     struct node *queue[WAYS];
     for (unsigned way = 1; way < WAYS; way++)
@@ -283,10 +284,7 @@ static void queue_results(const struct jam *jam, struct node *phi, struct block 
     graph_replace_below(jam->graph, after, phi, merge(jam, after, phi, queue[1]));
     for (unsigned way = 1; way < WAYS; way++)
         queue[way]->inputs[1] = merge(jam, after, copy_of(jam, phi, way), queue[way + (way + 1 < WAYS)]);
-    graph_move_before(jam->graph, bypass->last);
-    FOR_EACH_NODE(node, jam->parts[INNER_BODY])
-        if (node->operation == JOB_STORE && stored_phi(jam, node) == phi)
-            graph_place(jam->graph, node)->inputs[2] = queue[1];
+    return queue[1];
 }
 
 static void jam_loops(struct jam *jam)
@@ -294,7 +292,7 @@ static void jam_loops(struct jam *jam)
     struct graph *graph = jam->graph;
     struct block *before = jam->parts[BEFORE], *header = jam->inner->header;
     struct block *after = header->successors[header->successors[0] == jam->parts[INNER_BODY]];
-    struct node *phis[MAX_PHIS];
+    struct node *phis[MAX_PHIS], *results[MAX_PHIS];
     unsigned phi_count = 0;
     FOR_EACH_PHI(phi, header)
         phis[phi_count++] = phi;
@@ -308,7 +306,13 @@ static void jam_loops(struct jam *jam)
     graph_jump(graph, after);
     copy_work(jam, ahead);
     for (unsigned index = 0; index < phi_count; index++)
-        queue_results(jam, phis[index], bypass, after);
+        results[index] = queue_results(jam, phis[index], after);
+    /* The stores keep their order, since two may be to one place. */
+    graph_move_before(graph, bypass->last);
+    FOR_EACH_NODE(node, jam->parts[INNER_BODY])
+        for (unsigned index = 0; node->operation == JOB_STORE && index < phi_count; index++)
+            if (stored_phi(jam, node) == phis[index])
+                graph_place(graph, node)->inputs[2] = results[index];
 
     struct node *queued = loop_new_phi(jam->graph, jam->outer, JOB_INT);
     graph_move_before(graph, bypass->last);

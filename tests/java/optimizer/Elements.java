@@ -102,6 +102,17 @@ public final class Elements {
             return 0;
         },
         (a, b, rows, n) -> {
+            for (int j = 0; j < n; j++) {
+                int sum = 0, parity = 0;
+                for (int k = 0; k < n; k++) {
+                    int element = rows[k][j];
+                    a[j] = sum += element;
+                    b[j] = parity ^= element;
+                }
+            }
+            return 0;
+        },
+        (a, b, rows, n) -> {
             for (int i = 0; i < n; i++) {
                 double sum = 0;
                 for (int k = 0; k < n; k++) sum += rows[i][k];
