@@ -212,6 +212,12 @@ static void claim_monitors(struct thread *thread, unsigned frame_count)
     }
 }
 
+unsigned interp_monitors_held(const struct interp_state *state)
+{
+    struct translation *translation = translation_of(state->code);
+    return site_state_of_instruction(translation, state->bci)->monitors + (translation->lock_register != NO_REGISTER);
+}
+
 void interp_push_frames(struct thread *self, const struct interp_state *states, unsigned count)
 {
     struct frame *frame = pushed.outermost = (struct frame *)self->interp_top;

@@ -26,6 +26,9 @@ struct interp_state {
  * unlinked first, and nothing may poll until the frames run. */
 void interp_push_frames(struct thread *self, const struct interp_state *states, unsigned count);
 
+/* How many monitors the activation holds, a synchronized method's included. It needs no slots, and never collects. */
+unsigned interp_monitors_held(const struct interp_state *state);
+
 /* Runs the frames just pushed until the outermost returns or throws, and gives its result. */
 uint64_t interp_resume(struct thread *thread);
 

@@ -8,7 +8,6 @@
 #include "jit/job.h"
 #include "runtime/base/containers.h"
 #include "runtime/link/allocate.h"
-#include "runtime/link/call.h"
 #include "runtime/link/throw.h"
 #include "runtime/thread/monitor.h"
 
@@ -117,11 +116,8 @@ static void capture_virtual(struct exit *exit, uint32_t index)
 static ref_t allocate(struct thread *self, const struct virtual_object *object)
 {
     struct klass *klass = object->klass;
-    if (object->box) {
-        AUTO_FREE char *descriptor = checked_format("(%c)L%s;", object->box, klass->name->text);
-        ref_t box = call_static(self, klass, "valueOf", descriptor, &object->boxed).ref;
-        return self->exception ? 0 : box;
-    }
+    if (object->box)
+        return box_value_of(self, object->box, object->boxed);
     return class_is_array(klass) ? array_new(self, klass, object->length) : object_new(self, klass);
 }
 
@@ -131,40 +127,58 @@ static void fill_field(const struct exit *exit, const struct transfer *transfer)
                                     [JOB_I32] = 4, [JOB_F32] = 4, [JOB_I64] = 8, [JOB_F64] = 8};
     ref_t object = *exit->virtuals[transfer->owner - 1].handle;
     union value value = current_value(&transfer->source);
-    if (object && transfer->memory == JOB_REF32)
+    if (transfer->memory == JOB_REF32)
         field_set_ref(object, transfer->place, value.ref);
-    else if (object)
+    else
         memcpy(ref_address(object) + transfer->place, &value, sizes[transfer->memory]);
 }
+
+static bool is_lock(const struct transfer *transfer) { return !transfer->owner && transfer->place == JOB_NONE; }
 
 /* Of the objects that exist so far, each once. */
 static void take_elided_locks(const struct exit *exit, void (*take)(struct thread *self, ref_t object))
 {
     for (struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++) {
-        if (at->owner || at->place != JOB_NONE || !current_value(&at->source).ref)
+        if (!is_lock(at) || !current_value(&at->source).ref)
             continue;
         take(exit->trap->self, current_value(&at->source).ref);
         at->source = (struct captured){0};
     }
 }
 
-/* If the heap is full, the objects that are missing stay null and the error is thrown where the frames resume. */
-static void make_real(struct exit *exit)
+/* False if the heap is full, with that error pending. */
+static bool make_real(struct exit *exit)
 {
     struct thread *self = exit->trap->self;
     /* A reserved monitor that was skipped must be on the lock stack before the reservation can be revoked. */
     take_elided_locks(exit, monitor_enter_reserved);
     handle_t pending = handle_new(self, exception_take(self));
-    for (ptrdiff_t i = 0; i < arrlen(exit->needed) && !self->exception; i++) {
+    for (ptrdiff_t i = 0; i < arrlen(exit->needed); i++) {
         ref_t object = allocate(self, &exit->virtuals[exit->needed[i]]);
+        if (!object)
+            return false;
         *exit->virtuals[exit->needed[i]].handle = object;
     }
-    if (!self->exception)
-        self->exception = *pending;
+    self->exception = *pending;
     for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
         if (at->owner)
             fill_field(exit, at);
     take_elided_locks(exit, monitor_enter);
+    return true;
+}
+
+/* The frames cannot run without their objects, not even their handlers. So they end here, as they do on HotSpot, and
+ * give up the monitors that were not elided. */
+static void abandon_frames(const struct exit *exit)
+{
+    struct thread *self = exit->trap->self;
+    unsigned held = 0;
+    for (const struct interp_state *state = exit->states; state < exit->states + arrlen(exit->states); state++)
+        held += interp_monitors_held(state);
+    for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
+        held -= is_lock(at) && at->source.handle;
+    while (held && monitor_exit(self, self->lock_top[-1].object))
+        held--;
 }
 
 static void push_frames(struct exit *exit)
@@ -182,7 +196,8 @@ static void push_frames(struct exit *exit)
     interp_push_frames(exit->trap->self, exit->states, (unsigned)arrlen(exit->states));
 }
 
-static void unwind(struct trap *trap)
+/* Goes on in the interpreter if it resumes, and otherwise in the body's caller. */
+static void unwind(struct trap *trap, bool resumes)
 {
     const uint8_t *cursor = image_maps(trap->body->image) + trap->record.rule;
     uint64_t *general = trap->registers->general;
@@ -194,7 +209,7 @@ static void unwind(struct trap *trap)
     }
     trap->vectors_live = false;
     const void **return_address = (const void **)caller_stack - 1;
-    if (trap->body->image->loop_bci != JOB_NONE) {
+    if (!resumes) {
         trap_continue(trap, caller_stack, *return_address);
         return;
     }
@@ -223,11 +238,14 @@ void trap_exit(struct trap *trap)
     struct frame frame = {trap->record.detail & EXIT_LINKED ? self->top_frame->caller : self->top_frame,
                           low_from(body) | FRAME_COMPILED, trap->record.point};
     self->top_frame = &frame;
-    make_real(&exit);
+    bool is_real = make_real(&exit);
     frame_pop(self, &frame);
 
-    push_frames(&exit);
-    unwind(trap);
+    if (is_real)
+        push_frames(&exit);
+    else
+        abandon_frames(&exit);
+    unwind(trap, is_real && body->image->loop_bci == JOB_NONE);
     arrfree(exit.states);
     arrfree(exit.transfers);
     arrfree(exit.needed);

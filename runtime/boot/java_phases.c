@@ -3,6 +3,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
+#include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
 #include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
@@ -60,7 +61,7 @@ static bool boot_core(struct thread *self)
 {
     return initialize_core_classes(self) && run_phase(self, "initPhase1", "()V") && exceptions_preallocate(self) &&
            class_initialize(self, classes.MethodHandle) && class_initialize(self, classes.MemberName) &&
-           class_initialize(self, classes.MethodHandleNatives);
+           class_initialize(self, classes.MethodHandleNatives) && box_caches_initialize(self);
 }
 
 bool java_phases_run(struct thread *self, enum snapshot_stage mapped)

@@ -22,6 +22,10 @@ ref_t array_new_multi(struct thread *self, struct klass *array_class, unsigned d
 
 /* type is one of ZBCSIJFD. */
 ref_t box_new(struct thread *self, char type, union value value);
+/* What valueOf gives for one of IJSC. It runs no Java code, so only a full heap makes it fail. */
+ref_t box_value_of(struct thread *self, char type, union value value);
+/* Once, while booting, for box_value_of(). */
+MUST_CHECK bool box_caches_initialize(struct thread *self);
 /* These two never collect. The second gives 0 unless the class is a box. */
 const char *box_class_name(char type);
 char box_type(const struct klass *klass);

@@ -1,5 +1,6 @@
 /* Boxes of primitives, such as java.lang.Integer, made and read from C. */
 #include "runtime/link/allocate.h"
+#include "runtime/link/initialize.h"
 #include "runtime/link/load.h"
 #include "runtime/link/members.h"
 #include "runtime/model/value.h"
@@ -45,6 +46,37 @@ ref_t box_new(struct thread *self, char type, union value value)
     if (object)
         memcpy(ref_address(object) + box->value_offset, &value, (size_t)1 << type_shift(type));
     return object;
+}
+
+/* Each has the boxes from its least value on, in a static array. */
+static const struct {
+    char type;
+    int8_t least;
+    const char *holder;
+} box_caches[] = {{'I', INT8_MIN, "java/lang/Integer$IntegerCache"},
+                  {'J', INT8_MIN, "java/lang/Long$LongCache"},
+                  {'S', INT8_MIN, "java/lang/Short$ShortCache"},
+                  {'C', 0, "java/lang/Character$CharacterCache"}};
+static struct klass *cache_holders[COUNT_OF(box_caches)] SAVED;
+
+bool box_caches_initialize(struct thread *self)
+{
+    for (size_t index = 0; index < COUNT_OF(box_caches); index++) {
+        cache_holders[index] = class_load_boot(self, box_caches[index].holder);
+        if (!cache_holders[index] || !class_initialize(self, cache_holders[index]))
+            return false;
+    }
+    return true;
+}
+
+ref_t box_value_of(struct thread *self, char type, union value value)
+{
+    size_t index = 0;
+    while (box_caches[index].type != type)
+        index++;
+    ref_t cache = STATIC_VALUE(ref_t, cache_holders[index], "cache");
+    uint64_t position = (uint64_t)(type == 'J' ? value.j : value.i) - (uint64_t)box_caches[index].least;
+    return position < (uint64_t)array_length(cache) ? ARRAY_DATA(ref_t, cache)[position] : box_new(self, type, value);
 }
 
 char box_read(ref_t object, union value *value)

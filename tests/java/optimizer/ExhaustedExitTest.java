@@ -1,0 +1,106 @@
+// modes: hot
+// options: -Xmx16m -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,optimizer.ExhaustedExitTest::fill
+package optimizer;
+
+import harness.Check;
+
+/** An exit that must make eliminated objects when the stack or the heap is full. */
+public final class ExhaustedExitTest {
+    private static final int ROUNDS = 2000;
+    private static final Object OUTER = new Object(), INNER = new Object();
+    private static int deepest = 5;
+    private static boolean filling;
+    private static Object[] kept, caught;
+
+    private static void recurse(int depth, int value) {
+        Integer integer = value;
+        Long wide = (long) value;
+        Short narrow = (short) value;
+        Character letter = (char) value;
+        int[] array = {value};
+        try {
+            if (depth < deepest) recurse(depth + 1, value);
+        } catch (StackOverflowError e) {
+            caught = new Object[] {integer, wide, narrow, letter, array[0]};
+        }
+    }
+
+    private static void boxesAtOverflow(int value) {
+        recurse(0, value);
+        Object[] fresh = {value, (long) value, (short) value, (char) value, value};
+        for (int i = 0; i < fresh.length; i++) {
+            Check.equal(fresh[i], caught[i]);
+            boolean isCached = value <= 127 && value >= (fresh[i] instanceof Character ? 0 : -128);
+            Check.equal(isCached, fresh[i] == caught[i]);
+        }
+    }
+
+    private static void fill() {
+        while (filling) kept = new Object[] {kept};
+    }
+
+    private static final class Tally {
+        long count, second, third, fourth, fifth, sixth;
+
+        synchronized void add() {
+            fill();
+            count++;
+        }
+    }
+
+    private static long handlerReadsObject() {
+        Tally tally = new Tally();
+        tally.count = 7;
+        try {
+            synchronized (INNER) {
+                fill();
+            }
+        } catch (OutOfMemoryError e) {
+            return tally.count;
+        }
+        return 0;
+    }
+
+    private static synchronized long lockIsElided() {
+        synchronized (INNER) {
+            Tally tally = new Tally();
+            tally.add();
+            return tally.count;
+        }
+    }
+
+    /** The heap stays full from one attempt to the next. Either the handler sees its object, or the error comes out. */
+    private static void objectsAtFullHeap() {
+        int wrong = 0;
+        synchronized (OUTER) {
+            for (int attempt = 0; attempt < 6; attempt++) {
+                try {
+                    wrong += (attempt % 2 == 0 ? handlerReadsObject() : lockIsElided()) == 7 ? 0 : 1;
+                } catch (OutOfMemoryError e) {
+                    wrong += holdsOnlyOuter() ? 0 : 1;
+                }
+            }
+        }
+        kept = null;
+        Check.equal(0, wrong);
+    }
+
+    private static boolean holdsOnlyOuter() {
+        return Thread.holdsLock(OUTER) && !Thread.holdsLock(INNER) && !Thread.holdsLock(ExhaustedExitTest.class);
+    }
+
+    public static void main(String[] args) {
+        for (int i = 0; i < ROUNDS; i++) {
+            recurse(0, i);
+            handlerReadsObject();
+            lockIsElided();
+        }
+        synchronized (OUTER) {
+            Check.check(holdsOnlyOuter(), "a monitor is still held");
+        }
+        deepest = Integer.MAX_VALUE;
+        for (int value : new int[] {127, 128, -128, -129, 0}) boxesAtOverflow(value);
+        filling = true;
+        objectsAtFullHeap();
+    }
+}
