@@ -179,7 +179,9 @@ static void fill_registers(union value *registers, const struct site_state *stat
 {
     uint32_t given_slots = given->code->max_locals + given->stack_slots;
     for (const struct live_slot *live = state->slots; live < state->slots + state->count; live++) {
-        if (live->slot == NO_SLOT || live->is_unread)
+        /* A frame that is about to throw is given no operand stack, but the collector still reads what a call keeps. */
+        bool is_missing_root = live->slot >= given_slots && live->is_root && !live->is_operand;
+        if (live->slot == NO_SLOT || live->is_unread || is_missing_root)
             registers[live->home].bits = 0;
         else if (live->slot < given_slots)
             registers[live->home] = given->slots[live->slot];

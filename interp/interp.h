@@ -21,9 +21,10 @@ struct interp_state {
 
 /* How a compiled body hands over to the interpreter: pushes count frames, outermost first. The innermost is about to
  * execute its bci, with that bytecode's operands on its stack, or to throw there if an exception is pending. Each
- * other frame is inside the invoke at its bci, with the arguments popped. Monitors, a synchronized method's too, are
- * already on the lock stack. Never collects or fails: the stack keeps a reserve for this. The compiled frame must be
- * unlinked first, and nothing may poll until the frames run. */
+ * other frame is inside the invoke at its bci, with the arguments popped. A frame that the exception must reach needs
+ * no operand stack. Monitors, a synchronized method's too, are already on the lock stack. Never collects or fails: the
+ * stack keeps a reserve for this. The compiled frame must be unlinked first, and nothing may poll until the frames
+ * run. */
 void interp_push_frames(struct thread *self, const struct interp_state *states, unsigned count);
 
 /* How many monitors the activation holds, a synchronized method's included. It needs no slots, and never collects. */
