@@ -123,6 +123,17 @@ bool counter_cannot_wrap(const struct counted_loop *counted)
     return may_add(counted->limit->range, counted->step - (counted->inclusive ? 0 : counted->step > 0 ? 1 : -1), all);
 }
 
+bool counters_keep_ranges(const struct loop *loop, const struct counted_loop *counted)
+{
+    FOR_EACH_PHI(phi, loop->header)
+        if (phi != counted->counter && loop_step(phi) && !range_within(range_of_type(phi->type), phi->range))
+            return false;
+    struct range known = counted->counter->range;
+    struct range reach =
+        range_meet(range_shifted(counted->limit->range, counted->step), range_of_type(counted->counter->type));
+    return counted->step > 0 ? reach.high <= known.high : reach.low >= known.low;
+}
+
 static enum variation variation_of(const struct loop *loop, struct node *node, int depth)
 {
     node = node_current(node);

@@ -56,10 +56,10 @@ static bool find_shape(struct jam *jam)
     const struct loop *outer = jam->outer, *inner = jam->inner;
     if (!outer || inner->block_count != 2 || !loop_find_counter(outer, COUNTER_PLAIN, &jam->counted) ||
         !loop_find_counter(inner, COUNTER_PLAIN, &jam->inner_counted) || !counts_plainly(&jam->counted) ||
-        jam->inner_counted.tests_next || jam->counted.test->block != outer->header ||
-        jam->counted.past != loop_preheader(inner) || jam->inner_counted.test->block != inner->header ||
-        loop_latch(inner)->last->operation != JOB_JUMP || loop_average_trips(inner) < MIN_INNER_TRIPS ||
-        loop_average_trips(outer) < MIN_OUTER_TRIPS)
+        !counters_keep_ranges(outer, &jam->counted) || jam->inner_counted.tests_next ||
+        jam->counted.test->block != outer->header || jam->counted.past != loop_preheader(inner) ||
+        jam->inner_counted.test->block != inner->header || loop_latch(inner)->last->operation != JOB_JUMP ||
+        loop_average_trips(inner) < MIN_INNER_TRIPS || loop_average_trips(outer) < MIN_OUTER_TRIPS)
         return false;
     jam->parts[HEADER] = outer->header;
     jam->parts[BEFORE] = loop_preheader(inner);

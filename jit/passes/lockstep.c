@@ -87,7 +87,8 @@ static bool find_before(struct lockstep *lockstep)
     struct block *block = loop_preheader(lockstep->inner);
     struct counted_loop counted;
     if (!loop_find_counter(outer, COUNTER_PLAIN, &counted) || counted.tests_next ||
-        !block_dominates(counted.past, block) || !block_dominates(block, loop_latch(outer)))
+        !counters_keep_ranges(outer, &counted) || !block_dominates(counted.past, block) ||
+        !block_dominates(block, loop_latch(outer)))
         return false;
     for (unsigned node_count = 0; lockstep->before_count < MAX_BEFORE_BLOCKS; block = block->predecessors[0]) {
         lockstep->before[lockstep->before_count++] = block;

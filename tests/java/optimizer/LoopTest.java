@@ -9,7 +9,9 @@ public final class LoopTest {
     private static final int SIZE = 100, ROUNDS = 400;
     private static final Runnable[] IDLE = {() -> {}, () -> {}, () -> {}, () -> {}, () -> {}};
     private static final int[] SHUFFLED = java.util.stream.IntStream.range(0, SIZE).map(i -> i * 37 % SIZE).toArray();
+    private static final double[] ROW = java.util.stream.DoubleStream.generate(() -> 0.25).limit(20).toArray();
     private static volatile boolean stop;
+    private static Object published;
 
     private static class Box {
         int value;
@@ -115,6 +117,43 @@ public final class LoopTest {
         }
     }
 
+    /** What follows the rows in memory is no reference. */
+    private static void publishRows(double[][] rows) {
+        int[] neighbour = new int[SIZE];
+        java.util.Arrays.fill(neighbour, -1);
+        java.util.Arrays.fill(rows, ROW);
+        published = new Object[] {rows, neighbour};
+    }
+
+    /** The break keeps the index in bounds, which it does not do for the iterations that are worked out ahead. */
+    private static int sumsUntilBreak(int count) {
+        double[][] rows = new double[145][];
+        publishRows(rows);
+        double total = 0;
+        for (int i = 0, end = count & 0xFFF; i + 2 < end; i += 16) {
+            double[] row = rows[i];
+            double sum = 0;
+            for (int j = 0; j < 20; j++) sum += row[j];
+            total += sum;
+            if (i >= 128) break;
+        }
+        return (int) total;
+    }
+
+    private static int orbitsUntilBreak(int count) {
+        double[][] rows = new double[145][];
+        publishRows(rows);
+        int total = 0;
+        for (int i = 0, at = 0; i != count; i++, at += 16) {
+            double x = 0, c = rows[at][0];
+            int steps = 0;
+            for (; steps < 20 && x < 2; steps++) x = x * x + c;
+            total += steps;
+            if (at >= 128) break;
+        }
+        return total;
+    }
+
     private static int aliased(Box one, Box other) {
         int sum = 0;
         for (int i = 0; i < SIZE; i++) {
@@ -197,6 +236,8 @@ public final class LoopTest {
             castAfterTestOfClass(new Holder(round % 4 == 0 ? new Crate() : box));
             castAfterTestOfOtherName(round % 4 == 0 ? new Object[] {box} : new Box[] {round % 4 == 1 ? new Crate() : box});
             Check.equal(-SIZE * 3 / 2, stored(a -> scatter(SHUFFLED, SHUFFLED, a)));
+            Check.equal(round % 2 == 0 ? 45 : 40, sumsUntilBreak(round % 2 == 0 ? 1000 : 128));
+            Check.equal(round % 2 == 0 ? 180 : 160, orbitsUntilBreak(round % 2 == 0 ? 1000 : 8));
             aliased(box, new Box());
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
