@@ -10,7 +10,7 @@ import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /**
  * Emits the tidy loops of numerical code, for which compilers keep their boldest passes: recurrences, stencils, sums in
- * a nest, and choices between two stores. All is of one type, and the arrays are often the same one.
+ * a nest, choices between two stores, and scatters. All is of one type, and the arrays are often the same one.
  */
 final class Kernel {
     private final Statements body;
@@ -116,14 +116,18 @@ final class Kernel {
     }
 
     private void accumulate() {
-        body.load(sum);
-        term(1);
+        accumulate(sum, 1);
+    }
+
+    private void accumulate(Local total, int depth) {
+        body.load(total);
+        term(depth);
         if (body.chance(4)) {
             extreme();
         } else {
             body.typed(type, body.pick(IADD, IADD, ISUB));
         }
-        body.store(sum);
+        body.store(total);
     }
 
     private void hash() {
@@ -143,10 +147,10 @@ final class Kernel {
         });
     }
 
-    private Runnable elementAt(Local array, int offset) {
+    private Runnable elementAt(Local array, Local counter, int offset) {
         return () -> {
             body.load(array);
-            body.load(innermost());
+            body.load(counter);
             plus(offset);
         };
     }
@@ -154,8 +158,8 @@ final class Kernel {
     /** Each element comes from the one that the iteration before stored. */
     private void recurrence() {
         Local array = body.pick(arrays);
-        write(elementAt(array, 0), () -> {
-            read(elementAt(array, -stride));
+        write(elementAt(array, innermost(), 0), () -> {
+            read(elementAt(array, innermost(), -stride));
             combine(body.pick(0, 1));
         });
     }
@@ -168,6 +172,54 @@ final class Kernel {
         term(0);
         int relation = IFLT + body.random.nextInt(4);
         body.either(label -> body.compareAndJump(type, relation, label), arm, body.chance(3) ? () -> {} : arm);
+    }
+
+    /** Pushes the element of an array of ints, as an index that is most often in bounds. */
+    private void lookUp(Local table, Runnable index, boolean masks) {
+        body.load(table);
+        index.run();
+        body.arrayAccess('I', IALOAD);
+        if (masks) {
+            body.integer(63);
+            out.visitInsn(IAND);
+        }
+    }
+
+    /**
+     * Each arm looks up for itself where it is to store, so its checks stay in it. Arms so long become one only if they
+     * run equally often, so small keys most often leave the choice to the counter.
+     */
+    private void scatter(Local keys) {
+        Local key = body.holding("I", () -> lookUp(keys, () -> body.load(innermost()), body.chance(2)));
+        Local array = body.pick(arrays);
+        boolean masks = body.chance(5);
+        Runnable place = () -> {
+            body.load(array);
+            lookUp(keys, () -> body.load(key), masks);
+        };
+        Runnable arm = () -> write(body.chance(10) ? place(false) : place,
+                body.chance(6) ? () -> term(0) : () -> body.constant(type));
+        body.either(label -> {
+            body.load(key);
+            body.integer(body.pick(0, 6, 6, 6));
+            out.visitInsn(ISHR);
+            body.load(innermost());
+            out.visitInsn(IADD);
+            body.integer(1);
+            out.visitInsn(IAND);
+            out.visitJumpInsn(IFEQ, label);
+        }, arm, arm);
+    }
+
+    /** The arrays are often known not to be null, which leaves the arms only their checks of indexes. */
+    private void scatters() {
+        Local keys = body.holding("[I", () -> body.array('I', false));
+        for (Local array : body.chance(4) ? List.<Local>of() : arrays) {
+            body.load(array);
+            out.visitInsn(ARRAYLENGTH);
+            out.visitInsn(POP);
+        }
+        loop(Program.ARRAY_LENGTH - 1, () -> scatter(keys));
     }
 
     private void statement() {
@@ -223,6 +275,98 @@ final class Kernel {
         }
     }
 
+    /** Two sums are stored at every step, in either order, and often in the same place. */
+    private void runningSums() {
+        Local array = body.holding(arrays.get(0).descriptor(), () -> body.newArray(element, Program.ARRAY_LENGTH));
+        Local other = body.holding(sum.descriptor(), () -> body.constant(type));
+        List<Local> sums = body.chance(2) ? List.of(sum, other) : List.of(other, sum);
+        loop(body.pick(8, 9, 11, 14), () -> {
+            List<Runnable> places = List.of(elementAt(array, innermost(), 0),
+                    elementAt(body.chance(4) ? body.pick(arrays) : array, innermost(), body.pick(0, 0, 0, 1)));
+            for (Local total : sums) {
+                body.number('I', body.random.nextInt(3));
+                body.convert('I', type);
+                body.store(total);
+            }
+            loop(Program.GRID_ROWS, () -> {
+                for (int i = 0; i < sums.size(); i++) {
+                    Local total = sums.get(i);
+                    accumulate(total, 0);
+                    write(places.get(i), () -> body.load(total));
+                }
+            });
+        });
+        body.observe(array);
+    }
+
+    /** A table of rows whose length is known, and after which memory holds what is no reference. */
+    private Local fencedRows(int length) {
+        String row = arrays.get(0).descriptor();
+        Local rows = body.holding("[" + row, () -> {
+            body.integer(length);
+            out.visitTypeInsn(ANEWARRAY, row);
+        });
+        body.newArray('I', Program.ARRAY_LENGTH);
+        out.visitInsn(DUP);
+        body.staticField(PUTSTATIC, "other", 'I');
+        body.integer(-1);
+        body.callStatic("java/util/Arrays", "fill", "([II)V");
+        body.load(rows);
+        body.load(arrays.get(0));
+        body.callStatic("java/util/Arrays", "fill", "([Ljava/lang/Object;Ljava/lang/Object;)V");
+        return rows;
+    }
+
+    /** Not the outer loop's own test, but a break at its end keeps the index of a row in bounds. */
+    private void rowsUntilBreak() {
+        int step = body.pick(1, 8, 16, 16);
+        int last = step * body.pick(8, 9, 10);
+        Local rows = fencedRows(last + step + 1);
+        Local total = body.holding(sum.descriptor(), () -> body.constant(type));
+        Local counter = body.holding("I", () -> body.integer(0));
+        Local index = body.chance(2) ? counter : body.holding("I", () -> body.integer(0));
+        Local limit = body.holding("I", () -> {
+            bound(1000);
+            body.integer(0xFFF);
+            out.visitInsn(IAND);
+        });
+        Label head = new Label();
+        Label exit = new Label();
+        out.visitLabel(head);
+        body.load(counter);
+        plus(body.pick(0, 2, 2, 3));
+        body.load(limit);
+        out.visitJumpInsn(IF_ICMPGE, exit);
+        Local row = body.holding(arrays.get(0).descriptor(), () -> {
+            body.load(rows);
+            body.load(index);
+            out.visitInsn(AALOAD);
+        });
+        body.constant(type);
+        body.store(sum);
+        loop(Program.GRID_ROWS, () -> {
+            body.load(sum);
+            body.integer(body.pick(1, 3, 3));
+            body.convert('I', type);
+            body.typed(type, IMUL);
+            read(elementAt(row, innermost(), 0));
+            body.typed(type, IADD);
+            body.store(sum);
+        });
+        body.load(total);
+        body.load(sum);
+        body.typed(type, IADD);
+        body.store(total);
+        body.load(index);
+        body.integer(last);
+        out.visitJumpInsn(IF_ICMPGE, exit);
+        out.visitIincInsn(index.slot(), step);
+        out.visitIincInsn(counter.slot(), index == counter ? 0 : 1);
+        out.visitJumpInsn(GOTO, head);
+        out.visitLabel(exit);
+        sum = total;
+    }
+
     /** Sums into a local or straight into an element, as a matrix product does. */
     private void outerBody() {
         Runnable result = place(false);
@@ -252,8 +396,14 @@ final class Kernel {
             grid = body.holding("[" + descriptor, () -> body.grid(element));
         }
         sum = body.holding(Expressions.descriptor(type), () -> body.constant(type));
-        if (nested) {
+        if (nested && body.chance(5)) {
+            runningSums();
+        } else if (nested && body.chance(6)) {
+            rowsUntilBreak();
+        } else if (nested) {
             loop(body.pick(8, 9, 11, 14), this::outerBody);
+        } else if (body.chance(4)) {
+            scatters();
         } else {
             loop(Program.ARRAY_LENGTH - 1, body.chance(5) ? this::hash : this::statements);
         }

@@ -52,7 +52,8 @@ final class Statements extends Expressions {
     /** A short method that is about one thing. */
     void emitStudy(int values) {
         room = values;
-        switch (random.nextInt(18)) {
+        switch (random.nextInt(19)) {
+            case 18 -> new Casts(this).emit();
             case 0 -> new Decisions(this).emit();
             case 10, 11, 12 -> new Search(this).emit();
             case 13, 14 -> idioms();
