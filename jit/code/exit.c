@@ -183,8 +183,8 @@ static void abandon_frames(const struct exit *exit)
 
 static void push_frames(struct exit *exit)
 {
-    union value slots[exit->slot_count + 1];
-    memset(slots, 0, sizeof slots);
+    /* A method may declare more locals than the stack's reserve holds. */
+    AUTO_FREE union value *slots = checked_calloc(exit->slot_count + 1, sizeof *slots);
     for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
         if (!at->owner && at->place != JOB_NONE)
             slots[at->place] = current_value(&at->source);

@@ -1,8 +1,15 @@
 // modes: hot
 // options: -Xmx16m -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,optimizer.ExhaustedExitTest::fill
+// exports: java.base/jdk.internal.org.objectweb.asm
 package optimizer;
 
+import static jdk.internal.org.objectweb.asm.Opcodes.*;
+
 import harness.Check;
+import java.lang.invoke.MethodHandles;
+import java.util.function.IntUnaryOperator;
+import jdk.internal.org.objectweb.asm.ClassWriter;
+import jdk.internal.org.objectweb.asm.MethodVisitor;
 
 /** An exit that must make eliminated objects when the stack or the heap is full. */
 public final class ExhaustedExitTest {
@@ -32,6 +39,40 @@ public final class ExhaustedExitTest {
             Check.equal(fresh[i], caught[i]);
             boolean isCached = value <= 127 && value >= (fresh[i] instanceof Character ? 0 : -128);
             Check.equal(isCached, fresh[i] == caught[i]);
+        }
+    }
+
+    /** Divides 100 by its argument, in a method that declares half a megabyte of locals. */
+    private static IntUnaryOperator spaciousDivider() throws ReflectiveOperationException {
+        ClassWriter writer = new ClassWriter(0);
+        writer.visit(V17, ACC_PUBLIC, "optimizer/Spacious", null, "java/lang/Object",
+                new String[] {"java/util/function/IntUnaryOperator"});
+        MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
+        code.visitVarInsn(ALOAD, 0);
+        code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
+        code.visitInsn(RETURN);
+        code.visitMaxs(1, 1);
+        code = writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null);
+        code.visitIntInsn(BIPUSH, 100);
+        code.visitVarInsn(ILOAD, 1);
+        code.visitInsn(IDIV);
+        code.visitInsn(IRETURN);
+        code.visitMaxs(2, 65000);
+        Class<?> spacious = MethodHandles.lookup().defineClass(writer.toByteArray());
+        return (IntUnaryOperator) spacious.getConstructor().newInstance();
+    }
+
+    /** Divides by zero as near to the stack's end as that works. */
+    private static boolean dividesAtOverflow(IntUnaryOperator divider) {
+        try {
+            return dividesAtOverflow(divider);
+        } catch (StackOverflowError overflow) {
+            try {
+                divider.applyAsInt(0);
+                return false;
+            } catch (ArithmeticException e) {
+                return true;
+            }
         }
     }
 
@@ -89,8 +130,10 @@ public final class ExhaustedExitTest {
         return Thread.holdsLock(OUTER) && !Thread.holdsLock(INNER) && !Thread.holdsLock(ExhaustedExitTest.class);
     }
 
-    public static void main(String[] args) {
+    public static void main(String[] args) throws Exception {
+        IntUnaryOperator divider = spaciousDivider();
         for (int i = 0; i < ROUNDS; i++) {
+            Check.equal(20, divider.applyAsInt(5));
             recurse(0, i);
             handlerReadsObject();
             lockIsElided();
@@ -100,6 +143,7 @@ public final class ExhaustedExitTest {
         }
         deepest = Integer.MAX_VALUE;
         for (int value : new int[] {127, 128, -128, -129, 0}) boxesAtOverflow(value);
+        Check.check(dividesAtOverflow(divider), "a division by zero gave a result");
         filling = true;
         objectsAtFullHeap();
     }
