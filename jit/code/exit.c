@@ -227,8 +227,8 @@ void trap_exit(struct trap *trap)
     policy_note_exit(body, trap->record.point, trap->record.detail >> EXIT_REASON_SHIFT);
 
     HANDLE_SCOPE(self);
-    struct virtual_object virtuals[body->image->virtual_count + 1];
-    memset(virtuals, 0, sizeof virtuals);
+    /* Those of all the body's exits, which may be thousands. */
+    AUTO_FREE struct virtual_object *virtuals = checked_calloc(body->image->virtual_count + 1, sizeof *virtuals);
     struct exit exit = {.trap = trap, .maps = image_maps(body->image), .virtuals = virtuals};
     capture_state(&exit, trap->record.point);
     for (ptrdiff_t i = 0; i < arrlen(exit.needed); i++)
