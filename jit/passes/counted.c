@@ -126,7 +126,8 @@ bool counter_cannot_wrap(const struct counted_loop *counted)
 bool counters_keep_ranges(const struct loop *loop, const struct counted_loop *counted)
 {
     FOR_EACH_PHI(phi, loop->header)
-        if (phi != counted->counter && loop_step(phi) && !range_within(range_of_type(phi->type), phi->range))
+        if (phi->flags & NODE_BOUND_LATE ||
+            (phi != counted->counter && loop_step(phi) && !range_within(range_of_type(phi->type), phi->range)))
             return false;
     struct range known = counted->counter->range;
     struct range reach =

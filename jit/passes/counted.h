@@ -58,8 +58,9 @@ enum job_condition counter_condition(const struct counted_loop *counted);
 /* Whether the limit's range alone shows that the counter never wraps. */
 bool counter_cannot_wrap(const struct counted_loop *counted);
 
-/* Whether the counters stay within their ranges for as long as this test passes. A range may rest on another exit
- * instead, and then a check that it made needless does not hold for an iteration that is worked out ahead. */
+/* Whether the counters stay within their ranges for as long as this test passes. A range or a predicate may rest on
+ * another exit instead, and then a check that it made needless does not hold for an iteration that is worked out ahead.
+ */
 bool counters_keep_ranges(const struct loop *loop, const struct counted_loop *counted);
 
 enum variation { VARIES_NEVER, VARIES_BY_STEPS, VARIES_WITH_DATA };

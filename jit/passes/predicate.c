@@ -353,5 +353,7 @@ bool loop_predicate(const struct loop_plan *plan, const struct counted_loop *cou
         failed = graph_binary(graph, JOB_AND, failed, graph_compare(graph, runs));
     loop_guard_entry(plan, (struct test){JOB_EQ, failed, graph_int(graph, 0), false},
                      any_arm ? EXIT_PREDICATE_ARM : EXIT_PREDICATE);
+    if (counted->tests_next || counted->test->block != loop->header)
+        counted->counter->flags |= NODE_BOUND_LATE;
     return predication.bounds_counter;
 }
