@@ -144,7 +144,7 @@ enum job_flag {
      * puts it on the lock stack. */
     JOB_AFTER_SKIPPING = 1 << 12,
     JOB_SMALL_QUOTIENT = 1 << 13, /* a remainder of integers whose quotient is probably 0 or 1 */
-    JOB_HIDDEN = 1 << 14,         /* a MUL whose value GCC is not to trace */
+    JOB_HIDDEN = 1 << 14,         /* a number that GCC is not to trace */
 };
 
 struct job_instruction {

@@ -26,7 +26,7 @@ static const char warm_options[] =
     "-O1 -fwrapv -fno-tree-pta -fno-tree-loop-optimize -fno-tree-dominator-opts -fno-tree-fre -fno-tree-dse "
     "-fno-tree-sra -fno-tree-ch -fno-tree-reassoc -fno-tree-slsr -fno-tree-bit-ccp -fno-tree-copy-prop "
     "-fno-tree-phiprop -fno-ssa-backprop -fno-thread-jumps -fno-dse -fno-move-loop-invariants "
-    "-fno-tree-builtin-call-dce "
+    "-fno-tree-builtin-call-dce -fno-ssa-phiopt "
     "-fno-ipa-profile -fno-ipa-reference-addressable -fira-region=one -fpeephole2 -falign-functions=16";
 
 static const char hot_options[] =
@@ -37,9 +37,21 @@ static const char hot_options[] =
 #define LOOP_OPTIONS                                                                                    \
     "-O3 -funroll-loops --param=max-unroll-times=4 --param=min-vect-loop-bound=2 -falign-functions=32 " \
     "-fno-schedule-insns2"
-static const char field_loop_options[] = LOOP_OPTIONS;
 /* Packed with its neighbours, an element that a loop has just stored by itself is slow to load. */
-static const char element_loop_options[] = LOOP_OPTIONS " -fno-tree-slp-vectorize";
+#define ELEMENT_LOOP_OPTIONS LOOP_OPTIONS " -fno-tree-slp-vectorize"
+/* By stores_elements() and fuses(). Given the instruction, the vectoriser fuses products in spite of -ffp-contract. */
+static const char *const loop_options[2][2] = {
+    {LOOP_OPTIONS " -mno-fma", LOOP_OPTIONS},
+    {ELEMENT_LOOP_OPTIONS " -mno-fma", ELEMENT_LOOP_OPTIONS},
+};
+
+static bool fuses(const struct job *job)
+{
+    for (ptrdiff_t i = 0; i < arrlen(job->instructions); i++)
+        if (job->instructions[i].operation == JOB_FMA)
+            return true;
+    return false;
+}
 
 static bool stores_elements(const struct job *job)
 {
@@ -52,7 +64,7 @@ static bool stores_elements(const struct job *job)
 const char *batch_options(const struct order *order)
 {
     if (order->terms.vectorizes)
-        return stores_elements(&order->job) ? element_loop_options : field_loop_options;
+        return loop_options[stores_elements(&order->job)][fuses(&order->job)];
     return order->job.tier == TIER_HOT ? hot_options : warm_options;
 }
 

@@ -112,17 +112,6 @@ static rvalue wrapping(struct emitter *e, const struct job_instruction *instruct
     return as_unsigned(e, instruction->type, operation, left, right);
 }
 
-static rvalue multiply(struct emitter *e, const struct job_instruction *instruction, rvalue left, rvalue right)
-{
-    rvalue product = wrapping(e, instruction, GCC_JIT_BINARY_OP_MULT, left, right);
-    if (!(instruction->flags & JOB_HIDDEN))
-        return product;
-    lvalue hidden = new_local(e, scalar_of(instruction->type));
-    assign(e, hidden, product);
-    hide_value(e, hidden);
-    return read_of(hidden);
-}
-
 static rvalue negative(struct emitter *e, enum job_type type, rvalue value)
 {
     if (is_floating(type))
@@ -403,7 +392,7 @@ rvalue emit_arithmetic(struct emitter *e, const struct job_instruction *instruct
     switch (instruction->operation) {
     case JOB_ADD: return wrapping(e, instruction, GCC_JIT_BINARY_OP_PLUS, left, right);
     case JOB_SUB: return wrapping(e, instruction, GCC_JIT_BINARY_OP_MINUS, left, right);
-    case JOB_MUL: return multiply(e, instruction, left, right);
+    case JOB_MUL: return wrapping(e, instruction, GCC_JIT_BINARY_OP_MULT, left, right);
     case JOB_DIV: return divide(e, instruction, left, right);
     case JOB_REM:
     case JOB_UNSIGNED_REM:

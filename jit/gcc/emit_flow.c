@@ -412,6 +412,16 @@ static rvalue emit_instruction(struct flow *flow, const struct job_instruction *
     }
 }
 
+static rvalue untraceable(struct emitter *e, enum job_type type, rvalue value)
+{
+    lvalue hidden = new_local(e, scalar_of(type));
+    struct asm_statement statement = {0};
+    asm_output(&statement, is_floating(type) ? "=x" : "=r", hidden);
+    asm_input(&statement, "0", cast(e, scalar_of(type), value));
+    asm_emit(e, &statement, "%s", "");
+    return read_of(hidden);
+}
+
 static enum scalar result_scalar(const struct emitter *e)
 {
     for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++)
@@ -503,6 +513,8 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
         for (uint32_t value = first; value < first + job->blocks[block].instruction_count; value++) {
             e->position = value;
             rvalue result = emit_instruction(&flow, &job->instructions[value], block);
+            if (job->instructions[value].flags & JOB_HIDDEN)
+                result = untraceable(e, job->instructions[value].type, result);
             if (result && job->instructions[value].type != JOB_VOID)
                 define(e, value, result);
         }

@@ -94,6 +94,7 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     if (graph->tier == TIER_HOT) {
         graph_weigh_switches(graph);
         graph_hide_carried_products(graph);
+        graph_hide_misread_values(graph);
     }
     remove_scaffolding(graph);
     if (flags.StressExits > 0)

@@ -236,8 +236,8 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
 static uint32_t lower_phi(struct lowering *lowering, const struct node *phi)
 {
     uint32_t *operands = ARENA_NEW(&lowering->graph->arena, uint32_t, 2 * (size_t)phi->input_count);
-    return add(lowering, (struct job_instruction){.operation = JOB_PHI, .type = phi->type}, operands,
-               2 * (size_t)phi->input_count);
+    struct job_instruction instruction = {.operation = JOB_PHI, .type = phi->type, .flags = phi->flags & JOB_HIDDEN};
+    return add(lowering, instruction, operands, 2 * (size_t)phi->input_count);
 }
 
 static uint32_t lower_node(struct lowering *lowering, struct node *node)

@@ -80,6 +80,8 @@ void graph_weigh_switches(struct graph *graph);
 
 /* Sets JOB_HIDDEN on the products that loops carry, which GCC would vectorise wrongly. */
 void graph_hide_carried_products(struct graph *graph);
+/* Sets it on the other values that GCC would misread. Nothing may simplify the graph afterwards. */
+void graph_hide_misread_values(struct graph *graph);
 
 /* For testing: makes each guard also fail at random, one time in so many. */
 void graph_add_random_exits(struct graph *graph, int64_t one_in);

@@ -1,0 +1,150 @@
+/* Hides the values that GCC 12.2 would compile wrongly if it could trace them. docs/assumptions.md lists its bugs.
+ * A hidden value takes no instruction, but a loop that has one is not vectorised. */
+#include "jit/passes/counted.h"
+#include "jit/passes/passes.h"
+
+#include <math.h>
+
+enum { MAX_PEELED_TRIPS = 17 };
+
+static bool is_number(const struct node *node) { return node_is_integer(node) || node_is_floating(node); }
+static bool is_choice(const struct node *node) { return node->operation == JOB_PHI || node->operation == JOB_SELECT; }
+static uint32_t first_data_input(const struct node *node) { return node->operation == JOB_SELECT ? 2 : 0; }
+
+static bool is_floating_sum(const struct node *node)
+{
+    return node_is_floating(node) && (node->operation == JOB_ADD || node->operation == JOB_SUB);
+}
+
+/* Whether GCC may unroll it completely, and so make its steps a chain in the loop around it. */
+static bool may_vanish(const struct loop *loop)
+{
+    struct counted_loop counted;
+    if (!loop_is_whole(loop) || !loop_find_counter(loop, COUNTER_PLAIN, &counted))
+        return false;
+    return loop_average_trips(loop) <= MAX_PEELED_TRIPS ||
+           (node_is_constant(counted.start) && node_is_constant(counted.limit) &&
+            fabs((double)counted.limit->number - (double)counted.start->number) <=
+                MAX_PEELED_TRIPS * fabs((double)counted.step));
+}
+
+/* How a value follows from one that the loop carries, by choices and floating-point additions alone. */
+struct chain {
+    struct node *key, *start;
+    unsigned choices, sums;
+};
+
+static bool starts_chain(const struct loop *loop, struct node *node)
+{
+    if (node->operation == JOB_PHI)
+        return node->block == loop->header && !(loop_is_whole(loop) && node_is_integer(node) && loop_step(node));
+    /* GCC may keep what is at one place in a register. */
+    return node->operation == JOB_LOAD && node_is_floating(node) && !loop_defines(loop, node->inputs[0]) &&
+           !loop_defines(loop, node->inputs[1]);
+}
+
+static void extend_chains(struct chain **chains, const struct loop *loop, struct node *node)
+{
+    const struct loop *own = node->block->loop;
+    bool is_repeated = own != loop;
+    if (is_repeated && !may_vanish(own))
+        return;
+    for (uint32_t index = first_data_input(node); index < node->input_count; index++) {
+        if (hmgeti(*chains, node->inputs[index]) < 0)
+            continue;
+        struct chain chain = hmgets(*chains, node->inputs[index]);
+        chain.key = node;
+        if (is_floating_sum(node))
+            chain.sums += 1 + is_repeated;
+        else if (node->block != own->header)
+            chain.choices += node->input_count - first_data_input(node) - 1 + is_repeated;
+        if (chain.sums > 1 || chain.choices > 1)
+            chain.start->flags |= JOB_HIDDEN;
+        if (hmgeti(*chains, node) < 0 || chain.choices + chain.sums > hmgets(*chains, node).choices)
+            hmputs(*chains, chain);
+    }
+}
+
+static void hide_long_chains(const struct loop *loop)
+{
+    struct chain *chains = NULL;
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        FOR_EACH_NODE(node, block) {
+            if (is_number(node) && starts_chain(loop, node))
+                hmputs(chains, ((struct chain){.key = node, .start = node}));
+            else if (is_number(node) && (is_choice(node) || is_floating_sum(node)))
+                extend_chains(&chains, loop, node);
+        }
+    }
+    hmfree(chains);
+}
+
+/* Whether it is one of several integers, other than counters, that its loop carries. */
+static bool is_one_of_several_totals(const struct node *value)
+{
+    const struct loop *loop = value->block->loop;
+    unsigned count = 0;
+    bool found = false;
+    FOR_EACH_PHI(phi, loop->header) {
+        if (!node_is_integer(phi) || !loop_is_whole(loop) || loop_step(phi))
+            continue;
+        count++;
+        found |= phi == value || phi->inputs[1] == value;
+    }
+    return found && count > 1;
+}
+
+/* The copy is outside the loop, which may still be vectorised: GCC then needs every total in its own type only. */
+static void hide_totals_read_by(struct graph *graph, struct node *reader)
+{
+    for (uint32_t index = 0; index < reader->input_count; index++) {
+        struct node *value = reader->inputs[index];
+        struct node *before = reader->operation == JOB_PHI ? reader->block->predecessors[index]->last : reader;
+        if (!value || !value->block || !value->block->loop || loop_defines(value->block->loop, before) ||
+            !is_one_of_several_totals(value))
+            continue;
+        reader->inputs[index] = node_new(
+            graph, &(struct node){.operation = JOB_CONVERT, .type = value->type, .flags = JOB_HIDDEN, INPUTS(value)});
+        node_insert(before->block, before, reader->inputs[index]);
+    }
+}
+
+/* As in x < 1 ? 1 : min(x, 0). */
+static void hide_crossed_bounds(const struct node *choice)
+{
+    for (uint32_t index = first_data_input(choice); index < choice->input_count; index++) {
+        struct node *inner = choice->inputs[index];
+        if (inner->operation != JOB_MIN && inner->operation != JOB_MAX)
+            continue;
+        const struct node *bound = inner->inputs[node_is_constant(inner->inputs[1])];
+        uint64_t crossed = (uint64_t)bound->number + (inner->operation == JOB_MIN ? 1 : -1);
+        for (uint32_t other = first_data_input(choice); other < choice->input_count; other++)
+            if (node_is_constant(bound) && node_is_constant(choice->inputs[other]) &&
+                (uint64_t)choice->inputs[other]->number == crossed)
+                inner->flags |= JOB_HIDDEN;
+    }
+}
+
+void graph_hide_misread_values(struct graph *graph)
+{
+    bool fuses = false;
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(node, block) {
+            node_refresh(node);
+            fuses |= node->operation == JOB_FMA;
+        }
+    }
+    for (uint32_t index = 0; index < graph->cfg.loop_count; index++)
+        hide_long_chains(graph->cfg.loops[index]);
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(node, block) {
+            if (fuses && node->operation == JOB_MUL && node_is_floating(node))
+                node->flags |= JOB_HIDDEN;
+            if (is_choice(node) && node_is_integer(node))
+                hide_crossed_bounds(node);
+            bool computes = node_is_pure(node) || node->operation == JOB_PHI || node->operation == JOB_BRANCH;
+            if (computes && !(node->operation == JOB_CONVERT && node->flags & JOB_HIDDEN))
+                hide_totals_read_by(graph, node);
+        }
+    }
+}
