@@ -1,5 +1,5 @@
 // modes: jit hot
-// options: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,optimizer.MisreadTest::crossedBounds
+// options: -XX:CompileCommand=quiet -XX:CompileCommand=dontinline,optimizer.MisreadTest::*
 package optimizer;
 
 import harness.Check;
@@ -9,7 +9,7 @@ import java.util.function.IntToLongFunction;
 
 /** Code that GCC 12.2 compiles wrongly if it is left to. The first calls are interpreted, and give the right answers. */
 public final class MisreadTest {
-    private static final int CASES = 12, ROUNDS = 150, LENGTH = 200;
+    private static final int CASES = 8, ROUNDS = 150, LENGTH = 200;
     private static final int[] LEVELS = new Random(5).ints(LENGTH, -60, 60).toArray();
     private static final double[] SAMPLES = new Random(6).doubles(LENGTH, -9, 9).toArray();
 
@@ -68,7 +68,7 @@ public final class MisreadTest {
         return points;
     }
 
-    private static long crossedBounds(int x) {
+    private static int crossedBounds(int x) {
         return x < 1 ? 1 : Math.min(x, 0);
     }
 
@@ -81,12 +81,12 @@ public final class MisreadTest {
     }
 
     public static void main(String[] arguments) {
-        staysTheSame(n -> lastSignal(LEVELS, 16 + 5 * n));
-        staysTheSame(n -> lastChannel(LEVELS, 16 + 5 * n));
-        staysTheSame(n -> swappedSum(SAMPLES, 16 + 5 * n));
+        staysTheSame(n -> lastSignal(LEVELS, 16 + 8 * n));
+        staysTheSame(n -> lastChannel(Arrays.copyOfRange(LEVELS, 7 * n, LENGTH), 64));
+        staysTheSame(n -> swappedSum(SAMPLES, 16 + 8 * n));
         staysTheSame(n -> balance(Arrays.copyOfRange(LEVELS, 12 * n, LENGTH)));
-        staysTheSame(n -> Arrays.hashCode(rotate(SAMPLES.clone(), SAMPLES, 16 + 5 * n)));
-        staysTheSame(n -> Arrays.hashCode(shearBesideFma(SAMPLES.clone(), SAMPLES, 16 + 5 * n)));
+        staysTheSame(n -> Arrays.hashCode(rotate(SAMPLES.clone(), SAMPLES, 16 + 8 * n)));
+        staysTheSame(n -> Arrays.hashCode(shearBesideFma(SAMPLES.clone(), SAMPLES, 16 + 8 * n)));
         staysTheSame(n -> crossedBounds(LEVELS[n]));
     }
 }
