@@ -160,8 +160,8 @@ struct asm_statement {
 unsigned asm_output(struct asm_statement *statement, const char *constraint, lvalue place);
 unsigned asm_input(struct asm_statement *statement, const char *constraint, rvalue value);
 void asm_emit(struct emitter *e, const struct asm_statement *statement, const char *format, ...) PRINTF_LIKE(3);
-/* From here on, GCC does not know where the integer in this variable came from. */
-void hide_value(struct emitter *e, lvalue variable);
+/* From here on, GCC does not know where the value in this variable came from. */
+void hide_value(struct emitter *e, enum job_type type, lvalue variable);
 /* GCC moves no access across this. */
 void barrier(struct emitter *e);
 

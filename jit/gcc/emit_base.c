@@ -284,10 +284,10 @@ void asm_emit(struct emitter *e, const struct asm_statement *statement, const ch
         gcc_jit_extended_asm_add_clobber(added, "memory");
 }
 
-void hide_value(struct emitter *e, lvalue variable)
+void hide_value(struct emitter *e, enum job_type type, lvalue variable)
 {
     struct asm_statement statement = {0};
-    asm_output(&statement, "=r", variable);
+    asm_output(&statement, is_floating(type) ? "=x" : "=r", variable);
     asm_input(&statement, "0", read_of(variable));
     asm_emit(e, &statement, "%s", "");
 }

@@ -415,10 +415,8 @@ static rvalue emit_instruction(struct flow *flow, const struct job_instruction *
 static rvalue untraceable(struct emitter *e, enum job_type type, rvalue value)
 {
     lvalue hidden = new_local(e, scalar_of(type));
-    struct asm_statement statement = {0};
-    asm_output(&statement, is_floating(type) ? "=x" : "=r", hidden);
-    asm_input(&statement, "0", cast(e, scalar_of(type), value));
-    asm_emit(e, &statement, "%s", "");
+    assign(e, hidden, cast(e, scalar_of(type), value));
+    hide_value(e, type, hidden);
     return read_of(hidden);
 }
 

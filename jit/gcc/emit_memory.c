@@ -154,7 +154,7 @@ static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
     rvalue value = widen(e, access, read_of(place));
     assign(e, result, wide ? cast(e, U64, cast(e, U32, value)) : value);
     if (is_hidden(access))
-        hide_value(e, result);
+        hide_value(e, access->type, result);
     separate(e, access);
     return cast(e, scalar_of(access->type), read_of(result));
 }
