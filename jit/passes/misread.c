@@ -125,6 +125,56 @@ static void hide_crossed_bounds(const struct node *choice)
     }
 }
 
+static bool floats_integer(const struct node *node)
+{
+    return node->operation == JOB_CONVERT && node_is_floating(node) && node_is_integer(node->inputs[0]);
+}
+
+/* GCC may give it the value of an earlier store that we could not match with it. */
+static bool loads_from_one_place(const struct node *node)
+{
+    const struct loop *loop = node->block->loop;
+    return node->operation == JOB_LOAD && (!loop || !node->inputs[1] || !loop_defines(loop, node->inputs[1]));
+}
+
+static void add_stored_values(struct graph *graph, uint32_t alias, struct node ***values)
+{
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_STORE && node->index == alias)
+                arrput(*values, node->inputs[2]);
+}
+
+/* GCC makes trunc(x) of (double)(int)x, which keeps the sign of a zero. */
+static void hide_round_trips(struct graph *graph)
+{
+    struct node **pending = NULL;
+    struct {
+        uint32_t key;
+    } *searched_aliases = NULL;
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
+        FOR_EACH_NODE(node, block)
+            if (floats_integer(node))
+                arrput(pending, node->inputs[0]);
+    for (uint32_t round = ++graph->visit; arrlen(pending);) {
+        struct node *node = arrpop(pending);
+        if (!node || !node->block || node->visit == round || !node_is_integer(node))
+            continue;
+        node->visit = round;
+        if (node->operation == JOB_CONVERT && node_is_floating(node->inputs[0])) {
+            node->flags |= JOB_HIDDEN;
+        } else if (loads_from_one_place(node) && hmgeti(searched_aliases, node->index) < 0) {
+            hmputs(searched_aliases, (__typeof__(*searched_aliases)){node->index});
+            add_stored_values(graph, node->index, &pending);
+        } else if (node_is_pure(node) || is_choice(node)) {
+            for (uint32_t index = first_data_input(node); index < node->input_count; index++)
+                arrput(pending, node->inputs[index]);
+        }
+    }
+    hmfree(searched_aliases);
+    arrfree(pending);
+}
+
 void graph_hide_misread_values(struct graph *graph)
 {
     bool fuses = false;
@@ -147,4 +197,5 @@ void graph_hide_misread_values(struct graph *graph)
                 hide_totals_read_by(graph, node);
         }
     }
+    hide_round_trips(graph);
 }

@@ -72,6 +72,21 @@ public final class MisreadTest {
         return x < 1 ? 1 : Math.min(x, 0);
     }
 
+    /** An integer has no negative zero, so a small negative number comes back as the positive one. */
+    private static long wholeParts(double[] samples, int count) {
+        long signs = 0;
+        for (int i = 0; i < count; i++) {
+            double fraction = samples[i] / 8;
+            signs = 31 * signs + Double.hashCode((double) (int) fraction) + Double.hashCode((double) (long) -fraction);
+        }
+        return signs;
+    }
+
+    private static long wholePartCarried(float value, int count) {
+        for (int i = 0; i < count; i++) value = (int) value;
+        return Float.floatToRawIntBits(value);
+    }
+
     private static void staysTheSame(IntToLongFunction function) {
         long[] expected = new long[CASES];
         for (int n = 0; n < CASES; n++) expected[n] = function.applyAsLong(n);
@@ -88,5 +103,7 @@ public final class MisreadTest {
         staysTheSame(n -> Arrays.hashCode(rotate(SAMPLES.clone(), SAMPLES, 16 + 8 * n)));
         staysTheSame(n -> Arrays.hashCode(shearBesideFma(SAMPLES.clone(), SAMPLES, 16 + 8 * n)));
         staysTheSame(n -> crossedBounds(LEVELS[n]));
+        staysTheSame(n -> wholeParts(SAMPLES, 16 + 8 * n));
+        staysTheSame(n -> wholePartCarried(-0.2f * n, 16 + 8 * n));
     }
 }
