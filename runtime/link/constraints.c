@@ -7,7 +7,8 @@
 #include "runtime/model/descriptor.h"
 
 /* One loader's obligation for one name. Those that must agree form a ring until the class is known; then each holds
- * the class and stands alone, so a name that thousands of loaders share costs nothing to check. */
+ * the class and stands alone, so a name that thousands of loaders share costs nothing to check. The ring stays if the
+ * class can be unloaded, since its members must then agree on the next one. */
 struct constraint {
     struct klass *required;
     struct constraint *ring;
@@ -29,7 +30,7 @@ static void settle(struct constraint *constraint, struct klass *klass)
 {
     while (!constraint->required) {
         struct constraint *next = constraint->ring;
-        *constraint = (struct constraint){klass, constraint};
+        *constraint = (struct constraint){klass, klass->unloadable ? next : constraint};
         constraint = next;
     }
 }
@@ -67,11 +68,14 @@ static bool agree(struct loader *one, struct loader *other, const struct symbol 
 {
     class_lock();
     struct klass *first = known_class(one, name), *second = known_class(other, name);
-    bool agreed = first && second ? first == second : impose;
-    if (impose && !first && !second)
+    struct klass *known = first ? first : second;
+    /* A class lives as long as a loader that has loaded it, but not one that is merely bound to it. */
+    bool needs_ring = !known || (known->unloadable && !class_find_loaded(one, name) && !class_find_loaded(other, name));
+    bool agreed = first && second ? first == second && (impose || !needs_ring) : impose;
+    if (impose && known && !(first && second))
+        settle(constraint_for(first ? other : one, name), known);
+    if (impose && agreed && needs_ring)
         join_rings(constraint_for(one, name), constraint_for(other, name));
-    else if (impose && !(first && second))
-        settle(constraint_for(first ? other : one, name), first ? first : second);
     class_unlock();
     return agreed;
 }
