@@ -162,6 +162,18 @@ static struct node *merge_field(struct graph *graph, const struct node *phi, con
     return merged;
 }
 
+/* The allocation like those that the store goes into, or NULL. A phi's class need not be known yet, so a path that is
+ * never taken may store a field of another class in it. */
+static struct node *model_with_field(const struct merger *merger, const struct node *store)
+{
+    struct graph *graph = merger->graph;
+    struct node *model = owner_of(merger, store->inputs[0])->model;
+    if (!model || model->operation != JOB_NEW)
+        return NULL;
+    const struct field *field = query_field_at(graph->query, model->ref.klass, (uint32_t)store->number);
+    return field && graph_field_alias(graph, field) == store->index ? model : NULL;
+}
+
 static bool is_first_store(const struct merger *merger, uint32_t index, const struct klass *klass)
 {
     for (uint32_t at = 0; at <= index; at++) {
@@ -236,7 +248,7 @@ bool graph_merge_objects(struct graph *graph)
         }
     }
     for (uint32_t index = 0; index < merger.store_count; index++)
-        merger.stores[index]->scratch = owner_of(&merger, merger.stores[index]->inputs[0])->model;
+        merger.stores[index]->scratch = model_with_field(&merger, merger.stores[index]);
     any = false;
     for (uint32_t index = 0; index < merger.count; index++) {
         if (is_replaceable_phi(merger.owners[index])) {

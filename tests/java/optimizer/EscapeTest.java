@@ -88,6 +88,36 @@ public final class EscapeTest {
         return (int) (one.wide * 10 + other.wide);
     }
 
+    private static final class Link {
+        int number;
+        Object next;
+    }
+
+    private static void markIfLink(Object object, int number) {
+        if (object instanceof Link link) {
+            link.number = number;
+            link.next = "marked";
+        }
+    }
+
+    /** A point's y lies where a link's next does, and the collector must never take it for a reference. */
+    private static Object neverLink(int count, int y) {
+        Object last = new Point(0, y);
+        for (int i = 0; i < count; i++) {
+            if ((i & 3) == 0) last = new Point(i, y);
+            markIfLink(last, i);
+        }
+        return last;
+    }
+
+    private static void keepsToItsOwnFields() {
+        for (int i = 0; i < ROUNDS; i++) {
+            for (int j = 0; j < 10; j++) markIfLink(new Link(), i);
+            int y = i * 0x9E3779B9 >>> i % 16, count = i < 1000 ? 20 : 200;
+            Check.equal(new Point(count - 4, y), neverLink(count, y));
+        }
+    }
+
     public static void main(String[] args) {
         Object real = new Object();
         for (int i = 0; i < ROUNDS; i++) {
@@ -113,5 +143,6 @@ public final class EscapeTest {
         Check.equal(70_000, boxAtExit(70_000, true));
         Check.equal(new Point(4, 6), carried(4, true));
         assert carried(0, true) == null;
+        keepsToItsOwnFields();
     }
 }
