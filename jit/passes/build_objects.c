@@ -195,7 +195,9 @@ static struct ref_type element_type(struct builder *builder, struct node *array)
 static struct node *constant_element(struct builder *builder, struct node *array, const struct node *index)
 {
     uint8_t dimensions = node_origin(array)->ref.stable_dimensions;
-    if (!dimensions || !node_is_constant(index) || !range_within(index->range, (struct range){0, UINT16_MAX}))
+    /* A phi of such an array and null has its type, but is no constant. */
+    if (!dimensions || !node_as_object(array) || !node_is_constant(index) ||
+        !range_within(index->range, (struct range){0, UINT16_MAX}))
         return NULL;
     return constant_from(builder, node_as_object(array), (uint32_t)(ARRAY_DATA_OFFSET + index->number * sizeof(ref_t)),
                          'L', true, dimensions - 1U);
