@@ -24,6 +24,15 @@ bool node_same_value(const struct node *one, const struct node *other)
     return true;
 }
 
+/* A range may outlive the input that gave it, as when a new array's length folds. It then holds only where the node is
+ * used, and not everywhere that the node could be moved to. */
+struct node *node_share_twin(const struct node *node, struct node *twin)
+{
+    if (node_is_integer(twin))
+        twin->range = range_join(twin->range, node->range);
+    return twin;
+}
+
 bool node_uses_marked(const struct node *node, uint32_t round)
 {
     for (uint32_t index = 0; index < node->input_count; index++)

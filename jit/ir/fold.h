@@ -29,6 +29,8 @@ struct node *node_fold(struct graph *graph, struct node *node);
 /* Whether they do the same to their inputs, and whether those are the same too. */
 bool node_same_operation(const struct node *one, const struct node *other);
 bool node_same_value(const struct node *one, const struct node *other);
+/* Gives the twin, which has the same value, made fit to serve the node's users too. */
+struct node *node_share_twin(const struct node *node, struct node *twin);
 
 static inline bool node_is_power_of_two(const struct node *node)
 {

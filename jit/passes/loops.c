@@ -92,7 +92,7 @@ static void hoist(const struct hoisting *hoisting, struct node *node)
         loop_guard_apart(plan, node);
     struct node *twin = hoisted_value(plan, node);
     if (twin) {
-        node_replace(node, twin);
+        node_replace(node, node_share_twin(node, twin));
         return;
     }
     if (node->operation == JOB_GUARD)

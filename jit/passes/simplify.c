@@ -34,7 +34,7 @@ static struct node *number_value(struct simplifier *simplifier, struct node *nod
     for (const struct numbered *entry = *bucket; entry; entry = entry->next)
         if (entry->node->block && block_dominates(entry->node->block, node->block) &&
             node_same_value(entry->node, node))
-            return entry->node;
+            return node_share_twin(node, entry->node);
     *bucket = obstack_copy(&simplifier->graph->arena, &((struct numbered){*bucket, node}), sizeof **bucket);
     return node;
 }

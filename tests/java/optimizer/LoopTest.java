@@ -249,6 +249,29 @@ public final class LoopTest {
         }
     }
 
+    private static int[] newUnlessNegative(int kind, int length, int[] other) {
+        return kind >= 0 ? new int[length] : other;
+    }
+
+    /** Half of an array's length is never negative, but half of the number that it was made from may be. */
+    private static int halves(int length, int[] kinds) {
+        int sum = 0, i = 0;
+        do {
+            int kind = kinds[i];
+            if (kind > 0) sum += newUnlessNegative(kind, length, kinds).length >> 1;
+        } while (++i < kinds.length);
+        return length >> 1 < 0 ? -1 : sum;
+    }
+
+    private static void rangeStaysBehindItsCheck() {
+        int[] kinds = java.util.stream.IntStream.range(0, 64).map(i -> i % 8).toArray();
+        for (int round = 0; round < 5 * ROUNDS; round++) {
+            for (int i = 0; i < 8; i++) newUnlessNegative(-1, 1, kinds);
+            Check.equal(112, halves(4, kinds));
+            Check.equal(-1, halves(-4, new int[1]));
+        }
+    }
+
     public static void main(String[] args) throws InterruptedException {
         warmUp();
         Check.equal(0, stored(a -> affine(a, 5, 5, 1, 1000)));
@@ -286,6 +309,7 @@ public final class LoopTest {
                     inStrips((int) (Integer.MAX_VALUE - trips), Integer.MAX_VALUE));
             Check.equal(trips + (trips + 1) / 2, downInStrips(Long.MIN_VALUE + trips, Long.MIN_VALUE));
         }
+        rangeStaysBehindItsCheck();
         Thread endless = new Thread(() -> downInStrips(Long.MAX_VALUE, 0));
         endless.setDaemon(true);
         endless.start();
