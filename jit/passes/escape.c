@@ -501,6 +501,8 @@ static void rewrite_node(struct analysis *analysis, struct node *node)
         struct stage *stage = stage_here(analysis, analysis->candidates[index]);
         if (stage->escape == node && stage->made_in == node->block)
             materialize(analysis, analysis->candidates[index], stage);
+        /* It orders the stores into every object, those that are put off too. */
+        stage->fenced |= node->operation == JOB_FENCE && !node->input_count && stage->values;
     }
     node_refresh(node);
     if (node->operation != IR_REFINE && candidate_of(analysis, node)) {
