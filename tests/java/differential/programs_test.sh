@@ -24,7 +24,13 @@ never() {
     comm -23 <(seq "$first" $((first + count - 1)) | sort) <(grep -oP "Main\K\d+(?=\..*$2)" "$1" | sort -u) | xargs
 }
 
-each_was() { [[ ! $(never "$@") ]] || fail "no method was $1 of these seeds: $(never "$@")"; }
+each_was() {
+    local seeds
+    seeds=$(never "$@")
+    [[ $seeds ]] || return 0
+    grep -E "Main(${seeds// /|})\\.|worker" "$1" | head -20 || true
+    fail "no method was $1 of these seeds: $seeds"
+}
 
 # In the background, a run that is mostly cached leaves its compiling for the exit.
 agrees_cached() {
