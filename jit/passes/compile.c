@@ -157,6 +157,8 @@ static bool attempt(const struct compile_request *request, struct build *build, 
         if (spills_too_much(result->job)) {
             compilation_free(result);
             *result = (struct compilation){.refusal = "too many values are live at its exits"};
+            is_final = build->is_frugal;
+            build->is_frugal = true;
         }
         if (request->loop_bci < 0)
             inlining_note_weight(request->code, graph.weight);

@@ -32,6 +32,7 @@ enum {
     USUAL_PIPELINE_WEIGHT = 900,
     MAX_NESTED_PIPELINES = 1,
     MAX_FORCED_WEIGHT = 8000,
+    MAX_FRUGAL_WEIGHT = 300,
     MAX_RECURSIVE_WEIGHT = 200,
     MAX_NESTING = 48,
     /* A call that runs this many times less often than the root's hottest block is no longer hot. */
@@ -221,7 +222,8 @@ static const char *objection(const struct builder *builder, const struct call *c
     unsigned nesting = 0;
     for (const struct parse *parse = builder->parse; parse; parse = parse->caller)
         nesting++;
-    if (nesting >= MAX_NESTING || builder->graph->weight > MAX_FORCED_WEIGHT)
+    if (nesting >= MAX_NESTING ||
+        builder->graph->weight > (builder->build->is_frugal ? MAX_FRUGAL_WEIGHT : MAX_FORCED_WEIGHT))
         return "not inlined: the body is too large already";
     if (is_forced(method))
         return NULL;

@@ -10,6 +10,7 @@ struct build {
     /* What earlier attempts showed, as stb_ds arrays of site_key()s. */
     uint64_t *real_boxes;   /* are to be allocated in line */
     uint64_t *peeled_loops; /* have their first iteration in front of them */
+    bool is_frugal;         /* the body came out too large, so it inlines little */
     uint32_t bytecodes;     /* set by the builder */
 };
 
