@@ -107,9 +107,14 @@ static ref_t words_new(struct thread *self, int32_t words)
     return tlab_try_new_array(&self->tlab, klass, klass->element_shift, words) ?: array_new(self, klass, words);
 }
 
+/* Programs compare results to these by identity, which works wherever the class library returns the constant. */
+#define CONSTANT(name) FIELD(ref_t, method->holder->mirror, JDK_OFFSET(method->holder, name))
+
 /* The method is one of BigInteger's. */
 static ref_t number_new(struct method *method, mpz_srcptr value)
 {
+    if (!mpz_sgn(value))
+        return CONSTANT("ZERO");
     struct thread *self = current_thread;
     INTRINSIC_FRAME(method);
     size_t limbs = limb_count(value);
@@ -230,7 +235,7 @@ static ALWAYS_INLINE ref_t combine(struct method *method, ref_t one, ref_t other
 
 INTRINSIC(ref_t, big_gcd, ref_t one, ref_t other)
 {
-    return is_nonzero(other) ? combine(method, one, other, GMP(mpz_gcd)) : BYTECODE(one, other).ref;
+    return is_nonzero(one) && is_nonzero(other) ? combine(method, one, other, GMP(mpz_gcd)) : BYTECODE(one, other).ref;
 }
 
 INTRINSIC(ref_t, big_divide, ref_t dividend, ref_t divisor)
@@ -288,7 +293,9 @@ INTRINSIC(ref_t, big_modInverse, ref_t number, ref_t modulus)
     RESULT(inverse);
     bool exists;
     COMPUTE(limb_count(m.value), exists = GMP(mpz_invert)(inverse, x.value, m.value));
-    return exists ? number_new(method, inverse) : BYTECODE(*kept_number, *kept_modulus).ref;
+    if (!exists)
+        return BYTECODE(*kept_number, *kept_modulus).ref;
+    return limb_count(inverse) == 1 && inverse->_mp_d[0] == 1 ? CONSTANT("ONE") : number_new(method, inverse);
 }
 
 INTRINSIC(ref_t, big_sqrt, ref_t number)
@@ -305,6 +312,9 @@ INTRINSIC(ref_t, big_toString, ref_t number, int32_t radix)
 {
     enum { MIN_RADIX = 2, MAX_RADIX = 36, LONGEST_IN_BINARY = INT32_MAX / 64 };
     if (unlikely(radix < MIN_RADIX || radix > MAX_RADIX || array_length(*magnitude_of(number)) > LONGEST_IN_BINARY))
+        return BYTECODE(number, radix).ref;
+    /* Zero gives the literal. */
+    if (!is_nonzero(number))
         return BYTECODE(number, radix).ref;
     INTRINSIC_FRAME(method);
     OPERAND(x, number);

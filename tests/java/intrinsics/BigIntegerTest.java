@@ -52,6 +52,18 @@ public class BigIntegerTest {
         equal("BigInteger not invertible.", thrown(ArithmeticException.class, () -> TWO.modInverse(TEN)).getMessage());
         thrown(ArithmeticException.class, () -> TEN.negate().sqrt());
         thrown(NullPointerException.class, () -> TEN.gcd(null));
+        constants(x);
+    }
+
+    /** Programs write {@code x.mod(y) == ZERO}, and the class library's own code makes that work. */
+    static void constants(BigInteger x) {
+        BigInteger huge = TEN.pow(3000);
+        BigInteger large = TEN.pow(900);
+        check(TEN.mod(TWO) == ZERO && huge.remainder(large) == ZERO, "no remainder");
+        check(TWO.divide(TEN) == ZERO && large.divide(huge) == ZERO, "no quotient");
+        check(TEN.divideAndRemainder(TWO)[1] == ZERO && TWO.divideAndRemainder(TEN)[0] == ZERO, "one of a pair");
+        check(ZERO.sqrt() == ZERO && ZERO.gcd(large) == large && ZERO.toString() == "0", "of zero");
+        check(x.modInverse(ONE) == ZERO && large.add(ONE).modInverse(TEN) == ONE, "inverses");
     }
 
     static void arithmetic(BigInteger x, BigInteger y) {
