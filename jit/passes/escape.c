@@ -522,6 +522,17 @@ static void rewrite_node(struct analysis *analysis, struct node *node)
         rewrite_exit(analysis, node);
 }
 
+/* Whether an iteration may order the stores into the object. The loop has not been rewritten yet. */
+static bool is_fenced_in(const struct analysis *analysis, const struct candidate *candidate, const struct loop *loop)
+{
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+        FOR_EACH_NODE(node, block)
+            if ((node->operation == JOB_FENCE || (node->operation == JOB_STORE && node->flags & JOB_VOLATILE)) &&
+                (!node->input_count || candidate_of(analysis, node->inputs[0]) == candidate))
+                return true;
+    return false;
+}
+
 static void enter_block(struct analysis *analysis, const struct candidate *candidate, struct block *block)
 {
     struct graph *graph = analysis->graph;
@@ -533,6 +544,7 @@ static void enter_block(struct analysis *analysis, const struct candidate *candi
     if (stage->entering == REAL)
         return;
     stage->locks = first->locks;
+    stage->fenced = candidate->escapes && block_is_header(block) && is_fenced_in(analysis, candidate, block->loop);
     stage->values = obstack_copy(&graph->arena, first->values, (int)(candidate->field_count * sizeof(struct node *)));
     stage->phis = ARENA_NEW(&graph->arena, struct node *, candidate->field_count);
     FOR_EACH_BLOCK(from, block->predecessors, block->predecessor_count) {
