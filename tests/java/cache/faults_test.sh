@@ -55,6 +55,7 @@ expect_healing
 # Another build's, or processor's, pack has strayed into this one's folder.
 restore
 java -Xbatch -XX:LingerSeconds=0 -XX:CacheDirectory=other cache.Other >/dev/null
+root=$PWD/other await_worker
 rm "$pack"
 cp other/cache.Other.*/*.pack "$folder"
 expect_healing

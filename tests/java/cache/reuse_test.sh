@@ -11,7 +11,7 @@ expect_line log 'cache\.Work\.run.* @ .* cached'
 # Constants that were computed at run time are bound anew, and never stored.
 work -Dfactor=1234605616436508552
 expect_hit
-fill -Dfactor=1234605616436508552 -XX:CacheDirectory=secret
+root=$PWD/secret fill -Dfactor=1234605616436508552 -XX:CacheDirectory=secret
 ! LC_ALL=C grep -rqaP '\x88\x77\x66\x55\x44\x33\x22\x11' secret || fail "a static final's value is in the cache"
 
 # A path that the cached code lacks is taken, compiled, and then kept together with the old one.
@@ -27,6 +27,7 @@ script() {
     expect_line stdout "^from script$1\$"
 }
 script 1700000001 -Xbatch -XX:+FinishCompilation -XX:CacheDirectory=scripts
+root=$PWD/scripts await_worker
 flock scripts true
 script 1700000b2f -XX:CacheDirectory=scripts
 expect_line stdout 'script1700000b2f\.name.* cached'
