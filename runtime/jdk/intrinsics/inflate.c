@@ -2,6 +2,7 @@
  * libdeflate is much quicker than zlib but cannot pause, so it inflates the whole into a buffer, which later calls
  * drain. Every other stream is left to the JDK's own functions. */
 #include "runtime/base/jdk_library.h"
+#include "runtime/jdk/intrinsics/deflate_header.h"
 #include "runtime/jdk/intrinsics/kernel.h"
 
 #include <jni.h>
@@ -57,11 +58,14 @@ static size_t inflate_whole(JNIEnv *env, z_stream *stream, jbyteArray input, jin
     /* zlib starts the checksum of a stream that has a header at 1. */
     if (stream->total_in != 0 || stream->adler != 0 || size_bytes == 0 || size_bytes > LARGEST_INPUT)
         return 0;
+    AUTO_FREE jbyte *packed = checked_realloc(NULL, size_bytes);
+    (*env)->GetByteArrayRegion(env, input, at, size_bytes, packed);
+    /* Of other streams, libdeflate accepts some damaged ones that zlib rejects. */
+    if (!deflate_is_one_strict_block((const uint8_t *)packed, (size_t)size_bytes))
+        return 0;
     size_t room_bytes = (size_t)size_bytes * LARGEST_RATIO;
     struct inflated *inflated = stream->opaque = checked_realloc(NULL, sizeof *inflated + room_bytes);
     inflated->drained_bytes = 0;
-    AUTO_FREE jbyte *packed = checked_realloc(NULL, size_bytes);
-    (*env)->GetByteArrayRegion(env, input, at, size_bytes, packed);
 
     size_t read_bytes;
     struct libdeflate_decompressor *decompressor = LIBDEFLATE(libdeflate_alloc_decompressor)();

@@ -40,11 +40,42 @@ public class InflaterTest {
         inflater.reset();
     }
 
+    /** A first call with one byte leaves the stream to zlib. */
+    static String outcome(byte[] packed, int firstInput) {
+        Inflater inflater = new Inflater(true);
+        byte[] out = new byte[8 * DATA.length];
+        try {
+            inflater.setInput(packed, 0, firstInput);
+            int done = inflater.inflate(out);
+            inflater.setInput(packed, inflater.getTotalIn(), packed.length - inflater.getTotalIn());
+            done += inflater.inflate(out, done, out.length - done);
+            return Arrays.hashCode(Arrays.copyOf(out, done)) + " " + inflater.finished();
+        } catch (DataFormatException e) {
+            return e.getMessage();
+        } finally {
+            inflater.end();
+        }
+    }
+
+    static void damagedStreamsFailAlike(Random random) {
+        for (int round = 0; round < 6000; round++) {
+            Deflater deflater = new Deflater(6, true);
+            deflater.setInput(DATA, random.nextInt(1000), 20 + random.nextInt(round % 2 == 0 ? 80 : 1000));
+            deflater.finish();
+            byte[] out = new byte[DATA.length];
+            byte[] packed = Arrays.copyOf(out, deflater.deflate(out));
+            deflater.end();
+            packed[random.nextInt(Math.min(packed.length, 40))] ^= (byte) (1 << random.nextInt(8));
+            equal(outcome(packed, 1), outcome(packed, packed.length));
+        }
+    }
+
     public static void main(String[] args) throws DataFormatException {
         Random random = new Random(1);
         for (int i = 0; i < DATA.length; i++) {
             DATA[i] = (byte) random.nextInt(9);
         }
+        damagedStreamsFailAlike(random);
         System.arraycopy(DATA, 0, DICTIONARY, 0, DICTIONARY.length);
         for (boolean raw : new boolean[] {true, false}) {
             Inflater inflater = new Inflater(raw);
