@@ -244,12 +244,17 @@ void dump_note_departure(const struct body *body, const char *why)
         arrput(departed, capture(body, name, event, NULL));
 }
 
-void dump_note_refusal(const struct target *target, const char *why)
+void dump_note_skip(const struct target *target, const char *why)
 {
-    compilation_total_add(&jit_totals.refused, target->unit->code, target->loop_bci != JOB_NONE);
     AUTO_FREE char *event = is_logging() ? checked_format("COMPILE SKIPPED: %s", why) : NULL;
     if (event)
         log_event(0, target->unit->code, target->loop_bci, target->tier, event);
+}
+
+void dump_note_refusal(const struct target *target, const char *why)
+{
+    compilation_total_add(&jit_totals.refused, target->unit->code, target->loop_bci != JOB_NONE);
+    dump_note_skip(target, why);
 }
 
 void dump_note_exit(const struct body *body, struct activation at, unsigned reason)

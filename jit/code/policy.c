@@ -323,6 +323,8 @@ void policy_compiled(struct target *target, const struct image *image, uint64_t 
     arrput(target->waiting, body);
     target->retries = 0;
     try_waiting(target, 0);
+    if (!target->body)
+        dump_note_skip(target, "what it assumed does not hold now");
 }
 
 void policy_refused(struct target *target, const char *why)

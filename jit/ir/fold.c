@@ -231,7 +231,8 @@ static struct node *fold_length(struct graph *graph, struct node *node)
 {
     struct node *array = node_origin(node->inputs[0]);
     struct queried_constant length;
-    if (array->operation == JOB_NEW_ARRAY)
+    /* Once it is placed, its users' ranges rest on its being a length, and they must stay behind the allocation. */
+    if (array->operation == JOB_NEW_ARRAY && (!node->block || node_current(array->inputs[1])->range.low >= 0))
         return node_current(array->inputs[1]);
     if (node_as_object(array) && node_element_type(graph, array) &&
         query_read(graph->query, node_as_object(array), ARRAY_LENGTH_OFFSET, 'I', false, &length) &&

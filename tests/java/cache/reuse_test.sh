@@ -27,7 +27,6 @@ script() {
     expect_line stdout "^from script$1\$"
 }
 script 1700000001 -Xbatch -XX:+FinishCompilation -XX:CacheDirectory=scripts
-root=$PWD/scripts await_worker
 flock scripts true
 script 1700000b2f -XX:CacheDirectory=scripts
 expect_line stdout 'script1700000b2f\.name.* cached'
