@@ -29,10 +29,12 @@ static const char warm_options[] =
     "-fno-tree-builtin-call-dce -fno-ssa-phiopt "
     "-fno-ipa-profile -fno-ipa-reference-addressable -fira-region=one -fpeephole2 -falign-functions=16";
 
-static const char hot_options[] =
-    "-O2 -fno-tree-vectorize -fno-tree-pre -fno-gcse -fno-tree-vrp -fno-thread-jumps -fno-tree-pta -fira-region=one "
-    "-fno-tree-tail-merge -fno-rerun-cse-after-loop -fno-code-hoisting -fno-expensive-optimizations "
-    "-falign-functions=32 -fno-schedule-insns2";
+#define HOT_OPTIONS                                                                                                   \
+    "-O2 -fno-tree-vectorize -fno-tree-pre -fno-gcse -fno-tree-vrp -fno-thread-jumps -fno-tree-pta -fira-region=one " \
+    "-fno-tree-tail-merge -fno-rerun-cse-after-loop -fno-code-hoisting -falign-functions=32 -fno-schedule-insns2"
+static const char hot_options[] = HOT_OPTIONS " -fno-expensive-optimizations";
+/* Placing vzeroupper, which code with wide vectors owes to the SSE code after it, counts as expensive. */
+static const char lane_options[] = HOT_OPTIONS;
 
 #define LOOP_OPTIONS                                                                                    \
     "-O3 -funroll-loops --param=max-unroll-times=4 --param=min-vect-loop-bound=2 -falign-functions=32 " \
@@ -61,11 +63,19 @@ static bool stores_elements(const struct job *job)
     return false;
 }
 
+static bool has_lanes(const struct job *job)
+{
+    for (ptrdiff_t i = 0; i < arrlen(job->instructions); i++)
+        if (job->instructions[i].type == JOB_LANES)
+            return true;
+    return false;
+}
+
 const char *batch_options(const struct order *order)
 {
     if (order->terms.vectorizes)
         return loop_options[stores_elements(&order->job)][fuses(&order->job)];
-    return order->job.tier == TIER_HOT ? hot_options : warm_options;
+    return order->job.tier != TIER_HOT ? warm_options : has_lanes(&order->job) ? lane_options : hot_options;
 }
 
 static void add_options(gcc_jit_context *context, const char *options)

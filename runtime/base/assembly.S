@@ -174,6 +174,11 @@ end_foreign_function foreign_upcall
     \move \offset(%rsp), \register
 .endm
 
+.macro merge_upper_half register, offset, merge
+    \merge \offset+16(%rsp), %rax
+    \merge \offset+24(%rsp), %rax
+.endm
+
 function jit_trap
     .cfi_undefined %rip
     sub $TRAP_BYTES, %rsp
@@ -192,12 +197,16 @@ function jit_trap
     mov %rbx, %rsp
     cmpb $0, jit_trap_saves_avx(%rip)
     je 3f
-    each_vector restore, vmovups, ymm
-    /* Clean upper halves spare the SSE code that an exit runs next a penalty. */
+    /* Loading an upper half, even with zeros, slows all SSE code until the next vzeroupper. Only a body that goes on,
+     * and had something there, needs them back; and it has a vzeroupper of its own. */
     test %al, %al
-    jnz 4f
-    vzeroupper
+    jz 5f
+    xor %eax, %eax
+    each_vector merge_upper_half, or, ymm
+    jz 5f
+    each_vector restore, vmovups, ymm
     jmp 4f
+5:  vzeroupper
 3:  each_vector restore, movups, xmm
 4:  each_general restore
     mov TRAP_GENERAL + 8 * 4(%rsp), %rsp
