@@ -26,7 +26,6 @@ enum {
     ALLOWANCE_DECAY = 3,
     /* Whatever its allowance, no run loses more than this before it starts a worker. */
     MOST_TOLERATED_MICROS = 1000 * 1000,
-    MOST_EXCUSED_MICROS = 300 * 1000,
     EXCUSED_RUNS = 2,
 };
 
@@ -70,7 +69,7 @@ static struct progress progress_so_far(void)
 
 static double excused_micros(void)
 {
-    return progress_so_far().unlucky_runs < EXCUSED_RUNS ? MIN(heat_micros(outgrown_heat), MOST_EXCUSED_MICROS) : 0;
+    return progress_so_far().unlucky_runs < EXCUSED_RUNS ? heat_micros(outgrown_heat) : 0;
 }
 
 static bool has_changed(void)

@@ -5,8 +5,8 @@
  * lost. So races and timing cannot keep a cache growing. A run that exceeds the allowance has changed, or is far
  * longer, and the program learns again; so it does if its cache is damaged.
  *
- * A hash seed or a race can send one run down paths that its cached bodies lack. What that costs is excused, within a
- * bound, unless it happens run after run. The caller holds the JIT's lock. */
+ * A hash seed or a race can send one run down paths that its cached bodies lack. What that costs does not count
+ * against the allowance, unless it happens run after run. The caller holds the JIT's lock. */
 #pragma once
 
 #include "runtime/base/base.h"

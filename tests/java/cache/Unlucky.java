@@ -11,7 +11,7 @@ public class Unlucky {
 
     public static void main(String[] arguments) {
         int misses = Integer.parseInt(arguments[0]);
-        for (int i = 0; i < 1_000_000; i++) lookUp(i < misses);
+        for (int i = 0; i < 2_000_000; i++) lookUp(i < misses);
         System.out.println(probes);
     }
 }

@@ -6,7 +6,7 @@ source "$HERE/cache.sh"
 expect_run() {
     expect_status 0 java -XX:-UseShippedCode -XX:LingerSeconds=0 -XX:CompileCommand=quiet \
         -XX:CompileCommand=dontinline,cache.Unlucky::lookUp -Xlog:codecache "${@:3}" cache.Unlucky "$1"
-    expect_line stdout "^$((1000000 + 4 * $1))\$"
+    expect_line stdout "^$((2000000 + 4 * $1))\$"
     expect_line stdout "runs: $2"
 }
 
@@ -18,5 +18,5 @@ cp -a "$root" costly
 
 for misses in 200000 200000 0 200000 200000; do expect_run $misses settled; done
 expect_run 200000 learning
-expect_run 1000000 learning -XX:CacheDirectory=costly
+expect_run 2000000 learning -XX:CacheDirectory=costly
 await_worker
