@@ -12,7 +12,7 @@ import suite
 from columns import COLD, HOTSPOT, PEAK, WARM
 
 # A ratio below this is within the noise of one run.
-NOTABLE_LOSS = 1.1
+NOTABLE_LOSS = 1.05
 
 
 def by_probe(results):
@@ -65,8 +65,8 @@ def tables(results):
 
 def losses(occasion, results, column, figure):
     worst_first = sorted(ratios(results, column.title, figure).items(), key=lambda item: -item[1])
-    named = [f"`{name}` ({ratio:.1f})" for name, ratio in worst_first if ratio >= NOTABLE_LOSS]
-    return f"{occasion}, Dewar loses by a tenth or more on {', '.join(named)}. " if named else ""
+    named = [f"`{name}` ({ratio:.2f})" for name, ratio in worst_first if ratio >= NOTABLE_LOSS]
+    return f"{occasion}, Dewar loses by 5% or more on {', '.join(named)}. " if named else ""
 
 
 def headline(results, absent):
