@@ -15,6 +15,7 @@
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/model/safepoint.h"
+#include "runtime/thread/attention.h"
 #include "runtime/thread/lifecycle.h"
 
 #include <poll.h>
@@ -358,6 +359,7 @@ void queue_await(struct thread *self, uint64_t request)
         thread_enter_safe(self);
         futex_wait(&endings, seen, NO_DEADLINE);
         thread_leave_safe(self);
+        thread_await_resumption(self);
     }
 }
 
