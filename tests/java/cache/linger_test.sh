@@ -65,7 +65,8 @@ late=$(worker_of)
 for process in $late; do kill -STOP "${process#/proc/}" 2>/dev/null || true; done
 kill $!
 wait $! || true
-sleep 1
+# The worker's idea of when the VM began, and so of when it ended, is late by the time that it took to start.
+sleep 3
 for process in $late; do kill -CONT "${process#/proc/}" 2>/dev/null || true; done
 await_worker
 work
