@@ -261,6 +261,8 @@ static inline bool node_is_floating(const struct node *node)
 {
     return node->type == JOB_FLOAT || node->type == JOB_DOUBLE;
 }
+/* The inputs of a SELECT before this one are its test. */
+static inline uint32_t first_data_input(const struct node *node) { return node->operation == JOB_SELECT ? 2 : 0; }
 static inline bool node_is_allocation(const struct node *node)
 {
     return node->operation == JOB_NEW || node->operation == JOB_NEW_ARRAY;

@@ -23,6 +23,12 @@ static inline bool loop_defines(const struct loop *loop, const struct node *node
     return node && node->block && loop_contains(loop, node->block);
 }
 
+/* Whether a load or a store has the same address in every iteration. */
+static inline bool loop_keeps_address(const struct loop *loop, const struct node *access)
+{
+    return !loop_defines(loop, access->inputs[0]) && !(access->inputs[1] && loop_defines(loop, access->inputs[1]));
+}
+
 static inline double loop_average_trips(const struct loop *loop)
 {
     return loop->header->frequency / loop_preheader(loop)->frequency;

@@ -9,7 +9,6 @@ enum { MAX_PEELED_TRIPS = 17 };
 
 static bool is_number(const struct node *node) { return node_is_integer(node) || node_is_floating(node); }
 static bool is_choice(const struct node *node) { return node->operation == JOB_PHI || node->operation == JOB_SELECT; }
-static uint32_t first_data_input(const struct node *node) { return node->operation == JOB_SELECT ? 2 : 0; }
 
 static bool is_floating_sum(const struct node *node)
 {
@@ -39,8 +38,7 @@ static bool starts_chain(const struct loop *loop, struct node *node)
     if (node->operation == JOB_PHI)
         return node->block == loop->header && !(loop_is_whole(loop) && node_is_integer(node) && loop_step(node));
     /* GCC may keep what is at one place in a register. */
-    return node->operation == JOB_LOAD && node_is_floating(node) && !loop_defines(loop, node->inputs[0]) &&
-           !loop_defines(loop, node->inputs[1]);
+    return node->operation == JOB_LOAD && node_is_floating(node) && loop_keeps_address(loop, node);
 }
 
 static void extend_chains(struct chain **chains, const struct loop *loop, struct node *node)

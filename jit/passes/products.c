@@ -33,17 +33,10 @@ static void hide_products_in(struct graph *graph, const struct loop *loop, struc
         if (node->operation == JOB_MUL && !node_is_constant(node->inputs[1]))
             node->flags |= JOB_HIDDEN;
         else if (passes_product_on(node))
-            for (uint32_t index = node->operation == JOB_SELECT ? 2 : 0; index < node->input_count; index++)
+            for (uint32_t index = first_data_input(node); index < node->input_count; index++)
                 arrput(pending, node->inputs[index]);
     }
     arrfree(pending);
-}
-
-/* GCC may keep what is at such a place in a register. */
-static bool stores_at_one_place(const struct loop *loop, const struct node *node)
-{
-    return node->operation == JOB_STORE && !loop_defines(loop, node->inputs[0]) &&
-           (!node->inputs[1] || !loop_defines(loop, node->inputs[1]));
 }
 
 void graph_hide_carried_products(struct graph *graph)
@@ -56,7 +49,8 @@ void graph_hide_carried_products(struct graph *graph)
         FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
             FOR_EACH_NODE(node, block) {
                 node_refresh(node);
-                if (stores_at_one_place(loop, node))
+                /* GCC may keep what is at one place in a register. */
+                if (node->operation == JOB_STORE && loop_keeps_address(loop, node))
                     hide_products_in(graph, loop, node->inputs[2]);
             }
         }
