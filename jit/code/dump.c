@@ -244,17 +244,23 @@ void dump_note_departure(const struct body *body, const char *why)
         arrput(departed, capture(body, name, event, NULL));
 }
 
-void dump_note_skip(const struct target *target, const char *why)
+static void log_skip(const struct target *target, const char *why)
 {
     AUTO_FREE char *event = is_logging() ? checked_format("COMPILE SKIPPED: %s", why) : NULL;
     if (event)
         log_event(0, target->unit->code, target->loop_bci, target->tier, event);
 }
 
+void dump_note_obstacle(const struct body *body)
+{
+    AUTO_FREE char *obstacle = listing_obstacle(&body->facts, body->bindings);
+    log_skip(body->target, obstacle);
+}
+
 void dump_note_refusal(const struct target *target, const char *why)
 {
     compilation_total_add(&jit_totals.refused, target->unit->code, target->loop_bci != JOB_NONE);
-    dump_note_skip(target, why);
+    log_skip(target, why);
 }
 
 void dump_note_exit(const struct body *body, struct activation at, unsigned reason)

@@ -28,7 +28,7 @@ static inline bool dump_is_planned(void) { return flags.DumpCodeCache || flags.H
 /* The caller holds the JIT's lock. */
 void dump_note_arrival(const struct body *body);
 void dump_note_departure(const struct body *body, const char *why);
-/* A compilation gave no body, this time or for good. */
-void dump_note_skip(const struct target *target, const char *why);
+/* A fresh body cannot be opened, since what it assumed changed while it was compiled. */
+void dump_note_obstacle(const struct body *body);
 void dump_note_refusal(const struct target *target, const char *why);
 void dump_note_exit(const struct body *body, struct activation at, unsigned reason);

@@ -26,16 +26,8 @@ static void explain_body(FILE *out, const struct body *body)
 
 static void explain_waiting(FILE *out, const struct body *body)
 {
-    fputs("has compiled code that cannot be used yet", out);
-    for (uint32_t index = 0; index < body->facts.fact_count; index++) {
-        const struct fact *fact = &body->facts.facts[index];
-        if (fact->groups & 1 && fact->result != BINDING_NONE && !body->bindings[fact->result].bound) {
-            fputs(": this run has not shown that ", out);
-            fact_print(out, &body->facts, index, body->bindings);
-            break;
-        }
-    }
-    fputs(".\n", out);
+    AUTO_FREE char *obstacle = listing_obstacle(&body->facts, body->bindings);
+    fprintf(out, "has compiled code that cannot be used yet: %s.\n", obstacle);
 }
 
 static void explain_target(FILE *out, const struct target *target)

@@ -320,11 +320,15 @@ void policy_compiled(struct target *target, const struct image *image, uint64_t 
     body->target = target;
     body->checksum = checksum;
     drop_waiting(target);
-    arrput(target->waiting, body);
     target->retries = 0;
-    try_waiting(target, 0);
-    if (!target->body)
-        dump_note_skip(target, "what it assumed does not hold now");
+    body_open_groups(body, UINT64_MAX);
+    if (body->open_groups & 1) {
+        open_body(target, body);
+        return;
+    }
+    /* All its facts held when it was translated, so there is nothing to wait for. */
+    dump_note_obstacle(body);
+    body_discard(body);
 }
 
 void policy_refused(struct target *target, const char *why)

@@ -76,8 +76,8 @@ static enum outcome bind_fact(const struct fact *fact, struct binding *bindings,
 struct fact_verdict facts_bind(const struct facts *facts, struct code *root, struct binding *bindings, uint64_t wanted)
 {
     union value ignored;
-    uint32_t waits_for = bindings[BINDING_ROOT].waits_for;
-    if (waits_for && judge(&facts->facts[waits_for], bindings, &ignored) == FACT_UNKNOWN)
+    uint32_t obstacle = bindings[BINDING_ROOT].obstacle;
+    if (obstacle && judge(&facts->facts[obstacle], bindings, &ignored) == FACT_UNKNOWN)
         return (struct fact_verdict){0};
     bindings[BINDING_ROOT] = (struct binding){.value = pointer_value(root), .bound = true};
     /* Every other question about the root takes its bytecode on trust, and fact 0 vouches for that. */
@@ -104,12 +104,10 @@ struct fact_verdict facts_bind(const struct facts *facts, struct code *root, str
                 continue;
             enum outcome outcome = bind_fact(fact, bindings, &taken);
             bool askable = is_available(bindings, fact->subject) && is_available(bindings, fact->other);
-            if (outcome == FACT_UNKNOWN && askable && fact->groups & wanted & ~broken & 1) {
-                bindings[BINDING_ROOT].waits_for = (uint32_t)(fact - facts->facts);
-                return (struct fact_verdict){.broken = wanted & broken};
+            if (outcome != FACT_HOLDS && askable && fact->groups & wanted & 1) {
+                bindings[BINDING_ROOT].obstacle = (uint32_t)(fact - facts->facts);
+                return (struct fact_verdict){.broken = outcome == FACT_BROKEN ? wanted : wanted & broken};
             }
-            if (outcome == FACT_BROKEN && fact->groups & wanted & 1)
-                return (struct fact_verdict){.broken = wanted};
             unknown |= outcome == FACT_UNKNOWN ? fact->groups : 0;
             broken |= outcome == FACT_BROKEN ? fact->groups : 0;
             skipped |= !askable;

@@ -48,7 +48,7 @@ struct facts {
 struct binding {
     union value value;
     bool bound;
-    uint32_t waits_for; /* of the root: the fact of group 0 that could last not be asked, or 0 */
+    uint32_t obstacle; /* of the root, while group 0 does not hold: the fact that last stood in its way, or 0 */
 };
 
 /* The class that a bound code, method or class lives and dies with; NULL for anything else. */

@@ -9,7 +9,7 @@
 /* What klass->compilation points at. It is made before any redefinition matters; its digests never change. */
 struct class_digest {
     uint64_t content, identity;
-    uint32_t rank, younger_count; /* among the classes of this identity; these change, under the lock of the labels */
+    uint32_t rank, last_rank; /* among the classes of this identity; these change, under the lock of the labels */
 };
 
 static uint64_t digest_add_symbol(uint64_t digest, const struct symbol *symbol)
@@ -114,7 +114,8 @@ uint64_t code_identity(const struct code *code)
     return XXH3_64bits_withSeed(code->bytes, (size_t)(code_attributes(code) - code->bytes), digest);
 }
 
-/* A label is the identity plus the number of older classes that share it. The index is brought up to date on use. */
+/* A label is the identity plus the lowest rank that no older class of that identity has. A class keeps its label while
+ * it lives, since a body that is being compiled names it so. The index is brought up to date on use. */
 static pthread_mutex_t label_lock = PTHREAD_MUTEX_INITIALIZER;
 static struct klass *newest_labelled;
 static struct {
@@ -122,18 +123,20 @@ static struct {
     struct klass *value;
 } * labels;
 
-/* The oldest class of an identity counts the others, so a label costs the same however many loaders define it. */
+/* The class of rank 0 knows the last rank given, so a label costs the same however many loaders define its class. */
 static uint64_t assign_label_locked(struct klass *klass)
 {
     struct class_digest *digest = digest_of_class(klass);
     if (hmget(labels, digest->identity + digest->rank) == klass)
         return digest->identity + digest->rank;
-    struct klass *oldest = hmget(labels, digest->identity);
-    uint32_t rank = oldest ? ++digest_of_class(oldest)->younger_count : 0;
+    struct klass *first = hmget(labels, digest->identity);
+    uint32_t rank = 0;
+    while (hmget(labels, digest->identity + rank))
+        rank = ++digest_of_class(first)->last_rank;
     /* Even a store that changes nothing would copy a page of the snapshot. */
-    if (digest->rank != rank || digest->younger_count) {
+    if (digest->rank != rank || digest->last_rank) {
         digest->rank = rank;
-        digest->younger_count = 0;
+        digest->last_rank = 0;
     }
     hmput(labels, digest->identity + digest->rank, klass);
     return digest->identity + digest->rank;
@@ -168,8 +171,14 @@ struct klass *class_with_label(uint64_t label)
     return klass;
 }
 
-void class_labels_forget(void)
+void class_labels_sweep(void)
 {
-    hmfree(labels);
+    for (ptrdiff_t index = hmlen(labels) - 1; index >= 0; index--) {
+        struct class_digest *digest = digest_of_class(labels[index].value);
+        if (!labels[index].value->mirror)
+            (void)hmdel(labels, labels[index].key);
+        else if (digest->last_rank)
+            digest->last_rank = 0;
+    }
     newest_labelled = NULL;
 }

@@ -1,6 +1,7 @@
 #include "jit/ir/listing.h"
 
 #include "jit/worker_digest.h"
+#include "runtime/base/text.h"
 #include "runtime/model/bytecode.h"
 #include "runtime/model/bytecode_text.h"
 
@@ -20,6 +21,14 @@ static void note_name(struct notes *notes, enum note_kind kind, uint32_t place, 
 {
     AUTO_FREE char *name = listing_name(code);
     note_add(notes, kind, place, "%s", name);
+}
+
+char *listing_obstacle(const struct facts *facts, const struct binding *bindings)
+{
+    struct text_stream text;
+    fputs("it needs that ", text_stream_open(&text));
+    fact_print(text.file, facts, bindings[BINDING_ROOT].obstacle, bindings);
+    return text_stream_close(&text);
 }
 
 void listing_note_scope(struct notes *notes, const struct code *code, uint32_t call)

@@ -109,4 +109,4 @@ static inline uint64_t digest_add(uint64_t digest, uint64_t word)
     return XXH3_64bits_withSeed(&word, sizeof word, digest);
 }
 /* While the world is stopped, before classes are freed. */
-void class_labels_forget(void);
+void class_labels_sweep(void);

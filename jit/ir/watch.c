@@ -190,6 +190,6 @@ static bool is_dying(unsigned kind, const struct binding *binding, UNUSED const 
 
 void facts_classes_unloading(fact_broken broken)
 {
-    class_labels_forget();
+    class_labels_sweep();
     report(bodies_using(is_dying, NULL), broken, "a class was unloaded");
 }
