@@ -15,7 +15,6 @@
 #include "runtime/base/log.h"
 #include "runtime/base/os.h"
 #include "runtime/model/safepoint.h"
-#include "runtime/thread/attention.h"
 #include "runtime/thread/lifecycle.h"
 
 #include <poll.h>
@@ -359,7 +358,6 @@ void queue_await(struct thread *self, uint64_t request)
         thread_enter_safe(self);
         futex_wait(&endings, seen, NO_DEADLINE);
         thread_leave_safe(self);
-        thread_await_resumption(self);
     }
 }
 

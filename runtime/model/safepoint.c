@@ -84,6 +84,21 @@ static void leave_safe_without_stress(struct thread *self)
     answer_requests(self);
 }
 
+bool thread_uses_mutex(const struct thread *thread)
+{
+    return thread->wants_mutex ||
+           (thread->outer_mutex && load_relaxed(&thread->outer_mutex->__data.__owner) == thread->os_id);
+}
+
+void thread_await_resumption(struct thread *self)
+{
+    for (uint32_t requests; (requests = load_acquire(&self->poll)) & ATTENTION_SUSPEND;) {
+        thread_enter_safe(self);
+        futex_wait(&self->poll, requests, NO_DEADLINE);
+        leave_safe_without_stress(self);
+    }
+}
+
 void safepoint_poll_slow(struct thread *self)
 {
     int saved_errno = errno;
@@ -93,16 +108,22 @@ void safepoint_poll_slow(struct thread *self)
         safepoint_stress_hook(self);
         self->stressing = false;
     }
+    if (thread_is_suspended(self) && !self->blocking.monitor && !thread_uses_mutex(self))
+        thread_await_resumption(self);
     errno = saved_errno;
 }
 
 void mutex_lock_safely(struct thread *self, pthread_mutex_t *mutex)
 {
+    if (!thread_uses_mutex(self))
+        self->outer_mutex = mutex;
     if (pthread_mutex_trylock(mutex) == 0)
         return;
+    self->wants_mutex = true;
     thread_enter_safe(self);
     pthread_mutex_lock(mutex);
     leave_safe_without_stress(self);
+    self->wants_mutex = false;
 }
 
 void condition_wait_safely(struct thread *self, pthread_cond_t *condition, pthread_mutex_t *mutex)
@@ -110,6 +131,11 @@ void condition_wait_safely(struct thread *self, pthread_cond_t *condition, pthre
     thread_enter_safe(self);
     pthread_cond_wait(condition, mutex);
     leave_safe_without_stress(self);
+    if (thread_is_suspended(self)) {
+        pthread_mutex_unlock(mutex);
+        thread_await_resumption(self);
+        mutex_lock_safely(self, mutex);
+    }
 }
 
 void threads_lock(struct thread *self)
@@ -169,9 +195,11 @@ static void let_others_run(struct thread *self)
     if (monotonic_nanos() >= grace_end.nanos)
         return;
     uint32_t never_woken = 0;
+    self->wants_mutex = true;
     thread_enter_safe(self);
     futex_wait(&never_woken, 0, grace_end);
     leave_safe_without_stress(self);
+    self->wants_mutex = false;
 }
 
 void world_stop(struct thread *self)

@@ -2,7 +2,9 @@
  *
  * 1. Only a THREAD_RUNNING thread touches objects, and it polls within a bounded time.
  * 2. While the world is stopped, every other thread is THREAD_SAFE and cannot leave that state.
- * 3. So every call here may collect, on some other thread's behalf. */
+ * 3. So every call here may collect, on some other thread's behalf.
+ * 4. A suspended thread stops at a poll, which includes leaving THREAD_SAFE, unless others would then wait for it: it
+ *    holds a mutex, or is queued for a monitor. thread_suspend() and monitors see that it stops after that. */
 #pragma once
 
 #include "runtime/model/thread.h"
@@ -43,6 +45,15 @@ static inline void thread_clear_attention(struct thread *thread, enum attention 
 {
     __atomic_fetch_and(&thread->poll, ~(uint32_t)bits, __ATOMIC_SEQ_CST);
 }
+static inline bool thread_is_suspended(const struct thread *thread)
+{
+    return load_acquire(&thread->poll) & ATTENTION_SUSPEND;
+}
+/* Whoever clears ATTENTION_SUSPEND wakes the poll word, as a futex. */
+void thread_await_resumption(struct thread *self);
+/* Whether it holds a mutex that it locked safely, or is about to. It is the caller, or the world is stopped. */
+bool thread_uses_mutex(const struct thread *thread);
+
 /* Puts the true stack limits back, unless attention is still wanted. */
 void thread_restore_limits(struct thread *self);
 

@@ -91,7 +91,9 @@ struct thread {
     ref_t stop_exception;
     bool daemon;
     bool stressing;
-    int32_t os_id; /* 0 until it has begun to run */
+    bool wants_mutex;             /* it is in one of the waits of safepoint.c after which it holds one */
+    pthread_mutex_t *outer_mutex; /* the last that it locked safely while it held no other */
+    int32_t os_id;                /* 0 until it has begun to run */
     const char *internal_name;
     void (*body)(struct thread *self, void *argument);
     void *body_argument;

@@ -1,9 +1,9 @@
 #include "runtime/thread/attention.h"
 
+#include "runtime/base/futex.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/frame.h"
 #include "runtime/model/safepoint.h"
-#include "runtime/thread/event.h"
 #include "runtime/thread/mapping_fault.h"
 #include "runtime/thread/park.h"
 #include "runtime/thread/status.h"
@@ -12,16 +12,11 @@
 #define RESERVED_STACK_BYTES (16 * KB)
 enum { RESERVED_STACK_DEPTH = 32 };
 
-void thread_await_resumption(struct thread *self)
-{
-    while (thread_is_suspended(self))
-        event_await(self, &self->blocking.wakeup, NO_DEADLINE);
-}
+enum { SUSPENSION_RECHECK_NANOS = 100 * 1000 };
 
 bool thread_attend(struct thread *self)
 {
     safepoint_poll(self);
-    thread_await_resumption(self);
     if (load_acquire(&self->poll) & ATTENTION_MAPPING_FAULT)
         return mapping_fault_throw(self);
     if (!(load_acquire(&self->poll) & ATTENTION_STOP))
@@ -59,15 +54,28 @@ bool thread_check_stack(struct thread *self, const union value *frame_end)
            throw_stack_overflow(self);
 }
 
+/* A thread that uses a mutex goes on to its next poll, which may be in Java code. */
+static bool may_run_on(struct thread *self, handle_t object)
+{
+    world_stop(self);
+    const struct thread *thread = thread_of(*object);
+    bool runs_on = thread && thread != self && thread_is_suspended(thread) && thread_uses_mutex(thread);
+    world_resume(self);
+    return runs_on;
+}
+
 void thread_suspend(struct thread *self, handle_t object)
 {
     threads_lock(self);
     struct thread *thread = thread_of(*object);
-    if (thread) {
+    if (thread)
         thread_request_attention(thread, ATTENTION_SUSPEND);
-        handshake_all(self);
-    }
     threads_unlock();
+    while (may_run_on(self, object)) {
+        thread_enter_safe(self);
+        nanosleep(&(struct timespec){.tv_nsec = SUSPENSION_RECHECK_NANOS}, NULL);
+        thread_leave_safe(self);
+    }
 }
 
 void thread_resume(struct thread *self, handle_t object)
@@ -76,7 +84,7 @@ void thread_resume(struct thread *self, handle_t object)
     struct thread *thread = thread_of(*object);
     if (thread) {
         thread_clear_attention(thread, ATTENTION_SUSPEND);
-        event_signal(&thread->blocking.wakeup);
+        futex_wake_all(&thread->poll);
     }
     threads_unlock();
 }

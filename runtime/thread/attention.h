@@ -11,15 +11,9 @@ MUST_CHECK bool thread_attend(struct thread *self);
  * ending at frame_end (NULL for none) does not fit. */
 MUST_CHECK bool thread_check_stack(struct thread *self, const union value *frame_end);
 
-/* Thread.suspend, resume and stop. They do nothing to a thread that is not alive, and may collect. A thread is
- * suspended, or gets its exception, when it next polls in Java code or returns from a native method. */
+/* Thread.suspend, resume and stop. They do nothing to a thread that is not alive, and may collect. Once
+ * thread_suspend() has returned, the thread runs no Java code. A stopped thread gets its exception when it next polls
+ * in Java code or returns from a native method. */
 void thread_suspend(struct thread *self, handle_t object);
 void thread_resume(struct thread *self, handle_t object);
 void thread_stop(struct thread *self, handle_t object, handle_t exception);
-
-static inline bool thread_is_suspended(const struct thread *thread)
-{
-    return load_acquire(&thread->poll) & ATTENTION_SUSPEND;
-}
-
-void thread_await_resumption(struct thread *self);

@@ -8,7 +8,6 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/throw.h"
 #include "runtime/model/safepoint.h"
-#include "runtime/thread/attention.h"
 #include "runtime/thread/event.h"
 #include "runtime/thread/park.h"
 #include "runtime/thread/patience.h"

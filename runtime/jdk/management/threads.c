@@ -9,7 +9,7 @@
 #include "runtime/link/allocate.h"
 #include "runtime/link/call.h"
 #include "runtime/link/throw.h"
-#include "runtime/thread/attention.h"
+#include "runtime/model/safepoint.h"
 #include "runtime/thread/lifecycle.h"
 #include "runtime/thread/lock_report.h"
 #include "runtime/thread/status.h"
