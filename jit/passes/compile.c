@@ -93,7 +93,6 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     graph_simplify_finally(graph);
     if (graph->tier == TIER_HOT) {
         graph_weigh_switches(graph);
-        graph_hide_carried_products(graph);
         graph_hide_misread_values(graph);
     }
     remove_scaffolding(graph);

@@ -79,9 +79,7 @@ void graph_regroup_polynomials(struct graph *graph);
 /* Tests for a switch's frequent cases one by one, where that takes few tests. */
 void graph_weigh_switches(struct graph *graph);
 
-/* Sets JOB_HIDDEN on the products that loops carry, which GCC would vectorise wrongly. */
-void graph_hide_carried_products(struct graph *graph);
-/* Sets it on the other values that GCC would misread. Nothing may simplify the graph afterwards. */
+/* Sets JOB_HIDDEN on the values that GCC would misread. Nothing may simplify the graph afterwards. */
 void graph_hide_misread_values(struct graph *graph);
 
 /* For testing: makes each guard also fail at random, one time in so many. */
