@@ -41,41 +41,35 @@ static const char lane_options[] = HOT_OPTIONS;
     "-fno-schedule-insns2"
 /* Packed with its neighbours, an element that a loop has just stored by itself is slow to load. */
 #define ELEMENT_LOOP_OPTIONS LOOP_OPTIONS " -fno-tree-slp-vectorize"
-/* By stores_elements() and fuses(). Given the instruction, the vectoriser fuses products in spite of -ffp-contract. */
+/* By stores_elements and fuses. Given the instruction, the vectoriser fuses products in spite of -ffp-contract. */
 static const char *const loop_options[2][2] = {
     {LOOP_OPTIONS " -mno-fma", LOOP_OPTIONS},
     {ELEMENT_LOOP_OPTIONS " -mno-fma", ELEMENT_LOOP_OPTIONS},
 };
 
-static bool fuses(const struct job *job)
-{
-    for (ptrdiff_t i = 0; i < arrlen(job->instructions); i++)
-        if (job->instructions[i].operation == JOB_FMA)
-            return true;
-    return false;
-}
+/* What in a job decides GCC's options. */
+struct contents {
+    bool fuses, stores_elements, has_lanes;
+};
 
-static bool stores_elements(const struct job *job)
+static struct contents survey(const struct job *job)
 {
-    for (const struct job_instruction *at = job->instructions; at < job->instructions + arrlen(job->instructions); at++)
-        if (at->operation == JOB_STORE && job->operands[at->first_operand + 1] != JOB_NONE)
-            return true;
-    return false;
-}
-
-static bool has_lanes(const struct job *job)
-{
-    for (ptrdiff_t i = 0; i < arrlen(job->instructions); i++)
-        if (job->instructions[i].type == JOB_LANES)
-            return true;
-    return false;
+    struct contents found = {0};
+    for (const struct job_instruction *at = job->instructions; at < job->instructions + arrlen(job->instructions);
+         at++) {
+        found.fuses |= at->operation == JOB_FMA;
+        found.stores_elements |= at->operation == JOB_STORE && job->operands[at->first_operand + 1] != JOB_NONE;
+        found.has_lanes |= at->type == JOB_LANES;
+    }
+    return found;
 }
 
 const char *batch_options(const struct order *order)
 {
+    struct contents contents = survey(&order->job);
     if (order->terms.vectorizes)
-        return loop_options[stores_elements(&order->job)][fuses(&order->job)];
-    return order->job.tier != TIER_HOT ? warm_options : has_lanes(&order->job) ? lane_options : hot_options;
+        return loop_options[contents.stores_elements][contents.fuses];
+    return order->job.tier != TIER_HOT ? warm_options : contents.has_lanes ? lane_options : hot_options;
 }
 
 static void add_options(gcc_jit_context *context, const char *options)
