@@ -432,13 +432,14 @@ void queue_shutdown(struct thread *self)
     jit_lock();
     bool learns = loss_review(), has_jobs = !closed && (started || loss_is_worth_a_worker());
     jit_unlock();
+    bool may_linger = flags.LingerSeconds > 0;
     if (flags.FinishCompilation) {
         finish(self);
         has_jobs = load_relaxed(&started);
+        may_linger = false;
     }
     if (learns && !has_jobs)
         loss_count_run();
-    if (!flags.FinishCompilation && flags.LingerSeconds > 0 && ((learns && saved_classes_review()) || has_jobs) &&
-        heir_is_affordable() && cache_is_writable())
+    if (may_linger && ((learns && saved_classes_review()) || has_jobs) && heir_is_affordable() && cache_is_writable())
         bequeath(self, has_jobs);
 }
