@@ -311,10 +311,9 @@ INTRINSIC(ref_t, big_sqrt, ref_t number)
 INTRINSIC(ref_t, big_toString, ref_t number, int32_t radix)
 {
     enum { MIN_RADIX = 2, MAX_RADIX = 36, LONGEST_IN_BINARY = INT32_MAX / 64 };
-    if (unlikely(radix < MIN_RADIX || radix > MAX_RADIX || array_length(*magnitude_of(number)) > LONGEST_IN_BINARY))
-        return BYTECODE(number, radix).ref;
-    /* Zero gives the literal. */
-    if (!is_nonzero(number))
+    /* For zero, the class library gives its literal. */
+    if (unlikely(radix < MIN_RADIX || radix > MAX_RADIX || !is_nonzero(number) ||
+                 array_length(*magnitude_of(number)) > LONGEST_IN_BINARY))
         return BYTECODE(number, radix).ref;
     INTRINSIC_FRAME(method);
     OPERAND(x, number);
