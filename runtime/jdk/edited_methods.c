@@ -120,11 +120,13 @@ static struct method **intrinsics_that_hide_edits(void)
     return found;
 }
 
-void edited_methods_drop_intrinsics(struct thread *self)
+/* The world is stopped. Another thread may have dropped some since they were found. Frees the array. */
+static void drop_intrinsics(struct thread *self, struct method **methods)
 {
-    struct method **methods = intrinsics_that_hide_edits();
     for (ptrdiff_t i = 0; i < arrlen(methods); i++) {
         struct method *method = methods[i];
+        if (!method->intrinsic)
+            continue;
         method->intrinsic = INTRINSIC_NONE;
         method->traits |= METHOD_LOST_INTRINSIC;
         method->entry = method_base_entry(method);
@@ -134,6 +136,8 @@ void edited_methods_drop_intrinsics(struct thread *self)
     }
     arrfree(methods);
 }
+
+void edited_methods_drop_intrinsics(struct thread *self) { drop_intrinsics(self, intrinsics_that_hide_edits()); }
 
 static bool extends_search(const struct klass *klass)
 {
@@ -154,9 +158,8 @@ void edited_methods_class_defined(struct thread *self, struct klass *klass, bool
     struct method **methods = intrinsics_that_hide_edits();
     if (!methods)
         return;
-    arrfree(methods);
     world_stop(self);
-    edited_methods_drop_intrinsics(self);
+    drop_intrinsics(self, methods);
     interp_classes_redefined();
     world_resume(self);
 }
