@@ -11,15 +11,27 @@
  * class can be unloaded, since its members must then agree on the next one. */
 struct constraint {
     struct klass *required;
-    struct constraint *ring;
+    struct constraint *next, *previous;
 };
+
+static void link_members(struct constraint *previous, struct constraint *next)
+{
+    previous->next = next;
+    next->previous = previous;
+}
+
+static void leave_ring(struct constraint *constraint)
+{
+    link_members(constraint->previous, constraint->next);
+    link_members(constraint, constraint);
+}
 
 static struct constraint *constraint_for(struct loader *loader, const struct symbol *name)
 {
     struct constraint *constraint = meta_map_get(&loader->constraints, name);
     if (!constraint) {
         constraint = meta_alloc(loader->arena, sizeof *constraint);
-        constraint->ring = constraint;
+        link_members(constraint, constraint);
         meta_map_put(&loader->constraints, loader->arena, symbol_intern(loader->arena, name->text, name->length),
                      constraint);
     }
@@ -29,8 +41,10 @@ static struct constraint *constraint_for(struct loader *loader, const struct sym
 static void settle(struct constraint *constraint, struct klass *klass)
 {
     while (!constraint->required) {
-        struct constraint *next = constraint->ring;
-        *constraint = (struct constraint){klass, klass->unloadable ? next : constraint};
+        struct constraint *next = constraint->next;
+        constraint->required = klass;
+        if (!klass->unloadable)
+            leave_ring(constraint);
         constraint = next;
     }
 }
@@ -51,17 +65,26 @@ static struct klass *known_class(const struct loader *loader, const struct symbo
     return constraint ? constraint->required : klass;
 }
 
+/* Goes round both rings at once, so a newcomer to a large one takes one step. */
+static bool share_ring(const struct constraint *one, const struct constraint *other)
+{
+    const struct constraint *from_one = one, *from_other = other;
+    do {
+        if (from_one == other || from_other == one)
+            return true;
+        from_one = from_one->next;
+        from_other = from_other->next;
+    } while (from_one != one && from_other != other);
+    return false;
+}
+
 static void join_rings(struct constraint *one, struct constraint *other)
 {
-    struct constraint *member = one;
-    do {
-        if (member == other)
-            return;
-        member = member->ring;
-    } while (member != one);
-    struct constraint *next = one->ring;
-    one->ring = other->ring;
-    other->ring = next;
+    if (share_ring(one, other))
+        return;
+    struct constraint *after_one = one->next;
+    link_members(one, other->next);
+    link_members(other, after_one);
 }
 
 static bool agree(struct loader *one, struct loader *other, const struct symbol *name, bool impose)
@@ -181,11 +204,7 @@ void constraints_sweep(struct loader *loader, bool dead)
     for (struct constraint *constraint; (constraint = meta_map_next(&loader->constraints, &cursor));) {
         if (constraint->required && !constraint->required->mirror)
             constraint->required = NULL;
-        if (!dead)
-            continue;
-        struct constraint *previous = constraint;
-        while (previous->ring != constraint)
-            previous = previous->ring;
-        previous->ring = constraint->ring;
+        if (dead)
+            leave_ring(constraint);
     }
 }
