@@ -77,6 +77,7 @@ static enum attempt attempt_for(struct builder *builder, enum intrinsic intrinsi
     case INTRINSIC_arrays_fillBoolean ... INTRINSIC_arrays_fillReferenceRange:
         return builder->graph->tier == TIER_HOT && may_speculate(builder, EXIT_INTRINSIC) ? EXITS_IF_DECLINED
                                                                                           : NOT_ATTEMPTED;
+    case INTRINSIC_crc32_updateBytes ... INTRINSIC_adler32_updateBuffer:
     case INTRINSIC_string_toLowerCase ... INTRINSIC_decimal_parseDouble: return CALLS_IF_DECLINED;
     default: return NOT_ATTEMPTED;
     }

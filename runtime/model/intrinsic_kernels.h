@@ -81,12 +81,12 @@
 
 #define CHECKSUM_KERNELS(X) \
     X(crc32_update, "java/util/zip/CRC32", "update", "(II)I", PURE) \
-    X(crc32_updateBytes, "java/util/zip/CRC32", "updateBytes0", "(I[BII)I", LEAF) \
-    X(crc32_updateBuffer, "java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", LEAF) \
-    X(crc32c_updateBytes, "java/util/zip/CRC32C", "updateBytes", "(I[BII)I", LEAF) \
-    X(crc32c_updateBuffer, "java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", LEAF) \
-    X(adler32_updateBytes, "java/util/zip/Adler32", "updateBytes", "(I[BII)I", LEAF) \
-    X(adler32_updateBuffer, "java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", LEAF) \
+    X(crc32_updateBytes, "java/util/zip/CRC32", "updateBytes0", "(I[BII)I", CALL) \
+    X(crc32_updateBuffer, "java/util/zip/CRC32", "updateByteBuffer0", "(IJII)I", CALL) \
+    X(crc32c_updateBytes, "java/util/zip/CRC32C", "updateBytes", "(I[BII)I", CALL) \
+    X(crc32c_updateBuffer, "java/util/zip/CRC32C", "updateDirectByteBuffer", "(IJII)I", CALL) \
+    X(adler32_updateBytes, "java/util/zip/Adler32", "updateBytes", "(I[BII)I", CALL) \
+    X(adler32_updateBuffer, "java/util/zip/Adler32", "updateByteBuffer", "(IJII)I", CALL) \
     X(base64_encodeBlock, "java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)V", CALL) \
     X(base64_decodeBlock, "java/util/Base64$Decoder", "decodeBlock", "([BII[BIZZ)I", CALL)
 

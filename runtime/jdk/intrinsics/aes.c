@@ -58,25 +58,27 @@ struct transfer {
     size_t size_bytes;
 };
 
-/* False if a range is bad, or if they overlap without being the same, which Nettle does not allow. */
-static bool transfer_init(struct transfer *transfer, ref_t from, int32_t from_index, int32_t count, ref_t to,
-                          int32_t to_index)
+static struct transfer transfer_at(ref_t from, int32_t from_index, int32_t count, ref_t to, int32_t to_index)
 {
-    *transfer = (struct transfer){ARRAY_DATA(uint8_t, from) + from_index, ARRAY_DATA(uint8_t, to) + to_index, count};
+    return (struct transfer){ARRAY_DATA(uint8_t, from) + from_index, ARRAY_DATA(uint8_t, to) + to_index, count};
+}
+
+/* False if a range is bad, or if they overlap without being the same, which Nettle does not allow. */
+static bool transfer_is_sound(ref_t from, int32_t from_index, int32_t count, ref_t to, int32_t to_index)
+{
     return array_has(from, from_index, count) && array_has(to, to_index, count) &&
            (from != to || from_index == to_index || from_index + count <= to_index || to_index + count <= from_index);
 }
 
-#define ONE_BLOCK(id, decrypting)                                                                 \
-    INTRINSIC(void, id, ref_t cipher, ref_t from, int32_t from_index, ref_t to, int32_t to_index) \
-    {                                                                                             \
-        AES(aes);                                                                                 \
-        struct transfer data;                                                                     \
-        if (transfer_init(&data, from, from_index, AES_BLOCK_SIZE, to, to_index) &&               \
-            aes_load(&aes, cipher, decrypting))                                                   \
-            aes.crypt(&aes.schedule, AES_BLOCK_SIZE, data.to, data.from);                         \
-        else                                                                                      \
-            BYTECODE(cipher, from, from_index, to, to_index);                                     \
+#define ONE_BLOCK(id, decrypting)                                                                                    \
+    INTRINSIC(void, id, ref_t cipher, ref_t from, int32_t from_index, ref_t to, int32_t to_index)                    \
+    {                                                                                                                \
+        AES(aes);                                                                                                    \
+        if (transfer_is_sound(from, from_index, AES_BLOCK_SIZE, to, to_index) && aes_load(&aes, cipher, decrypting)) \
+            aes.crypt(&aes.schedule, AES_BLOCK_SIZE, ARRAY_DATA(uint8_t, to) + to_index,                             \
+                      ARRAY_DATA(uint8_t, from) + from_index);                                                       \
+        else                                                                                                         \
+            BYTECODE(cipher, from, from_index, to, to_index);                                                        \
     }
 ONE_BLOCK(aes_encryptBlock, false)
 ONE_BLOCK(aes_decryptBlock, true)
@@ -128,11 +130,15 @@ static void run_counter(ref_t mode, const struct aes *aes, struct transfer data)
     INTRINSIC(int32_t, id, ref_t mode, ref_t from, int32_t from_index, int32_t count, ref_t to, int32_t to_index) \
     {                                                                                                             \
         AES(aes);                                                                                                 \
-        struct transfer data;                                                                                     \
-        if (count % (unit_bytes) || !transfer_init(&data, from, from_index, count, to, to_index) ||               \
+        if (count % (unit_bytes) || !transfer_is_sound(from, from_index, count, to, to_index) ||                  \
             !aes_load(&aes, MEMBER(mode, "embeddedCipher"), decrypting))                                          \
             return BYTECODE(mode, from, from_index, count, to, to_index).i;                                       \
-        run(mode, &aes, data);                                                                                    \
+        int32_t done = 0;                                                                                         \
+        for (; unlikely(count - done > SLICE_BYTES); done += SLICE_BYTES) {                                       \
+            run(mode, &aes, transfer_at(from, from_index + done, SLICE_BYTES, to, to_index + done));              \
+            POLL_KEEPING(&mode, &from, &to);                                                                      \
+        }                                                                                                         \
+        run(mode, &aes, transfer_at(from, from_index + done, count - done, to, to_index + done));                 \
         return count;                                                                                             \
     }
 MODE(ecb_encrypt, run_ecb, false, AES_BLOCK_SIZE)
@@ -166,7 +172,13 @@ INTRINSIC(void, ghash_processBlocks, ref_t data, int32_t at, int32_t blocks, ref
     struct gcm_ctx context = {0};
     NETTLE(gcm_set_key)(&key, ARRAY_DATA(uint64_t, hash_key), give_hash_key);
     swap_longs(&context.x, ARRAY_DATA(uint64_t, state));
-    NETTLE(gcm_update)(&context, &key, (size_t)blocks * GCM_BLOCK_SIZE, ARRAY_DATA(uint8_t, data) + at);
+    __typeof__(gcm_update) *update = NETTLE(gcm_update);
+    int32_t end = at + blocks * GCM_BLOCK_SIZE;
+    for (; unlikely(end - at > SLICE_BYTES); at += SLICE_BYTES) {
+        update(&context, &key, SLICE_BYTES, ARRAY_DATA(uint8_t, data) + at);
+        POLL_KEEPING(&data, &state);
+    }
+    update(&context, &key, end - at, ARRAY_DATA(uint8_t, data) + at);
     swap_longs(ARRAY_DATA(uint64_t, state), &context.x);
     explicit_bzero(&key, sizeof key);
 }

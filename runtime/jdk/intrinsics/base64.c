@@ -27,6 +27,16 @@ static __m128i base64_digits(__m128i bytes, bool for_url)
     return _mm_add_epi8(sextets, _mm_shuffle_epi8(shifts, ranges));
 }
 
+static ALWAYS_INLINE void encode(const char *bytes, int32_t left, char *digits, bool for_url)
+{
+    for (; left >= (int32_t)sizeof(__m128i); left -= STEP_BYTES, bytes += STEP_BYTES, digits += STEP_DIGITS)
+        _mm_storeu_si128((void *)digits, base64_digits(_mm_loadu_si128((const void *)bytes), for_url));
+    for (; left > 0; left -= 3, bytes += 3, digits += 4) {
+        __m128i group = _mm_setr_epi8(bytes[0], bytes[1], bytes[2], 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+        _mm_storeu_si32(digits, base64_digits(group, for_url));
+    }
+}
+
 INTRINSIC(void, base64_encodeBlock, ref_t encoder, ref_t from, int32_t begin, int32_t end, ref_t to, int32_t to_index,
           int32_t for_url)
 {
@@ -35,14 +45,12 @@ INTRINSIC(void, base64_encodeBlock, ref_t encoder, ref_t from, int32_t begin, in
         BYTECODE(encoder, from, begin, end, to, to_index, for_url);
         return;
     }
-    const char *bytes = ARRAY_DATA(char, from) + begin;
-    char *digits = ARRAY_DATA(char, to) + to_index;
-    for (; left >= (int32_t)sizeof(__m128i); left -= STEP_BYTES, bytes += STEP_BYTES, digits += STEP_DIGITS)
-        _mm_storeu_si128((void *)digits, base64_digits(_mm_loadu_si128((const void *)bytes), for_url));
-    for (; left > 0; left -= 3, bytes += 3, digits += 4) {
-        __m128i group = _mm_setr_epi8(bytes[0], bytes[1], bytes[2], 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
-        _mm_storeu_si32(digits, base64_digits(group, for_url));
+    enum { SLICE_GROUPS = SLICE_BYTES / 3 };
+    for (; unlikely(end - begin > 3 * SLICE_GROUPS); begin += 3 * SLICE_GROUPS, to_index += 4 * SLICE_GROUPS) {
+        encode(ARRAY_DATA(char, from) + begin, 3 * SLICE_GROUPS, ARRAY_DATA(char, to) + to_index, for_url);
+        POLL_KEEPING(&from, &to);
     }
+    encode(ARRAY_DATA(char, from) + begin, end - begin, ARRAY_DATA(char, to) + to_index, for_url);
 }
 
 /* In each byte that is one of the count digits from first on, its value plus one; elsewhere 0. */
@@ -73,7 +81,8 @@ static ALWAYS_INLINE int32_t decode_step(__m128i digits, bool for_url, char *byt
     return count;
 }
 
-/* The caller sized the output by the digits that it counted, so it may be short of what the whole range could give. */
+/* The caller sized the output by the digits that it counted, so it may be short of what the whole range could give.
+ * It comes back, after a poll, for whatever is left. */
 INTRINSIC(int32_t, base64_decodeBlock, ref_t decoder, ref_t from, int32_t begin, int32_t end, ref_t to,
           int32_t to_index, int32_t for_url, int32_t for_mime)
 {
@@ -81,7 +90,7 @@ INTRINSIC(int32_t, base64_decodeBlock, ref_t decoder, ref_t from, int32_t begin,
         return BYTECODE(decoder, from, begin, end, to, to_index, for_url, for_mime).i;
     const char *digits = ARRAY_DATA(char, from) + begin;
     char *bytes = ARRAY_DATA(char, to) + to_index;
-    int32_t left = MIN((end - begin) / 4, (array_length(to) - to_index) / 3) * 4;
+    int32_t left = MIN(MIN(end - begin, SLICE_BYTES) / 4, (array_length(to) - to_index) / 3) * 4;
     int32_t done = 0;
     for (int32_t step = STEP_BYTES; step == STEP_BYTES && left > 0; left -= STEP_DIGITS, digits += STEP_DIGITS) {
         char last[STEP_DIGITS] = {0};

@@ -134,7 +134,7 @@ static ref_t number_new(struct method *method, mpz_srcptr value)
 /* Equal operands make GMP square. */
 static void multiply(mpz_ptr product, mpz_srcptr x, mpz_srcptr y)
 {
-    COMPUTE(MIN(limb_count(x), limb_count(y)), GMP(mpz_mul)(product, x, y));
+    COMPUTE(MAX(limb_count(x), limb_count(y)), GMP(mpz_mul)(product, x, y));
 }
 
 /* The product goes into the first words of the given array, or of a new one if that is too short. */
@@ -212,7 +212,7 @@ static void divide(struct operand *quotient, struct operand *remainder, ref_t di
     int32_t whole_count = MAX(x_count - y_count + 1, 0), rest_count = MIN(x_count, y_count);
     mp_limb_t *whole = operand_reserve(quotient, whole_count), *rest = operand_reserve(remainder, rest_count);
     if (whole_count)
-        COMPUTE(y_count, GMP(mpn_tdiv_qr)(whole, rest, 0, x.value->_mp_d, x_count, y.value->_mp_d, y_count));
+        COMPUTE(x_count, GMP(mpn_tdiv_qr)(whole, rest, 0, x.value->_mp_d, x_count, y.value->_mp_d, y_count));
     else
         memcpy(rest, x.value->_mp_d, rest_count * sizeof *rest);
     operand_finish(quotient, whole_count, mpz_sgn(x.value) * mpz_sgn(y.value));
@@ -229,7 +229,7 @@ static ALWAYS_INLINE ref_t combine(struct method *method, ref_t one, ref_t other
     OPERAND(x, one);
     OPERAND(y, other);
     RESULT(result);
-    COMPUTE(MIN(limb_count(x.value), limb_count(y.value)), function(result, x.value, y.value));
+    COMPUTE(MAX(limb_count(x.value), limb_count(y.value)), function(result, x.value, y.value));
     return number_new(method, result);
 }
 
@@ -292,7 +292,7 @@ INTRINSIC(ref_t, big_modInverse, ref_t number, ref_t modulus)
     OPERAND(m, modulus);
     RESULT(inverse);
     bool exists;
-    COMPUTE(limb_count(m.value), exists = GMP(mpz_invert)(inverse, x.value, m.value));
+    COMPUTE(MAX(limb_count(x.value), limb_count(m.value)), exists = GMP(mpz_invert)(inverse, x.value, m.value));
     if (!exists)
         return BYTECODE(*kept_number, *kept_modulus).ref;
     return limb_count(inverse) == 1 && inverse->_mp_d[0] == 1 ? CONSTANT("ONE") : number_new(method, inverse);

@@ -88,6 +88,13 @@ INTRINSIC(int32_t, digest_blocks, ref_t digest, ref_t bytes, int32_t at, int32_t
     int32_t size_bytes = (last_start - at) / step * step + step;
     if (unlikely(!compress || last_start < at || !array_has(bytes, at, size_bytes)))
         return BYTECODE(digest, bytes, at, last_start).i;
+    while (unlikely(size_bytes > SLICE_BYTES)) {
+        int32_t slice_bytes = SLICE_BYTES / step * step;
+        compress(digest, ARRAY_DATA(uint8_t, bytes) + at, slice_bytes);
+        at += slice_bytes;
+        size_bytes -= slice_bytes;
+        POLL_KEEPING(&digest, &bytes);
+    }
     compress(digest, ARRAY_DATA(uint8_t, bytes) + at, size_bytes);
     return at + size_bytes;
 }

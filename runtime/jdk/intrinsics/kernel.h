@@ -26,6 +26,13 @@ static inline bool array_has(ref_t array, int32_t index, int32_t count)
     return array_has_items(array, index, count, 0);
 }
 
+/* The most that a kernel which computes on every byte does between polls. */
+enum { SLICE_BYTES = 64 * 1024 };
+
+/* Between slices, in an INTRINSIC of a CALL row. Takes the addresses of the references that are used afterwards. */
+#define POLL_KEEPING(...) kernel_poll(method, (ref_t *[]){__VA_ARGS__, NULL})
+void kernel_poll(struct method *method, ref_t **kept);
+
 /* Fatal if the library or the function is missing. */
 void *library_function(const char *library, const char *name);
 
