@@ -273,7 +273,8 @@ static struct node *fold_load(struct graph *graph, struct node *load)
     struct node *base = node_origin(load->inputs[0]);
     if (base->type != JOB_REF || load->inputs[1])
         return load;
-    if (base->operation == IR_BOX && load->number == base->number && load->type == base->inputs[1]->type)
+    if (base->operation == IR_BOX && load->number == base->number &&
+        load->detail == memory_of_letter((char)base->detail))
         return node_current(base->inputs[1]);
     if (load->index == ALIAS_IMMUTABLE && load->number == offsets.Class_klass && load->detail == JOB_I32)
         return class_behind(graph, base) ?: load;
