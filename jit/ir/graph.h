@@ -49,6 +49,7 @@ enum node_flag {
     NODE_KEPT = 1 << 26,          /* an IR_REFINE that stands for checks which its type does not show */
     NODE_FOLDED = 1 << 27,        /* an IR_ANCHOR whose check came down to constants, perhaps only where it stood */
     NODE_BOUND_LATE = 1 << 28,    /* a counter whose checks were predicated on another test than its header's */
+    NODE_POLLS = 1 << 29,         /* a CALL_INTERFACE whose every target polls on entry */
     NODE_MASKED = 1 << 30, /* moved out of an arm, and means nothing unless that is taken; nor does a guard's state */
 };
 

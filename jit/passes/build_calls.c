@@ -332,7 +332,9 @@ static void call_through_table(struct builder *builder, const struct call *call,
         return;
     struct node model = {.operation = JOB_CALL_VIRTUAL, .index = (uint32_t)resolved->table_index};
     if (class_is_interface(resolved->holder))
-        model = (struct node){.operation = JOB_CALL_INTERFACE, .index = graph_method(builder->graph, resolved)->index};
+        model = (struct node){.operation = JOB_CALL_INTERFACE,
+                              .flags = intrinsic_may_implement(resolved) ? 0 : NODE_POLLS,
+                              .index = graph_method(builder->graph, resolved)->index};
     inlining_log(builder, resolved, "not inlined: no likely target that is small enough");
     call_finish(builder, call, add_call(builder, call, model, NULL));
 }

@@ -125,7 +125,7 @@ static void hoist_invariants(const struct hoisting *hoisting)
     }
 }
 
-/* Every Java method polls on entry. */
+/* Every method polls on entry, but for those that the VM implements. */
 static bool always_calls(const struct loop *loop)
 {
     for (const struct block *block = loop_latch(loop); block != loop_preheader(loop); block = block->dominator) {
@@ -133,7 +133,7 @@ static bool always_calls(const struct loop *loop)
             const struct node *target = node->operation == JOB_CALL ? node->inputs[0] : NULL;
             const struct method *method =
                 target && target->operation == JOB_BINDING ? low_address((low_t)target->number) : NULL;
-            if (node->operation == JOB_CALL_INTERFACE || (method && !method->intrinsic))
+            if (node->flags & NODE_POLLS || (method && !method->intrinsic))
                 return true;
         }
     }

@@ -31,13 +31,25 @@ static bool symbol_equals(const struct symbol *symbol, const char *text, size_t 
     return symbol->length == length && memcmp(symbol->text, text, length) == 0;
 }
 
+static bool describes(const struct row *row, const struct method *method)
+{
+    return symbol_equals(method->name, row->name, row->name_length) &&
+           (row->effect == INTRINSIC_LINKER || strcmp(method->descriptor->text, row->descriptor) == 0);
+}
+
+bool intrinsic_may_implement(const struct method *method)
+{
+    for (const struct row *row = rows; row < rows + INTRINSIC_COUNT; row++)
+        if (row->effect <= INTRINSIC_CALL && describes(row, method))
+            return true;
+    return false;
+}
+
 /* A row that this patch level of the JDK lacks matches nothing. */
 static void mark_row(struct klass *klass, enum intrinsic intrinsic)
 {
-    const struct row *row = &rows[intrinsic];
     for (struct method *method = klass->methods; method < klass->methods + klass->method_count; method++) {
-        if (symbol_equals(method->name, row->name, row->name_length) &&
-            (row->effect == INTRINSIC_LINKER || strcmp(method->descriptor->text, row->descriptor) == 0)) {
+        if (describes(&rows[intrinsic], method)) {
             method->intrinsic = (uint16_t)intrinsic;
             return;
         }

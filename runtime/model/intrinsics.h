@@ -117,6 +117,9 @@ static inline bool intrinsic_is_optional(enum intrinsic intrinsic)
     return intrinsic > INTRINSIC_unsafe_allocateInstance;
 }
 
+/* Whether some method with this one's name and descriptor has a row's C function for its entry. */
+bool intrinsic_may_implement(const struct method *method);
+
 /* Sets the intrinsic and the first entry of every method of a newly loaded class. */
 void methods_choose_entries(struct klass *klass);
 
