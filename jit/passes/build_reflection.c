@@ -133,14 +133,11 @@ static struct node *build_reflective_array(struct builder *builder, struct node 
 /* Arrays of references all have one layout. Their class is made once, so a stale null only costs the call. */
 static void build_array_of_unknown(struct builder *builder, const struct call *call, struct method *method)
 {
-    struct node *mirror = build_null_check(builder, call->arguments[0]), *element = class_in(builder, mirror);
+    struct node *element = class_in(builder, build_null_check(builder, call->arguments[0]));
     struct node *array_class = CLASS_MEMBER(builder, element, JOB_I32, array);
     struct path *calling = path_split(builder, test_negate(is_primitive(builder, element)), 0.8);
     paths_append(&calling, path_split(builder, is_not_zero(builder, array_class), USUALLY));
-    struct node *array = build_new_reference_array(builder, array_class, call->arguments[1]);
-    /* Until the array exists, nothing else keeps its class from being unloaded. */
-    BUILD(builder, JOB_KEEP_ALIVE, JOB_VOID, INPUTS(mirror));
-    call_finish(builder, call, array);
+    call_finish(builder, call, build_new_reference_array(builder, array_class, call->arguments[1]));
     paths_join(builder, calling);
     call_finish(builder, call, build_plain_call(builder, call, method));
 }

@@ -13,6 +13,7 @@
  *   lockstep    an inner loop that mostly waits is started for several outer iterations at once
  *   switches    frequent cases are tested for first
  *   initialise  new objects lose needless zeroing and card marks
+ *   classes     an object stays reachable while its class is in use
  *   locks       reserved monitors stay off the lock stack
  *   lower       the job
  */
@@ -99,6 +100,7 @@ static void finish(struct graph *graph, const struct compile_request *request, s
     if (flags.StressExits > 0)
         graph_add_random_exits(graph, flags.StressExits);
     graph_trim_initialization(graph);
+    graph_keep_classes_loaded(graph);
     if (graph->tier == TIER_HOT)
         graph_skip_reserved_locks(graph);
 

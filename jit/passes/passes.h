@@ -88,6 +88,9 @@ void graph_add_random_exits(struct graph *graph, int64_t one_in);
 /* Drops the zeroing and the card marks that new objects do not need. */
 void graph_trim_initialization(struct graph *graph);
 
+/* Keeps an object reachable for as long as the class that was read from it is used. */
+void graph_keep_classes_loaded(struct graph *graph);
+
 /* Lets monitors that the thread has reserved stay off its lock stack. No node may be added or moved afterwards. */
 void graph_skip_reserved_locks(struct graph *graph);
 
