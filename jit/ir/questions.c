@@ -74,11 +74,12 @@ static struct reply adding(struct reply reply, uint64_t word)
 }
 
 /* It does not decode the instructions, so an operand that looks like such a store counts too. */
-static bool may_store_static(const struct code *code, const struct field *field)
+static bool may_store(const struct code *code, const struct field *field)
 {
+    enum opcode store = field_is_static(field) ? OP_PUTSTATIC : OP_PUTFIELD;
     const struct constant_pool *pool = code->pool;
     const uint8_t *end = code->bytes + code->length;
-    for (const uint8_t *at = code->bytes; (at = memchr(at, OP_PUTSTATIC, (size_t)(end - at))) && end - at > 2; at++) {
+    for (const uint8_t *at = code->bytes; (at = memchr(at, store, (size_t)(end - at))) && end - at > 2; at++) {
         unsigned index = read_u16(at + 1);
         if (index < pool->count && pool->tags[index] == CONSTANT_FIELDREF &&
             pool_member_name(pool, index) == field->name && pool_member_descriptor(pool, index) == field->descriptor)
@@ -87,14 +88,15 @@ static bool may_store_static(const struct code *code, const struct field *field)
     return false;
 }
 
-/* An old class may write its static finals from any of its methods. */
+/* An old class may write its finals from any of its methods. */
 static bool is_written_after_initializing(const struct field *field)
 {
     const struct klass *holder = field->holder;
     if (holder->major_version >= STRICT_FINALS_VERSION)
         return false;
+    const struct symbol *initializer = field_is_static(field) ? SYMBOL("<clinit>") : SYMBOL("<init>");
     for (const struct method *method = holder->methods; method < holder->methods + holder->method_count; method++)
-        if (method->code && method->name != SYMBOL("<clinit>") && may_store_static(method->code, field))
+        if (method->code && method->name != initializer && may_store(method->code, field))
             return true;
     return false;
 }
@@ -107,7 +109,7 @@ bool field_is_trusted(const struct field *field)
     if (field_is_static(field)) /* System.setOut() and its kin write finals */
         return holder != classes.System && !is_written_after_initializing(field);
     if (holder->hidden || holder->super == classes.Record)
-        return true;
+        return !is_written_after_initializing(field);
     const char *name = holder->name->text;
     return holder->loader == boot_loader &&
            ((text_after(name, "java/lang/") && !strchr(name + strlen("java/lang/"), '/')) ||
