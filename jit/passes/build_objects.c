@@ -142,9 +142,12 @@ static void store_field(struct builder *builder, struct node *object, const stru
     struct graph *graph = builder->graph;
     if (field->type == 'Z')
         value = graph_binary(graph, JOB_AND, value, graph_int(graph, 1));
+    uint32_t flags = field_flags(field) | card_mark_for(value);
+    /* Serialisers construct an empty string, and fill it in by reflection before they read it. */
+    if (field->holder == classes.String)
+        flags &= ~(uint32_t)NODE_TRUSTED;
     BUILD(builder, JOB_STORE, JOB_VOID, INPUTS(object, NULL, value), .detail = memory_of_letter(field->type),
-          .flags = field_flags(field) | card_mark_for(value), .index = graph_field_alias(graph, field),
-          .number = field->offset);
+          .flags = flags, .index = graph_field_alias(graph, field), .number = field->offset);
     if (!(field->access & ACC_FINAL) && field->stable && !(field->access & ACC_VOLATILE))
         BUILD(builder, JOB_FENCE, JOB_VOID, INPUTS(object), .flags = NODE_STORES_ONLY);
     /* The receiver dominates each of the constructor's returns, which another object need not. */

@@ -157,7 +157,8 @@ struct node *fresh_value(struct graph *graph, struct fresh_event *events, const 
         return NULL;
     if (account.is_private && !account.stored)
         return graph_constant(graph, load->type, 0);
-    return account.is_private || load->flags & NODE_TRUSTED ? stored_value(account, load) : NULL;
+    bool is_final = account.stored && account.stored->store->flags & load->flags & NODE_TRUSTED;
+    return account.is_private || is_final ? stored_value(account, load) : NULL;
 }
 
 static struct fresh_event *common_past(struct fresh_event *one, struct fresh_event *other)
