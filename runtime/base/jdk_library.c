@@ -1,16 +1,14 @@
 #include "runtime/base/jdk_library.h"
 
 #include "runtime/base/os.h"
+#include "runtime/base/required_library.h"
 
 #include <dlfcn.h>
 
 void *jdk_library_open(const char *name)
 {
     AUTO_FREE char *path = checked_format("%s/lib/lib%s.so", os_java_home(), name);
-    void *library = dlopen(path, RTLD_LAZY);
-    if (!library)
-        cannot_continue("unable to load native library: %s", dlerror());
-    return library;
+    return required_library_open(path);
 }
 
 void *jdk_library_function(const char *name, const char *function)

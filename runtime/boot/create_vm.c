@@ -18,6 +18,7 @@
 #include "runtime/jdk/java_vm.h"
 #include "runtime/jdk/signals.h"
 #include "runtime/link/java_string.h"
+#include "runtime/link/jdk_image.h"
 #include "runtime/link/load.h"
 #include "runtime/model/entry.h"
 #include "runtime/thread/lifecycle.h"
@@ -44,6 +45,15 @@ static void hold_closed_streams(void)
     for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
         if (fcntl(stream, F_GETFD) < 0)
             open("/dev/null", O_RDONLY);
+}
+
+/* The launcher would fail to read the main class, and then to say why. */
+static void require_free_descriptor(void)
+{
+    int spare = open("/", O_PATH | O_CLOEXEC);
+    if (spare < 0)
+        vm_fail_to_start("Could not leave the program a descriptor: %m");
+    close(spare);
 }
 
 static enum snapshot_stage map_memory(void)
@@ -106,6 +116,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
 
     crash_report_init();
     raise_descriptor_limit();
+    jdk_image_reserve_descriptor();
     enum snapshot_stage mapped = map_memory();
     struct thread *self = start_rooms(mapped);
     if (flags.PrintCommandLineFlags)
@@ -120,6 +131,7 @@ JNIEXPORT jint JNI_CreateJavaVM(JavaVM **vm, void **env, void *untyped_arguments
     inspect_start(self);
     if (!agents_start(self))
         vm_fail_with_exception(self);
+    require_free_descriptor();
     log_info(LOG_STARTUPTIME, "VM created at %.3f ms", (double)os_uptime_nanos() / NANOS_PER_MILLI);
 
     if (property_get("sun.java.launcher"))

@@ -4,10 +4,12 @@
 #include "runtime/base/os.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 static struct {
     void *file;
@@ -15,6 +17,10 @@ static struct {
     int64_t (*read)(void *file, int64_t location, void *buffer, int64_t size_bytes);
     uintptr_t classes_start, end; /* of the mapping, past its index; libjimage never unmaps it */
 } image;
+
+static int reserved_descriptor = -1;
+
+void jdk_image_reserve_descriptor(void) { reserved_descriptor = open("/", O_PATH | O_CLOEXEC); }
 
 /* libjimage does not say where it mapped the file, but the names that it gives lie in the index. */
 static void find_mapping(void)
@@ -42,6 +48,7 @@ static void open_once(void)
     image.read = jdk_library_function("jimage", "JIMAGE_GetResource");
     AUTO_FREE char *path = checked_format("%s/lib/modules", os_java_home());
     int32_t error;
+    close(reserved_descriptor);
     errno = 0;
     image.file = open_file(path, &error);
     /* libjimage reports success even if it could not map the file. */

@@ -6,6 +6,9 @@
 /* Java reads through our mapping if it is there when Java first looks, and otherwise makes a second one. */
 void jdk_image_open(void);
 
+/* The image is opened on first use, by when the program may have taken every other descriptor. */
+void jdk_image_reserve_descriptor(void);
+
 /* The bytes of a file of this module, from malloc, or NULL. */
 uint8_t *jdk_image_read(const char *module, const char *file_name, size_t *size_bytes);
 

@@ -1,5 +1,6 @@
 #include "runtime/jdk/intrinsics/kernel.h"
 
+#include "runtime/base/required_library.h"
 #include "runtime/model/handle.h"
 #include "runtime/model/safepoint.h"
 
@@ -19,8 +20,7 @@ void kernel_poll(struct method *method, ref_t **kept)
 
 void *library_function(const char *library, const char *name)
 {
-    void *handle = dlopen(library, RTLD_LAZY);
-    void *function = handle ? dlsym(handle, name) : NULL;
+    void *function = dlsym(required_library_open(library), name);
     if (!function)
         cannot_continue("%s", dlerror());
     return function;
