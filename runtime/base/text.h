@@ -22,6 +22,12 @@ static inline char *text_replace(char *text, char from, char to)
     return text;
 }
 
+/* Not tolower(), which follows the user's locale: a Turkish one has another small I. */
+static inline char ascii_lower(char letter)
+{
+    return (char)(letter >= 'A' && letter <= 'Z' ? letter - 'A' + 'a' : letter);
+}
+
 /* A copy of a class's or a package's name with dots for slashes. The caller frees it. */
 static inline char *dotted(const char *name) { return text_replace(checked_strdup(name), '/', '.'); }
 

@@ -1,12 +1,11 @@
 /* runtime/link/verify_code.c: the type rule of each instruction (JVMS 4.10.1.9).
  * Most come straight from the opcode table; the rest are spelled out here. */
+#include "runtime/base/text.h"
 #include "runtime/link/access.h"
 #include "runtime/link/members.h"
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
 #include "runtime/model/descriptor.h"
-
-#include <ctype.h>
 
 static const uint8_t *instruction(const struct verifier *verifier) { return verifier->code->bytes + verifier->bci; }
 static vtype_t object_type(void) { return low_from(SYMBOL("java/lang/Object")); }
@@ -15,7 +14,7 @@ static COLD const char *instruction_name(struct verifier *verifier)
 {
     char *name = (char *)verifier_text(verifier, "%s", opcode_info[*instruction(verifier)].name);
     for (char *at = name; *at; at++)
-        *at = (char)tolower(*at);
+        *at = ascii_lower(*at);
     return name;
 }
 

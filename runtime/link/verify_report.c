@@ -4,7 +4,6 @@
 #include "runtime/link/verifier.h"
 #include "runtime/model/class_file.h"
 
-#include <ctype.h>
 #include <stdarg.h>
 
 const char *verifier_text(struct verifier *verifier, const char *format, ...)
@@ -159,7 +158,7 @@ static void print_details(struct verifier *verifier, FILE *out, const char *reas
                        : bci < verifier->code->length ? "<illegal>"
                                                       : "<invalid>";
     for (; *name; name++)
-        (void)fputc(tolower(*name), out);
+        (void)fputc(ascii_lower(*name), out);
     (void)fprintf(out, "\n  Reason:\n    %s\n", reason ? reason : "Error exists in the bytecode");
     if (reason && is_about_frame(reason))
         print_frame(verifier, out, "Current", verifier->bci, &verifier->frame);

@@ -1,8 +1,7 @@
 #include "runtime/model/bytecode_text.h"
 
+#include "runtime/base/text.h"
 #include "runtime/model/bytecode.h"
-
-#include <ctype.h>
 
 static void print_constant(FILE *out, const struct constant_pool *pool, unsigned index)
 {
@@ -35,7 +34,7 @@ void bytecode_print(FILE *out, const struct code *code, uint32_t bci)
 {
     enum opcode opcode = bytecode_opcode(code->bytes, bci);
     for (const char *letter = opcode_info[opcode].name; *letter; letter++)
-        fputc(tolower(*letter), out);
+        fputc(ascii_lower(*letter), out);
     if (opcode_has(opcode, BC_POOL))
         print_constant(out, code->pool, bytecode_pool_index(code->bytes, bci));
     if (opcode_has(opcode, BC_LOADS | BC_STORES) && opcode_info[opcode].length > 1)
