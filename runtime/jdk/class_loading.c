@@ -65,6 +65,8 @@ JNIEXPORT jclass JVM_FindClassFromCaller(JNIEnv *env, const char *name, jboolean
                                          jclass caller)
 {
     VM_ENTRY(env);
+    if (!class_name_check_length(self, name, EXC_CLASS_NOT_FOUND))
+        return NULL;
     struct klass *klass = class_try_load(self, loader_for(jni_ref(loader)), name, strlen(name));
     if (!klass && !self->exception)
         throw_new(self, EXC_CLASS_NOT_FOUND, "%s", name);

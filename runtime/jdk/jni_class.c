@@ -46,14 +46,13 @@ static struct loader *context_loader(struct thread *self)
 
 static struct klass *load_named(struct thread *self, const char *name)
 {
-    size_t length = name ? strlen(name) : 0;
-    if (!name || length > SYMBOL_MAX_LENGTH) {
-        if (name)
-            throw_new(self, EXC_NO_CLASS_DEF, "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
-        else
-            throw_new(self, EXC_NO_CLASS_DEF, "No class name given");
+    if (!name) {
+        throw_new(self, EXC_NO_CLASS_DEF, "No class name given");
         return NULL;
     }
+    if (!class_name_check_length(self, name, EXC_NO_CLASS_DEF))
+        return NULL;
+    size_t length = strlen(name);
     struct loader *loader = context_loader(self);
     if (!loader)
         return NULL;

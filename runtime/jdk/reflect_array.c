@@ -84,7 +84,10 @@ JNIEXPORT void JVM_SetArrayElement(JNIEnv *env, jobject handle, jint index, jobj
     VM_ENTRY(env);
     ref_t array = jni_ref(handle);
     ref_t object = jni_ref(element);
-    if (!check_array(self, array) || !check_index(self, array, index))
+    if (!check_array(self, array))
+        return;
+    /* HotSpot refuses null for a primitive before it looks at the index, and any other wrong value after. */
+    if ((object || element_type(array) == 'L') && !check_index(self, array, index))
         return;
     union value value;
     if (element_type(array) != 'L') {
@@ -155,7 +158,7 @@ static ref_t multi_array_new(struct thread *self, ref_t element_mirror, ref_t le
         return throw_null_pointer(self);
     int32_t dimensions = array_length(length_array);
     if (dimensions == 0 || dimensions > MAX_DIMENSIONS)
-        return throw_new(self, EXC_ILLEGAL_ARGUMENT, "Wrong number of dimensions");
+        return throw_plain(self, EXC_ILLEGAL_ARGUMENT);
     int32_t lengths[MAX_DIMENSIONS];
     for (int32_t i = 0; i < dimensions; i++)
         if (!check_length(self, lengths[i] = ARRAY_DATA(int32_t, length_array)[i]))

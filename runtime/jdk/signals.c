@@ -107,7 +107,7 @@ JNIEXPORT jint JVM_FindSignal(const char *name)
     static const struct {
         const char *name;
         int number;
-    } aliases[] = {{"IO", SIGIO}, {"IOT", SIGIOT}, {"CLD", SIGCLD}};
+    } aliases[] = {{"IO", SIGIO}, {"CLD", SIGCLD}};
 
     for (int number = 1; number < NSIG; number++)
         if (sigabbrev_np(number) && strcmp(name, sigabbrev_np(number)) == 0)

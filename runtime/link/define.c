@@ -41,6 +41,8 @@ static bool needs_format_checks(const struct class_definition *definition, struc
 static bool parse(struct thread *self, const struct class_definition *definition, struct meta_arena *arena,
                   struct klass *parsed)
 {
+    if (definition->name && !class_name_check_length(self, definition->name, EXC_NO_CLASS_DEF))
+        return false;
     struct loader *loader = definition->loader;
     parsed->arena = arena;
     parsed->hidden = definition->hidden;
@@ -61,7 +63,7 @@ static bool parse(struct thread *self, const struct class_definition *definition
     }
     const char *name = parsed->name->text;
     if (definition->name && !definition->hidden && strcmp(definition->name, name) != 0)
-        return throw_new(self, EXC_NO_CLASS_DEF, "%s (wrong name: %s)", name, definition->name);
+        return throw_new(self, EXC_NO_CLASS_DEF, "%s (wrong name: %s)", definition->name, name);
     if (!loader->privileged && text_after(name, "java/")) {
         AUTO_FREE char *package = dotted(name);
         package[package_name_length(parsed->name)] = '\0';

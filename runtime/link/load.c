@@ -107,6 +107,12 @@ static struct klass *load_array(struct thread *self, struct loader *loader, cons
     return klass;
 }
 
+bool class_name_check_length(struct thread *self, const char *name, const char *exception)
+{
+    return strlen(name) <= SYMBOL_MAX_LENGTH ||
+           throw_new(self, exception, "Class name exceeds maximum length of %d: %s", SYMBOL_MAX_LENGTH, name);
+}
+
 struct klass *class_try_load(struct thread *self, struct loader *loader, const char *name, size_t length)
 {
     if (!length || length > SYMBOL_MAX_LENGTH)

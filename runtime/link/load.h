@@ -27,6 +27,8 @@ struct klass *class_load(struct thread *self, struct loader *loader, const struc
 /* The same, but leaves a loader's ClassNotFoundException as it is, and gives NULL with nothing pending if the boot
  * loader has no such class or the name is impossible. */
 struct klass *class_try_load(struct thread *self, struct loader *loader, const char *name, size_t length);
+/* Throws this exception if no class file could hold the name. */
+MUST_CHECK bool class_name_check_length(struct thread *self, const char *name, const char *exception);
 struct klass *class_load_boot(struct thread *self, const char *name);
 /* The class of the field descriptor (or V) that starts here. */
 struct klass *class_load_descriptor(struct thread *self, struct loader *loader, const char *descriptor);
