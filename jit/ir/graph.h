@@ -51,6 +51,7 @@ enum node_flag {
     NODE_BOUND_LATE = 1 << 28,    /* a counter whose checks were predicated on another test than its header's */
     NODE_POLLS = 1 << 29,         /* a CALL_INTERFACE whose every target polls on entry */
     NODE_MASKED = 1 << 30, /* moved out of an arm, and means nothing unless that is taken; nor does a guard's state */
+    NODE_UNCHECKED = 1U << 31, /* a load whose address is good only if the program really comes to make it */
 };
 
 /* Accesses of different classes never overlap, and ALIAS_ANY overlaps all that can change. */

@@ -1,6 +1,7 @@
 /* Unsafe's accesses, atomics and fences, as single operations. VarHandles and buffers come down to these. */
 #include "jit/passes/builder.h"
 
+#include "runtime/base/text.h"
 #include "runtime/model/intrinsics.h"
 
 enum access_kind {
@@ -57,6 +58,14 @@ static void choose_alias(struct builder *builder, struct node *access, struct no
         access->index = graph_field_alias(graph, field);
 }
 
+/* A VarHandle's code checks the address. Any other caller of Unsafe may know it to be good by some other means. */
+static bool is_for_var_handle(const struct parse *parse)
+{
+    while (parse->caller && text_after(parse->code->method->holder->name->text, "jdk/internal/misc/"))
+        parse = parse->caller;
+    return text_after(parse->code->method->holder->name->text, "java/lang/invoke/VarHandle");
+}
+
 static struct node *build_access(struct builder *builder, const struct call *call, struct unsafe_access row)
 {
     static const uint8_t operations[] = {[GET] = JOB_LOAD,
@@ -84,8 +93,10 @@ static struct node *build_access(struct builder *builder, const struct call *cal
     if (row.type == 'Z' && access.operation == JOB_STORE)
         inputs[2] = graph_binary(graph, JOB_AND, inputs[2], graph_int(graph, 1));
     /* Only the Java code before it says that the address is good. */
-    if (access.operation == JOB_LOAD)
+    if (access.operation == JOB_LOAD) {
         access.guard = BUILD(builder, IR_ANCHOR, JOB_VOID);
+        access.flags |= access.index < ALIAS_FIRST_FIELD && !is_for_var_handle(builder->parse) ? NODE_UNCHECKED : 0;
+    }
     struct node *result = build_node(builder, &access);
     if (row.kind == SET_IF_EQUAL)
         return graph_compare(graph, (struct test){JOB_EQ, result, inputs[2], false});

@@ -125,7 +125,7 @@ static bool may_run_ahead(const struct jam *jam, const struct node *node)
         for (unsigned index = 0; index < jam->store_count; index++)
             if (!may_pass(jam, node, jam->stores[index]))
                 return false;
-        return node->index != ALIAS_ANY;
+        return node->index != ALIAS_ANY && !(node->flags & NODE_UNCHECKED);
     case JOB_GUARD:
     case JOB_BRANCH:
     case JOB_JUMP:

@@ -93,7 +93,7 @@ static bool find_before(struct lockstep *lockstep)
     for (unsigned node_count = 0; lockstep->before_count < MAX_BEFORE_BLOCKS; block = block->predecessors[0]) {
         lockstep->before[lockstep->before_count++] = block;
         FOR_EACH_NODE(node, block)
-            if (++node_count > MAX_BEFORE_NODES || node->flags & JOB_VOLATILE ||
+            if (++node_count > MAX_BEFORE_NODES || node->flags & (JOB_VOLATILE | NODE_UNCHECKED) ||
                 !(node_only_reads(node) || node->operation == JOB_STORE || node->operation == JOB_GUARD_WORD ||
                   node->operation == IR_LOOP_ENTRY))
                 return false;
@@ -303,7 +303,8 @@ static bool try_lockstep(struct graph *graph, const struct loop *inner)
     graph->cursor = NULL;
     FOR_EACH_BLOCK(block, inner->blocks, inner->block_count)
         FOR_EACH_NODE(node, block)
-            if (node->operation == JOB_LOAD && !require_unchanged(&lockstep, node, sources[AFRESH]))
+            if (node->flags & NODE_UNCHECKED ||
+                (node->operation == JOB_LOAD && !require_unchanged(&lockstep, node, sources[AFRESH])))
                 return false;
     for (unsigned way = 0; way < WAYS; way++)
         if (!replay_before(&lockstep, way, sources[AFRESH]))

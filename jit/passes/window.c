@@ -318,7 +318,7 @@ struct node *window_guard(struct window *window, struct node *guard)
         window_step(window, guard, graph_place(add_to(window, &window->steady), &(struct node){.operation = IR_ANCHOR}),
                     0);
     } else if (test.condition == JOB_BELOW && left.first && left.step == window->direction && is_steady(right) &&
-               right.first->range.low >= 0) {
+               right.first->range.low >= 0 && left.first->type == JOB_INT) { /* a long may be an int that wraps */
         struct node *limit = graph_convert(add_to(window, &window->steady), JOB_LONG, right.first);
         left.first = graph_convert(add_to(window, &window->moving), JOB_LONG, left.first);
         require_room(window, lowest_lane(window, left), limit);
