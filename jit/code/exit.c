@@ -11,6 +11,9 @@
 #include "runtime/link/throw.h"
 #include "runtime/thread/monitor.h"
 
+/* As many as malloc's cache for each thread has room for. */
+enum { USUAL_TRANSFERS = 30 };
+
 /* A value that stays right while objects are allocated. */
 struct captured {
     union value value;
@@ -41,6 +44,13 @@ struct exit {
     struct virtual_object *virtuals;
     uint32_t *needed; /* virtual objects; an stb_ds array */
 };
+
+/* calloc passes by the cache that malloc has for each thread. */
+static void *zeroed(size_t count, size_t item_bytes)
+{
+    size_t size_bytes = (count + 1) * item_bytes;
+    return memset(checked_realloc(NULL, size_bytes), 0, size_bytes);
+}
 
 static struct captured capture(struct exit *exit, const uint8_t **cursor)
 {
@@ -184,7 +194,7 @@ static void abandon_frames(const struct exit *exit)
 static void push_frames(struct exit *exit)
 {
     /* A method may declare more locals than the stack's reserve holds. */
-    AUTO_FREE union value *slots = checked_calloc(exit->slot_count + 1, sizeof *slots);
+    AUTO_FREE union value *slots = zeroed(exit->slot_count, sizeof *slots);
     for (const struct transfer *at = exit->transfers; at < exit->transfers + arrlen(exit->transfers); at++)
         if (!at->owner && at->place != JOB_NONE)
             slots[at->place] = current_value(&at->source);
@@ -228,8 +238,9 @@ void trap_exit(struct trap *trap)
 
     HANDLE_SCOPE(self);
     /* Those of all the body's exits, which may be thousands. */
-    AUTO_FREE struct virtual_object *virtuals = checked_calloc(body->image->virtual_count + 1, sizeof *virtuals);
+    AUTO_FREE struct virtual_object *virtuals = zeroed(body->image->virtual_count, sizeof *virtuals);
     struct exit exit = {.trap = trap, .maps = image_maps(body->image), .virtuals = virtuals};
+    arrsetcap(exit.transfers, USUAL_TRANSFERS);
     capture_state(&exit, trap->record.point);
     for (ptrdiff_t i = 0; i < arrlen(exit.needed); i++)
         capture_virtual(&exit, exit.needed[i]);
