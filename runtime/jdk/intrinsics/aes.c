@@ -133,13 +133,13 @@ static void run_counter(ref_t mode, const struct aes *aes, struct transfer data)
         if (count % (unit_bytes) || !transfer_is_sound(from, from_index, count, to, to_index) ||                  \
             !aes_load(&aes, MEMBER(mode, "embeddedCipher"), decrypting))                                          \
             return BYTECODE(mode, from, from_index, count, to, to_index).i;                                       \
-        int32_t done = 0;                                                                                         \
-        for (; unlikely(count - done > SLICE_BYTES); done += SLICE_BYTES) {                                       \
-            run(mode, &aes, transfer_at(from, from_index + done, SLICE_BYTES, to, to_index + done));              \
+        for (int32_t done = 0;; done += SLICE_BYTES) {                                                            \
+            run(mode, &aes,                                                                                       \
+                transfer_at(from, from_index + done, MIN(count - done, SLICE_BYTES), to, to_index + done));       \
+            if (likely(count - done <= SLICE_BYTES))                                                              \
+                return count;                                                                                     \
             POLL_KEEPING(&mode, &from, &to);                                                                      \
         }                                                                                                         \
-        run(mode, &aes, transfer_at(from, from_index + done, count - done, to, to_index + done));                 \
-        return count;                                                                                             \
     }
 MODE(ecb_encrypt, run_ecb, false, AES_BLOCK_SIZE)
 MODE(ecb_decrypt, run_ecb, true, AES_BLOCK_SIZE)

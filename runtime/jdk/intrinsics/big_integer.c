@@ -58,7 +58,7 @@ static MUST_CHECK bool load_words(struct operand *operand, ref_t magnitude, int3
 static ref_t *magnitude_of(ref_t number) { return &MEMBER_OF(ref_t, number, "mag"); }
 static int32_t *sign_of(ref_t number) { return &MEMBER_OF(int32_t, number, "signum"); }
 
-static MUST_CHECK bool load(struct operand *operand, ref_t number)
+static ALWAYS_INLINE MUST_CHECK bool load(struct operand *operand, ref_t number)
 {
     return load_words(operand, *magnitude_of(number), array_length(*magnitude_of(number)), *sign_of(number));
 }
