@@ -74,6 +74,7 @@ static enum attempt attempt_for(struct builder *builder, enum intrinsic intrinsi
     case INTRINSIC_latin1_inflateToChars ... INTRINSIC_latin1_inflateToBytes:
     case INTRINSIC_utf16_indexOf ... INTRINSIC_utf16_indexOfLatin1:
     case INTRINSIC_utf16_compressChars ... INTRINSIC_charset_encodeISO:
+    case INTRINSIC_arrays_hashByte ... INTRINSIC_arrays_hashInt:
     case INTRINSIC_arrays_fillBoolean ... INTRINSIC_arrays_fillReferenceRange:
         return builder->graph->tier == TIER_HOT && may_speculate(builder, EXIT_INTRINSIC) ? EXITS_IF_DECLINED
                                                                                           : NOT_ATTEMPTED;

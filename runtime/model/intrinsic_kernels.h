@@ -53,7 +53,7 @@
 #define ARRAY_COPIES(X, Type, element) \
     X(arrays_copyOf##Type, ARRAYS_CLASS, "copyOf", "([" element "I)[" element, CALL) \
     X(arrays_copyOf##Type##Range, ARRAYS_CLASS, "copyOfRange", "([" element "II)[" element, CALL)
-#define ARRAY_HASH_ROW(X, Type, element) X(arrays_hash##Type, ARRAYS_CLASS, "hashCode", "([" element ")I", LEAF)
+#define ARRAY_HASH_ROW(X, Type, element) X(arrays_hash##Type, ARRAYS_CLASS, "hashCode", "([" element ")I", CALL)
 #define ARRAY_SORT_ROW(X, Type, parameters) X(arrays_sort##Type, "java/util/DualPivotQuicksort", "sort", "([" parameters ")V", CALL)
 #define ARRAY_KERNELS(X) \
     ARRAY_SORT_ROW(X, Char, "CII") ARRAY_SORT_ROW(X, Int, "IIII") ARRAY_SORT_ROW(X, Long, "JIII") \

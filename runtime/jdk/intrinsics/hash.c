@@ -5,6 +5,7 @@ enum { P1 = 31, P2 = P1 * P1, P3 = P2 * P1, P4 = P2 * P2 };
 #define P8 ((uint32_t)P4 * P4)
 
 enum term { BYTE, CHAR, INT };
+enum { SLICE_TERMS = SLICE_BYTES };
 
 static ALWAYS_INLINE int32_t term_at(ref_t array, enum term term, int32_t index)
 {
@@ -30,19 +31,18 @@ static ALWAYS_INLINE uint32_t weighted_sum(__m128i lanes, __m128i weights)
 }
 
 /* Each of eight lanes sums every eighth term, and the lanes are weighted at the end. */
-static ALWAYS_INLINE uint32_t hash(uint32_t sum, ref_t array, enum term term, int32_t count)
+static ALWAYS_INLINE uint32_t hash(uint32_t sum, ref_t array, enum term term, int32_t at, int32_t end)
 {
-    int32_t at = 0;
-    if (count >= 8) {
+    if (end - at >= 8) {
         __m128i low = _mm_setzero_si128(), high = _mm_setr_epi32(0, 0, 0, sum);
-        for (; at <= count - 8; at += 8) {
+        for (; at <= end - 8; at += 8) {
             low = _mm_add_epi32(_mm_mullo_epi32(low, _mm_set1_epi32(P8)), four_terms(array, term, at));
             high = _mm_add_epi32(_mm_mullo_epi32(high, _mm_set1_epi32(P8)), four_terms(array, term, at + 4));
         }
         sum =
             weighted_sum(_mm_add_epi32(_mm_mullo_epi32(low, _mm_set1_epi32(P4)), high), _mm_setr_epi32(P3, P2, P1, 1));
     }
-    for (; at < count; at++)
+    for (; at < end; at++)
         sum = P1 * sum + term_at(array, term, at);
     return sum;
 }
@@ -69,10 +69,30 @@ INTRINSIC(int32_t, latin1_hashCode, ref_t value)
     return weighted_sum(lanes, _mm_setr_epi32(P8 * P4, P8, P4, 1));
 }
 
-INTRINSIC(int32_t, utf16_hashCode, ref_t value) { return hash(0, value, CHAR, array_length(value) / 2); }
+INTRINSIC(int32_t, utf16_hashCode, ref_t value) { return hash(0, value, CHAR, 0, array_length(value) / 2); }
 
-#define ARRAY_HASH(Type, term) \
-    INTRINSIC(int32_t, arrays_hash##Type, ref_t array) { return array ? hash(1, array, term, array_length(array)) : 0; }
+/* A leaf cannot poll. A sum that happens to look like declining is merely computed again. */
+static ALWAYS_INLINE uint32_t hash_in_slices(struct method *method, ref_t array, enum term term)
+{
+    if (!method)
+        return INTRINSIC_DECLINED;
+    uint32_t sum = 1;
+    int32_t at = 0;
+    for (; array_length(array) - at > SLICE_TERMS; at += SLICE_TERMS) {
+        sum = hash(sum, array, term, at, at + SLICE_TERMS);
+        POLL_KEEPING(&array);
+    }
+    return hash(sum, array, term, at, array_length(array));
+}
+
+#define ARRAY_HASH(Type, term)                                                                           \
+    INTRINSIC(int32_t, arrays_hash##Type, ref_t array)                                                   \
+    {                                                                                                    \
+        if (!array)                                                                                      \
+            return 0;                                                                                    \
+        return likely(array_length(array) <= SLICE_TERMS) ? hash(1, array, term, 0, array_length(array)) \
+                                                          : hash_in_slices(method, array, term);         \
+    }
 ARRAY_HASH(Byte, BYTE)
 ARRAY_HASH(Char, CHAR)
 ARRAY_HASH(Int, INT)

@@ -107,6 +107,17 @@ public class LongInputTest {
         return output.toByteArray();
     }
 
+    static Object hash(byte[] data, int pieceBytes) {
+        if (pieceBytes == LONG) {
+            return Arrays.hashCode(data);
+        }
+        int sum = 1;
+        for (byte element : data) {
+            sum = 31 * sum + element;
+        }
+        return sum;
+    }
+
     public static void main(String[] args) throws Throwable {
         new Random(1).nextBytes(DATA);
         stopsIn("updateBytes0", checksum(CRC32::new, false));
@@ -124,6 +135,7 @@ public class LongInputTest {
         stopsIn("implDecrypt", cipher("CBC", Cipher.DECRYPT_MODE));
         stopsIn("implCrypt", cipher("CTR", Cipher.ENCRYPT_MODE));
         stopsIn("processBlocks", cipher("GCM", Cipher.ENCRYPT_MODE));
+        stopsIn("hashCode", LongInputTest::hash);
         stopsIn("encodeBlock", LongInputTest::base64);
     }
 }
