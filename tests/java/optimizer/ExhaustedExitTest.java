@@ -7,6 +7,7 @@ import static jdk.internal.org.objectweb.asm.Opcodes.*;
 
 import harness.Check;
 import java.lang.invoke.MethodHandles;
+import java.util.function.Consumer;
 import java.util.function.IntUnaryOperator;
 import jdk.internal.org.objectweb.asm.ClassWriter;
 import jdk.internal.org.objectweb.asm.MethodVisitor;
@@ -43,23 +44,52 @@ public final class ExhaustedExitTest {
     }
 
     /** Divides 100 by its argument, in a method that declares half a megabyte of locals. */
-    private static IntUnaryOperator spaciousDivider() throws ReflectiveOperationException {
+    private static void divideSpaciously(MethodVisitor code) {
+        code.visitIntInsn(BIPUSH, 100);
+        code.visitVarInsn(ILOAD, 1);
+        code.visitInsn(IDIV);
+        code.visitInsn(IRETURN);
+        code.visitMaxs(2, 65000);
+    }
+
+    /** The same, after many other divisions at which many arrays are eliminated. */
+    private static void divideAmongArrays(MethodVisitor code) {
+        int arrays = 100, divisions = 50, firstArray = 2;
+        for (int i = 0; i < arrays; i++) {
+            code.visitInsn(ICONST_1);
+            code.visitIntInsn(NEWARRAY, T_INT);
+            code.visitVarInsn(ASTORE, firstArray + i);
+        }
+        for (int i = divisions; i >= 0; i--) {
+            code.visitIntInsn(BIPUSH, 100);
+            code.visitVarInsn(ILOAD, 1);
+            code.visitIntInsn(BIPUSH, i);
+            code.visitInsn(IADD);
+            code.visitInsn(IDIV);
+            code.visitInsn(i > 0 ? POP : NOP);
+        }
+        for (int i = 0; i < arrays; i++) {
+            code.visitVarInsn(ALOAD, firstArray + i);
+            code.visitInsn(ICONST_0);
+            code.visitInsn(IALOAD);
+            code.visitInsn(IADD);
+        }
+        code.visitInsn(IRETURN);
+        code.visitMaxs(3, firstArray + arrays);
+    }
+
+    private static IntUnaryOperator divider(String name, Consumer<MethodVisitor> body) throws Exception {
         ClassWriter writer = new ClassWriter(0);
-        writer.visit(V17, ACC_PUBLIC, "optimizer/Spacious", null, "java/lang/Object",
+        writer.visit(V17, ACC_PUBLIC, "optimizer/" + name, null, "java/lang/Object",
                 new String[] {"java/util/function/IntUnaryOperator"});
         MethodVisitor code = writer.visitMethod(ACC_PUBLIC, "<init>", "()V", null, null);
         code.visitVarInsn(ALOAD, 0);
         code.visitMethodInsn(INVOKESPECIAL, "java/lang/Object", "<init>", "()V", false);
         code.visitInsn(RETURN);
         code.visitMaxs(1, 1);
-        code = writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null);
-        code.visitIntInsn(BIPUSH, 100);
-        code.visitVarInsn(ILOAD, 1);
-        code.visitInsn(IDIV);
-        code.visitInsn(IRETURN);
-        code.visitMaxs(2, 65000);
-        Class<?> spacious = MethodHandles.lookup().defineClass(writer.toByteArray());
-        return (IntUnaryOperator) spacious.getConstructor().newInstance();
+        body.accept(writer.visitMethod(ACC_PUBLIC, "applyAsInt", "(I)I", null, null));
+        Class<?> divider = MethodHandles.lookup().defineClass(writer.toByteArray());
+        return (IntUnaryOperator) divider.getConstructor().newInstance();
     }
 
     /** Divides by zero as near to the stack's end as that works. */
@@ -131,9 +161,11 @@ public final class ExhaustedExitTest {
     }
 
     public static void main(String[] args) throws Exception {
-        IntUnaryOperator divider = spaciousDivider();
+        IntUnaryOperator spacious = divider("Spacious", ExhaustedExitTest::divideSpaciously);
+        IntUnaryOperator crowded = divider("Crowded", ExhaustedExitTest::divideAmongArrays);
         for (int i = 0; i < ROUNDS; i++) {
-            Check.equal(20, divider.applyAsInt(5));
+            Check.equal(20, spacious.applyAsInt(5));
+            Check.equal(20, crowded.applyAsInt(5));
             recurse(0, i);
             handlerReadsObject();
             lockIsElided();
@@ -143,7 +175,8 @@ public final class ExhaustedExitTest {
         }
         deepest = Integer.MAX_VALUE;
         for (int value : new int[] {127, 128, -128, -129, 0}) boxesAtOverflow(value);
-        Check.check(dividesAtOverflow(divider), "a division by zero gave a result");
+        Check.check(dividesAtOverflow(spacious), "a division by zero gave a result");
+        Check.check(dividesAtOverflow(crowded), "a division by zero gave a result");
         filling = true;
         objectsAtFullHeap();
     }
