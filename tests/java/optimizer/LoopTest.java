@@ -154,6 +154,45 @@ public final class LoopTest {
         return total;
     }
 
+    private static int limit(int end, boolean shrinks, int i) {
+        return shrinks ? end - i : end;
+    }
+
+    /** The first test is a plain one only once the check of shrinks has left the loop, so the break bounds the index. */
+    private static int sumsUntilLateBreak(double[][] rows, int count, int last, boolean shrinks) {
+        double total = 0;
+        for (int i = 0, end = count & 0xFFF; i < limit(end, shrinks, i);) {
+            double[] row = rows[i];
+            double sum = 0;
+            for (int j = 0; j < 20; j++) sum += row[j];
+            total += sum;
+            if (shrinks) published = null;
+            if ((i += 16) > last) break;
+        }
+        return (int) total;
+    }
+
+    private static int orbitsUntilLateBreak(double[][] rows, int count, int last, boolean shrinks) {
+        int total = 0;
+        for (int i = 0, end = count & 0xFFF; i < limit(end, shrinks, i);) {
+            double x = 0, c = rows[i][0];
+            int steps = 0;
+            for (; steps < 20 && x < 2; steps++) x = x * x + c;
+            total += steps;
+            if (shrinks) published = null;
+            if ((i += 16) > last) break;
+        }
+        return total;
+    }
+
+    private static void lateBreaks(boolean breaks) {
+        Check.equal(breaks ? 0 : 1, limit(1, breaks, 1));
+        double[][] rows = new double[529][];
+        publishRows(rows);
+        Check.equal(breaks ? 165 : 160, sumsUntilLateBreak(rows, breaks ? 1000 : 512, 512, false));
+        Check.equal(breaks ? 660 : 640, orbitsUntilLateBreak(rows, breaks ? 1000 : 512, 512, false));
+    }
+
     private static int aliased(Box one, Box other) {
         int sum = 0;
         for (int i = 0; i < SIZE; i++) {
@@ -238,6 +277,7 @@ public final class LoopTest {
             Check.equal(-SIZE * 3 / 2, stored(a -> scatter(SHUFFLED, SHUFFLED, a)));
             Check.equal(round % 2 == 0 ? 45 : 40, sumsUntilBreak(round % 2 == 0 ? 1000 : 128));
             Check.equal(round % 2 == 0 ? 180 : 160, orbitsUntilBreak(round % 2 == 0 ? 1000 : 8));
+            lateBreaks(round % 2 == 0);
             aliased(box, new Box());
             carriedField(new Box(), box, IDLE[round % IDLE.length]);
             overlapping(zeros, new int[SIZE]);
