@@ -71,11 +71,41 @@ public class SuspendTest {
         worker.finish();
     }
 
+    static native void holdUpCollection(int[] flag);
+
+    /** The collecting thread holds the collector's mutex all the while, and must not be suspended with it. */
+    static void whileCollectionAwaitsCriticalRegion() throws Throwable {
+        System.loadLibrary("critical");
+        System.gc();
+        int[] flag = {0};
+        Worker holder = start(() -> holdUpCollection(flag));
+        until(() -> flag[0] == 1);
+        progress = 0;
+        Worker collector = start(() -> {
+            System.gc();
+            progress++;
+        });
+        Thread.sleep(20);
+        Worker suspender = start(() -> {
+            collector.suspend();
+            sink = progress;
+        });
+        Thread.sleep(20);
+        flag[0] = 2;
+        holder.finish();
+        suspender.finish();
+        System.gc();
+        equal(sink, (Object) progress);
+        collector.resume();
+        collector.finish();
+    }
+
     public static void main(String[] args) throws Throwable {
         whileAnotherThreadInitializes();
         BigInteger large = BigInteger.ONE.shiftLeft(200_000).subtract(BigInteger.TEN);
         whileRepeating(() -> sink = large.sqrt());
         whileRepeating(() -> sink = new byte[500_000]);
         whileRepeating(System::gc);
+        whileCollectionAwaitsCriticalRegion();
     }
 }
