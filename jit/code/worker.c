@@ -140,14 +140,35 @@ static NOINLINE bool fork_orphan(void)
     return false;
 }
 
+static void close_all_but(int one, int other)
+{
+    int last = MAX(one, other);
+    /* Unlike close_range(), this works before Linux 5.9. */
+    closefrom(last + 1);
+    for (int descriptor = 0; descriptor < last; descriptor++)
+        if (descriptor != one && descriptor != other)
+            close(descriptor);
+}
+
+static void await_other_writers(const int ends[2])
+{
+    close(ends[1]);
+    char byte;
+    TEMP_FAILURE_RETRY(read(ends[0], &byte, 1));
+    close(ends[0]);
+}
+
 bool become_heir(int kept_descriptor)
 {
-    if (!fork_orphan())
+    /* Whoever sees the VM end may at once need its ports, locks and folder, so it waits until the heir has let go. */
+    int holding[2];
+    if (pipe2(holding, O_CLOEXEC))
         return false;
-    /* Unlike close_range(), this works before Linux 5.9. */
-    closefrom(kept_descriptor + 1);
-    for (int descriptor = 0; descriptor < kept_descriptor; descriptor++)
-        close(descriptor);
+    if (!fork_orphan()) {
+        await_other_writers(holding);
+        return false;
+    }
+    close_all_but(kept_descriptor, holding[1]);
     for (int number = 1; number < NSIG; number++)
         signal(number, SIG_DFL);
     sigset_t none;
@@ -161,6 +182,7 @@ bool become_heir(int kept_descriptor)
     flags.CacheDirectory = realpath(root, NULL);
     if (!flags.CacheDirectory || chdir("/"))
         _exit(0);
+    close(holding[1]);
     idle_enter();
     memset(log_levels, LEVEL_OFF, sizeof log_levels);
     flags.PrintCompilation = false;

@@ -17,5 +17,6 @@ bool heir_is_affordable(void);
 void worker_kill(void);
 
 /* Forks the exiting VM, whose world is stopped. True in the copy, which can go on making jobs from the final profiles
- * without holding up the exit. It is silent and short-lived, and has no descriptor but the one to keep, or -1. */
+ * without holding up the exit. It is silent and short-lived, and has no descriptor but the one to keep, or -1.
+ * False in the VM, once no copy holds its other descriptors or its working folder. */
 bool become_heir(int kept_descriptor);

@@ -97,9 +97,10 @@ rm -r "$root"
 TMPDIR=$PWD/missing fill -Dturns=60000
 expect_line log 'cache\.Work\.mix.* fresh'
 
-# A program that embeds the VM is left with no child.
+# A program that embeds the VM is left with no child, and with no copy of its descriptors.
 rm -r "$root"
 expect_status 0 "$NATIVE/host_main" "-Djava.class.path=$CLASSES" -XX:-UseShippedCode -Dturns=1500000 -Xlog:jit
 expect_line stdout 'Leaving the rest'
 expect_line stdout '^no children$'
+expect_line stdout '^the pipe is closed$'
 await_worker
