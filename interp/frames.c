@@ -52,7 +52,8 @@ static void visit_boundary(struct frame *frame, struct ref_visitor *visitor)
 
 void frames_init(void)
 {
-    frame_operations[FRAME_INTERPRETED] = (struct frame_operations){interpreted_activation, visit_interpreted};
+    frame_operations[FRAME_INTERPRETED] =
+        (struct frame_operations){.activation = interpreted_activation, .visit_roots = visit_interpreted};
     frame_operations[FRAME_BOUNDARY] = (struct frame_operations){.visit_roots = visit_boundary};
 }
 

@@ -5,7 +5,8 @@
  * The maps are a stream of records of unsigned LEB128 numbers, which name each other by offset. Offset 0 is "none".
  *
  *     scope    code binding, caller's scope, caller's bci
- *     point    scope, bci, n, then n raw bytes with a bit for each live root of the frame record
+ *     point    scope, bci, n, then n raw bytes with a bit for each live root of the frame record, then 1 + the
+ *              monitors that the frame holds, or 0 if they were not counted
  *     state    a point with no roots, caller's state, stack slots, n, then n times: place + 1, source
  *     virtual  class binding, length, box, n, then n times: offset, enum job_memory, source
  *     source   enum source_kind | enum job_type << 2, then a value, the bits, a binding or a virtual's index

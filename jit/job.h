@@ -172,6 +172,7 @@ struct job_scope {
 
 struct job_site {
     uint32_t scope, bci;
+    uint32_t monitors; /* that the whole frame holds there, not counting elided ones */
 };
 
 /* A source is a value, or this bit plus an index in job.virtuals. */

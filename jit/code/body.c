@@ -319,6 +319,23 @@ static bool frame_activation(const struct frame *frame, uint32_t *place, struct 
     return next_activation(frame_body(frame), frame->data, place, activation);
 }
 
+/* At the n of the frame's point. */
+static const uint8_t *frame_root_map(const struct frame *frame)
+{
+    const uint8_t *cursor = image_maps(frame_body(frame)->image) + frame->data;
+    map_read(&cursor);
+    map_read(&cursor);
+    return cursor;
+}
+
+static uint32_t frame_most_monitors(const struct frame *frame)
+{
+    const uint8_t *cursor = frame_root_map(frame);
+    uint32_t root_bytes = map_read32(&cursor);
+    cursor += root_bytes;
+    return map_read32(&cursor) - 1;
+}
+
 /* The visitor sees copies: the bindings themselves are updated once, as weak roots. */
 static void keep_bindings_alive(const struct body *body, struct ref_visitor *visitor)
 {
@@ -342,9 +359,7 @@ static void frame_visit_roots(struct frame *frame, struct ref_visitor *visitor)
         store_relaxed(&body->root_epoch, root_epoch);
         keep_bindings_alive(body, visitor);
     }
-    const uint8_t *cursor = image_maps(body->image) + frame->data;
-    map_read(&cursor);
-    map_read(&cursor);
+    const uint8_t *cursor = frame_root_map(frame);
     ref_t *roots = ((struct compiled_frame *)frame)->roots;
     for (uint32_t count = map_read32(&cursor); count--; roots += 8)
         for (unsigned bits = *cursor++; bits; bits &= bits - 1)
@@ -421,7 +436,8 @@ bool bodies_init(void)
     if (!map_fixed(CODE_CACHE_START, data_start - CODE_CACHE_START, PROT_READ | PROT_WRITE | PROT_EXEC) ||
         !map_fixed(data_start, DATA_BYTES, PROT_READ | PROT_WRITE))
         return false;
-    frame_operations[FRAME_COMPILED] = (struct frame_operations){frame_activation, frame_visit_roots};
+    frame_operations[FRAME_COMPILED] =
+        (struct frame_operations){frame_activation, frame_visit_roots, frame_most_monitors};
     static struct root_source source = {.visit_weak = visit_weak, .sweep = sweep};
     heap_add_root_source(&source);
     return true;

@@ -87,7 +87,7 @@ static union value current_value(const struct captured *captured)
 static void capture_state(struct exit *exit, uint32_t record)
 {
     const uint8_t *cursor = exit->maps + record;
-    for (int point_field = 0; point_field < 3; point_field++)
+    for (int point_field = 0; point_field < 4; point_field++)
         map_read(&cursor);
     uint32_t caller = map_read32(&cursor);
     if (caller)

@@ -53,22 +53,24 @@ static uint32_t scope_record(struct maps *maps, uint32_t index)
     return maps->scope_records[index];
 }
 
-static uint8_t *start_point(struct maps *maps, uint32_t scope, uint32_t bci, const uint8_t *roots)
+static uint8_t *start_point(struct maps *maps, uint32_t scope, uint32_t bci, const uint8_t *roots, uint32_t monitors)
 {
     uint8_t *record = NULL;
     map_write(&record, scope_record(maps, scope));
     map_write(&record, bci);
     map_write(&record, arrlenu(roots));
     bytes_append(&record, roots, arrlenu(roots));
+    map_write(&record, (uint32_t)(monitors + 1));
     return record;
 }
 
 uint32_t maps_point(struct maps *maps, uint32_t site, const uint8_t *roots)
 {
-    return maps_add(maps, start_point(maps, maps->job->sites[site].scope, maps->job->sites[site].bci, roots));
+    const struct job_site *at = &maps->job->sites[site];
+    return maps_add(maps, start_point(maps, at->scope, at->bci, roots, at->monitors));
 }
 
-uint32_t maps_entry_point(struct maps *maps) { return maps_add(maps, start_point(maps, 0, 0, NULL)); }
+uint32_t maps_entry_point(struct maps *maps) { return maps_add(maps, start_point(maps, 0, 0, NULL, JOB_NONE)); }
 
 uint32_t maps_value(struct maps *maps, uint32_t value)
 {
@@ -105,7 +107,7 @@ uint32_t maps_state(struct maps *maps, uint32_t index)
         return 0;
     if (!maps->state_records[index]) {
         const struct job_state *state = &maps->job->states[index];
-        uint8_t *record = start_point(maps, state->scope, state->bci, NULL);
+        uint8_t *record = start_point(maps, state->scope, state->bci, NULL, JOB_NONE);
         map_write(&record, maps_state(maps, state->caller));
         map_write(&record, state->stack_slots);
         map_write(&record, state->entry_count);

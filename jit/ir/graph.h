@@ -150,6 +150,7 @@ struct graph {
     uint32_t node_count;
     uint32_t weight; /* nodes that will cost machine code */
     uint32_t visit;
+    uint32_t entry_monitors; /* that a loop body takes over from the interpreter */
     bool has_hot_loop;
 
     /* Where new nodes go: before the cursor, or at the block's end if it is NULL. */

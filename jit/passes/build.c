@@ -343,7 +343,8 @@ static const char *enter_root_loop(struct builder *builder, struct parse *parse,
     for (uint32_t local = 0; local < code->max_locals; local++)
         if (map.types[local] != SLOT_DEAD && map.types[local] != SLOT_SECOND_HALF)
             parse->slots[local] = parameter(builder, map.types[local], local);
-    for (uint32_t count = map.monitors + !!(code->method->access & ACC_SYNCHRONIZED); count; count--)
+    builder->graph->entry_monitors = map.monitors + !!(code->method->access & ACC_SYNCHRONIZED);
+    for (uint32_t count = builder->graph->entry_monitors; count; count--)
         builder->locks = obstack_copy(arena, &((struct held_lock){builder->locks, NULL}), sizeof(struct held_lock));
 
     struct node **unchanged = obstack_copy(arena, parse->slots, (int)(code->max_locals * sizeof(struct node *)));

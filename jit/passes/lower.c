@@ -10,6 +10,8 @@ struct lowering {
     struct job *job;
     uint32_t *values;        /* by node id, plus 1 */
     uint32_t steering_round; /* the visit of nodes that decide an address or a jump */
+    uint32_t monitors;       /* that the frame holds before the node that is being lowered */
+    uint32_t *monitors_left; /* the same at the end of each block so far, by its index */
 };
 
 static uint32_t add(struct lowering *lowering, struct job_instruction instruction, const uint32_t *operands,
@@ -125,7 +127,7 @@ static uint32_t lower_exit(struct lowering *lowering, const struct node *node)
 
 static uint32_t lower_site(struct lowering *lowering, const struct node *node)
 {
-    struct job_site site = {lower_scope(lowering, node->scope), node->bci};
+    struct job_site site = {lower_scope(lowering, node->scope), node->bci, lowering->monitors};
     arrput(lowering->job->sites, site);
     return (uint32_t)arrlen(lowering->job->sites) - 1;
 }
@@ -260,16 +262,21 @@ static uint32_t lower_node(struct lowering *lowering, struct node *node)
 static void lower_block(struct lowering *lowering, struct block *block)
 {
     job_add_block(lowering->job, block->frequency < COLD_FREQUENCY || block->last->operation == JOB_EXIT);
+    /* Monitors are balanced, so every way here agrees. The first is never a back edge. */
+    lowering->monitors =
+        block->index ? lowering->monitors_left[block->predecessors[0]->index] : lowering->graph->entry_monitors;
     FOR_EACH_NODE(node, block) {
         /* A constant that a successor's phi takes must be in some block. */
         if (node->operation == JOB_JUMP)
             FOR_EACH_PHI(phi, block->successors[0])
                 value_of(lowering, phi->inputs[block_predecessor_index(phi->block, block)]);
         lowering->values[node->id] = lower_node(lowering, node) + 1;
+        lowering->monitors += (node->operation == JOB_MONITOR_ENTER) - (node->operation == JOB_MONITOR_EXIT);
         uint32_t place = graph_note_place(lowering->graph, node->scope, node->bci);
         while (arrlen(lowering->job->places) < arrlen(lowering->job->instructions))
             arrput(lowering->job->places, place);
     }
+    lowering->monitors_left[block->index] = lowering->monitors;
 }
 
 static void fill_phis(struct lowering *lowering, const struct block *block)
@@ -347,6 +354,7 @@ void graph_lower(struct graph *graph, struct job *job)
     load_unsigned_bytes(graph);
     AUTO_FREE uint32_t *values = checked_calloc(graph->node_count, sizeof *values);
     struct lowering lowering = {.graph = graph, .job = job, .values = values};
+    lowering.monitors_left = ARENA_NEW(&graph->arena, uint32_t, cfg->block_count);
     struct scope *root = cfg->entry->last->scope;
     while (root->caller)
         root = root->caller;

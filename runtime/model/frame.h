@@ -32,6 +32,9 @@ struct frame_operations {
     bool (*activation)(const struct frame *frame, uint32_t *place, struct activation *activation);
     /* Every live reference in the frame. GC threads call this in parallel, for different threads' frames. */
     void (*visit_roots)(struct frame *frame, struct ref_visitor *visitor);
+    /* A bound on the monitors that its activations hold, for a kind of frame that may elide some of those that their
+     * bytecode enters. The elided ones are the innermost. May be NULL. */
+    uint32_t (*most_monitors)(const struct frame *frame);
 };
 
 /* interp and jit install theirs when they start. */

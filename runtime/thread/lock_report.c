@@ -81,8 +81,14 @@ static bool could_synchronize(const struct method *method, ref_t object)
                                     : class_is_subtype(object_class(object), method->holder);
 }
 
+static uint32_t most_monitors(const struct frame *frame)
+{
+    const struct frame_operations *operations = &frame_operations[frame->site & FRAME_KIND_MASK];
+    return operations->most_monitors ? operations->most_monitors(frame) : UINT32_MAX;
+}
+
 /* The lock stack does not say which frame made an entry, so entries are dealt out, oldest first, to the activations
- * whose bytecode says that they hold some. */
+ * whose bytecode says that they hold some, until their frame has had its share. */
 struct held_monitor *thread_held_monitors(const struct thread *thread)
 {
     struct held_monitor *held = NULL;
@@ -92,26 +98,31 @@ struct held_monitor *thread_held_monitors(const struct thread *thread)
     if (!left)
         return held;
 
-    struct activation *activations = NULL;
+    struct stack_walk *steps = NULL;
     for (struct stack_walk walk = stack_walk_start(thread); stack_walk_next(&walk);)
-        arrput(activations, walk.at);
+        arrput(steps, walk);
     struct activation analysed = {0}; /* a recursion repeats it */
-    uint32_t in_blocks = 0;
-    for (int32_t depth = (int32_t)arrlen(activations); left && depth-- > 0;) {
-        const struct method *method = activations[depth].method;
-        if (method->access & ACC_SYNCHRONIZED) {
+    const struct frame *frame = NULL;
+    uint32_t in_blocks = 0, share = 0;
+    for (int32_t depth = (int32_t)arrlen(steps); left && depth-- > 0;) {
+        struct activation at = steps[depth].at;
+        if (steps[depth].frame != frame)
+            share = most_monitors(frame = steps[depth].frame);
+        if (share && at.method->access & ACC_SYNCHRONIZED) {
             ptrdiff_t match = left - 1;
-            while (match >= 0 && !could_synchronize(method, held[match].object))
+            while (match >= 0 && !could_synchronize(at.method, held[match].object))
                 match--;
-            if (match >= 0)
+            if (match >= 0) {
                 held[left = match].depth = depth;
+                share--;
+            }
         }
-        if (activations[depth].code != analysed.code || activations[depth].bci != analysed.bci)
-            in_blocks = monitors_in_blocks(analysed = activations[depth]);
-        for (uint32_t count = in_blocks; count && left; count--)
+        if (at.code != analysed.code || at.bci != analysed.bci)
+            in_blocks = monitors_in_blocks(analysed = at);
+        for (uint32_t count = in_blocks; count && share && left; count--, share--)
             held[--left].depth = depth;
     }
-    arrfree(activations);
+    arrfree(steps);
     return held;
 }
 
