@@ -36,8 +36,7 @@ void choose_alias_memories(struct emitter *e)
 
 static bool is_hidden(const struct job_instruction *load)
 {
-    return load->operation == JOB_LOAD && !(load->flags & JOB_RELAXED) && load->type != JOB_FLOAT &&
-           load->type != JOB_DOUBLE;
+    return load->operation == JOB_LOAD && !(load->flags & JOB_RELAXED);
 }
 
 static uint32_t index_of(const struct emitter *e, const struct job_instruction *access)

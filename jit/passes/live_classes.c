@@ -1,5 +1,6 @@
 /* A class is only an address in compiled code, which the collector does not see. It could be unloaded between being
- * read from an object and being used, so that object, or that mirror, stays reachable until the use. */
+ * read from an object and being used, so that object, or that mirror, stays reachable until the use.
+ * Such an address is never a value of Java's, so no phi or select carries one. */
 #include "jit/passes/passes.h"
 
 /* The read from an object that an address in metaspace comes from, perhaps by way of other classes; or NULL. */

@@ -10,6 +10,7 @@ struct lowering {
     struct job *job;
     uint32_t *values;        /* by node id, plus 1 */
     uint32_t steering_round; /* the visit of nodes that decide an address or a jump */
+    uint32_t *reads;         /* by node id: how often its value is an input */
     uint32_t monitors;       /* that the frame holds before the node that is being lowered */
     uint32_t *monitors_left; /* the same at the end of each block so far, by its index */
 };
@@ -173,12 +174,23 @@ static void add_successors(uint32_t **operands, const struct node *node)
     }
 }
 
+/* When GCC runs out of registers, it loads a value again from where it came, so that two uses may disagree. That cannot
+ * happen to one that was widened. Hiding an element would keep its loop from being vectorised, so that is left. */
+static bool may_be_reloaded(const struct lowering *lowering, const struct node *load)
+{
+    bool is_whole = node_is_floating(load) || load->detail == JOB_I32 || load->detail == JOB_I64;
+    return is_whole && lowering->reads[load->id] > 1 && !(alias_is_array(load->index) && load->block->loop);
+}
+
 static bool may_be_relaxed(const struct lowering *lowering, const struct node *load)
 {
     if (load->type == JOB_REF || load->flags & JOB_VOLATILE)
         return false;
-    return load->index == ALIAS_IMMUTABLE || node_is_floating(load) ||
-           (alias_is_array(load->index) && load->visit != lowering->steering_round);
+    if (load->index == ALIAS_IMMUTABLE)
+        return true;
+    if (may_be_reloaded(lowering, load))
+        return false;
+    return node_is_floating(load) || (alias_is_array(load->index) && load->visit != lowering->steering_round);
 }
 
 static bool has_stepped_index(const struct node *access)
@@ -327,6 +339,21 @@ static void find_steering_values(struct lowering *lowering)
     arrfree(pending);
 }
 
+static void count_reads(struct lowering *lowering)
+{
+    struct graph *graph = lowering->graph;
+    lowering->reads = ARENA_NEW(&graph->arena, uint32_t, graph->node_count);
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
+        FOR_EACH_NODE(node, block) {
+            /* To GCC the bits of a number are that number, whoever reads them. */
+            uint32_t weight = node->operation == JOB_BITS ? 2 : 1;
+            for (uint32_t index = 0; index < node->input_count; index++)
+                if (node->inputs[index])
+                    lowering->reads[node_origin(node->inputs[index])->id] += weight;
+        }
+    }
+}
+
 /* GCC cannot join a mask to a load whose value is hidden from it. Extending the sign again is rarely needed. */
 static void load_unsigned_bytes(struct graph *graph)
 {
@@ -360,6 +387,7 @@ void graph_lower(struct graph *graph, struct job *job)
         root = root->caller;
     lower_scope(&lowering, root);
     find_steering_values(&lowering);
+    count_reads(&lowering);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
         lower_block(&lowering, block);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)

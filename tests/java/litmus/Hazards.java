@@ -26,6 +26,8 @@ public final class Hazards {
         volatile int left;
         volatile int right;
         long version;
+        double real;
+        double difference;
         Cell next;
     }
 
@@ -59,6 +61,49 @@ public final class Hazards {
 
         static int switchOnElement(int[] selectors, int value) {
             return select(selectors[0], value);
+        }
+
+        /** Zero if the seed is, by way of more values than there are registers. */
+        static double crowd(double value, double seed) {
+            double a = seed * (value + 1), b = seed * (value + 2), c = seed * (value + 3);
+            double d = seed * (value + 4), e = seed * (value + 5), f = seed * (value + 6);
+            double g = seed * (value + 7), h = seed * (value + 8), i = seed * (value + 9);
+            double j = seed * (value + 10), k = seed * (value + 11), l = seed * (value + 12);
+            double m = seed * (value + 13), n = seed * (value + 14), o = seed * (value + 15);
+            double p = seed * (value + 16), q = seed * (value + 17), r = seed * (value + 18);
+            double all = a * b + c * d + e * f + g * h + i * j + k * l + m * n + o * p + q * r;
+            all = ((((((all * a + b) * c + d) * e + f) * g + h) * i + j) * k + l) * m + n;
+            return (all * o + p) * q + r;
+        }
+
+        /** Zero if the seed is, by way of more values than there are registers. */
+        static long crowd(long value, long seed) {
+            long a = seed * (value + 1), b = seed * (value + 2), c = seed * (value + 3);
+            long d = seed * (value + 4), e = seed * (value + 5), f = seed * (value + 6);
+            long g = seed * (value + 7), h = seed * (value + 8), i = seed * (value + 9);
+            long j = seed * (value + 10), k = seed * (value + 11), l = seed * (value + 12);
+            long m = seed * (value + 13), n = seed * (value + 14), o = seed * (value + 15);
+            long p = seed * (value + 16), q = seed * (value + 17), r = seed * (value + 18);
+            long all = a * b + c * d + e * f + g * h + i * j + k * l + m * n + o * p + q * r;
+            all = ((((((all * a + b) * c + d) * e + f) * g + h) * i + j) * k + l) * m + n;
+            return (all * o + p) * q + r;
+        }
+
+        static void crowdField(Cell cell, double seed) {
+            double value = cell.real, first = value + seed;
+            cell.difference = crowd(first, seed) + value - first;
+        }
+
+        static void crowdElement(double[] pair, double seed) {
+            pair[1] = 0;
+            double value = pair[0], first = value + seed;
+            pair[1] = crowd(first, seed) + value - first;
+        }
+
+        static void crowdElement(long[] pair, long seed) {
+            pair[1] = 0;
+            long value = pair[0], first = value | seed;
+            pair[1] = (crowd(first, seed) ^ value) - first;
         }
 
         static int followOnce(Cell cell) {
@@ -237,6 +282,24 @@ public final class Hazards {
             Compiled.followOnce(cell);
         }
         race(40_000, subject, rival);
+    }
+
+    /** A value that has lost its register must come back from the stack, and not from where it was loaded. */
+    private static void spilledLoad() throws Throwable {
+        Cell cell = new Cell();
+        double[] reals = new double[2];
+        long[] longs = new long[2];
+        IntConsumer subject = turn -> {
+            for (int i = 0; i < 100; i++) {
+                Compiled.crowdField(cell, 0);
+                Compiled.crowdElement(reals, 0);
+                Compiled.crowdElement(longs, 0);
+                check(cell.difference == 0, "one read of a field gave two values");
+                check(reals[1] == 0, "one read of a double[] gave two values");
+                check(longs[1] == 0, "one read of a long[] gave two values");
+            }
+        };
+        race(20_000, subject, turn -> cell.real = reals[0] = longs[0] = turn);
     }
 
     /** A store must not sink below the one that publishes it. */
