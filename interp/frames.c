@@ -14,7 +14,7 @@
 
 struct interp_hooks interp_hooks;
 
-/* Keeps visible the arguments of a method that has no frame yet. */
+/* Keeps alive the arguments and the class of a method that has no frame yet. */
 struct boundary {
     struct frame frame; /* data is the method */
     union value *arguments;
@@ -43,8 +43,12 @@ static void visit_boundary(struct frame *frame, struct ref_visitor *visitor)
 {
     const struct method *method = low_address(frame->data);
     union value *argument = ((struct boundary *)frame)->arguments;
+    /* A receiver keeps its class, but the handle that named a static method may be dead by now. The visitor sees a
+     * copy, since a class's own slot must be updated only once. */
     if (!method_is_static(method))
         visitor->visit(visitor, &argument++->ref);
+    else if (method->holder->unloadable)
+        visitor->visit(visitor, &(ref_t){method->holder->mirror});
     for (const char *type = method->descriptor->text + 1; *type != ')'; type = descriptor_skip(type), argument++)
         if (descriptor_type(type) == 'L')
             visitor->visit(visitor, &argument->ref);

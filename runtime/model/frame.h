@@ -10,7 +10,7 @@ enum frame_kind {
     FRAME_INTERPRETED, /* site is the current operation */
     FRAME_COMPILED,    /* site describes the current call or poll */
     FRAME_NATIVE,      /* site is the method; its arguments are in handles */
-    FRAME_BOUNDARY,    /* holds the arguments of a call that the interpreter is preparing; has no activation */
+    FRAME_BOUNDARY,    /* holds what a call needs while the interpreter prepares it; has no activation */
     FRAME_KIND_MASK = 3,
 };
 
