@@ -24,15 +24,6 @@ bool node_same_value(const struct node *one, const struct node *other)
     return true;
 }
 
-/* A range may outlive the input that gave it, as when a new array's length folds. It then holds only where the node is
- * used, and not everywhere that the node could be moved to. */
-struct node *node_share_twin(const struct node *node, struct node *twin)
-{
-    if (node_is_integer(twin))
-        twin->range = range_join(twin->range, node->range);
-    return twin;
-}
-
 bool node_uses_marked(const struct node *node, uint32_t round)
 {
     for (uint32_t index = 0; index < node->input_count; index++)
@@ -128,6 +119,17 @@ static struct ref_type type_join(struct ref_type one, struct ref_type other)
                              .declared = declared_equal(one.declared, other.declared) ? one.declared
                                                                                       : (struct declared_type){0},
                              .hint = one.hint ? one.hint : other.hint};
+}
+
+/* A range may outlive the input that gave it, as when a new array's length folds, and a selection keeps its type when
+ * it leaves the arm that proved it. Each then holds only where the node is used, and not wherever it is computed. */
+struct node *node_share_twin(const struct node *node, struct node *twin)
+{
+    if (node_is_integer(twin))
+        twin->range = range_join(twin->range, node->range);
+    else if (twin->operation == JOB_SELECT && twin->type == JOB_REF)
+        twin->ref = type_join(twin->ref, node->ref);
+    return twin;
 }
 
 static void infer_phi(struct node *phi)
