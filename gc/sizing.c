@@ -41,7 +41,7 @@
 #define SHRINK_AFTER_NANOS 2e9
 #define EARNING_NANOS_PER_MB 4e6
 
-enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256, SAMPLE_FRACTION = 8 };
+enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256, SAMPLE_FRACTION = 8, BRIEF_COLLECTIONS = 3 };
 
 static struct {
     size_t least_young_bytes, most_young_bytes;
@@ -62,6 +62,7 @@ static struct {
     double survival_share; /* of the young generation, with a margin: what promotion must have room for */
     unsigned tenuring_threshold;
     bool survivors_live_on;
+    unsigned living_on_collections, false_alarms; /* the former in a row */
     unsigned hopeless_collections;
     struct time_share recent, sustained; /* since the young generation was last resized */
     int64_t nanos_at_this_size;          /* of collecting, while it took too much of the time */
@@ -288,16 +289,24 @@ static void adapt_young(const struct collection *collection)
 }
 
 /* Where many survive and most of them survive again, the survivor space only has them copied twice and their cards
- * scanned twice. Then it takes just a sample, which starts with what the threads hold, to see when that ends. */
+ * scanned twice. Then it takes just a sample, which starts with what the threads hold, to see when that ends. The
+ * kernel clears each page that changes sides, so after a spell that was brief the next must last longer to be believed.
+ */
 static void adapt_survivors(const struct collection *collection, const struct survival *survival)
 {
     struct pool_usage before = collection->before[POOL_SURVIVOR];
     double least_percent = limits.granted_bytes ? GRANTED_LIVING_ON_PERCENT : LIVING_ON_PERCENT;
-    if (!limits.survivors_adapt || state.wanted_young_bytes <= FIRST_YOUNG_BYTES)
-        state.survivors_live_on = false;
-    else if (before.used_bytes)
-        state.survivors_live_on = before.used_bytes > before.committed_bytes / 4 &&
-                                  survival->again_bytes > percent_of(before.used_bytes, least_percent);
+    if (!limits.survivors_adapt || state.wanted_young_bytes <= FIRST_YOUNG_BYTES) {
+        state.living_on_collections = 0;
+    } else if (before.used_bytes > before.committed_bytes / 4 &&
+               survival->again_bytes > percent_of(before.used_bytes, least_percent)) {
+        state.living_on_collections++;
+    } else if (before.used_bytes) {
+        if (state.survivors_live_on)
+            state.false_alarms = state.living_on_collections <= BRIEF_COLLECTIONS ? state.false_alarms + 1 : 0;
+        state.living_on_collections = 0;
+    }
+    state.survivors_live_on = state.living_on_collections > state.false_alarms;
 }
 
 /* The least age at which the survivors so far fill their share of the space. */
