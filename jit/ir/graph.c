@@ -281,6 +281,11 @@ struct klass *node_as_class(const struct node *node)
     return node->operation == JOB_BINDING && node->detail == BINDING_CLASS ? low_address((low_t)node->number) : NULL;
 }
 
+const struct method *node_as_method(const struct node *node)
+{
+    return node->operation == JOB_BINDING && node->detail == BINDING_METHOD ? low_address((low_t)node->number) : NULL;
+}
+
 ref_t node_as_object(struct node *node)
 {
     node = node_origin(node);

@@ -273,6 +273,7 @@ static inline bool node_is_allocation(const struct node *node)
 
 /* The constant that it is, or NULL or 0. */
 struct klass *node_as_class(const struct node *node);
+const struct method *node_as_method(const struct node *node);
 ref_t node_as_object(struct node *node);
 
 enum job_effect node_effects(const struct node *node);

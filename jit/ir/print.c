@@ -43,7 +43,7 @@ static void print_value(FILE *out, struct node *node)
     else if (node->detail == BINDING_CLASS)
         print_class(out, node_as_class(node));
     else if (node->detail == BINDING_METHOD)
-        print_method(out, low_address((low_t)node->number));
+        print_method(out, node_as_method(node));
     else
         fprintf(out, "%s#%u", node->detail == BINDING_OBJECT ? "object" : "number", node->index);
 }

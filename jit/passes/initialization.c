@@ -41,6 +41,49 @@ static void drop_card_marks(const struct node *object, struct node *node)
             drop_card_marks(object, successor->first);
 }
 
+static bool makes_object(const struct node *node)
+{
+    const struct method *callee = node->operation == JOB_CALL ? node_as_method(node->inputs[0]) : NULL;
+    return node_is_allocation(node) || (callee && callee->intrinsic == INTRINSIC_object_clone);
+}
+
+static bool may_publish(const struct node *node, const struct node *object)
+{
+    uint32_t index = 0;
+    switch (node->operation) {
+    case IR_REFINE:
+    case IR_CLASS_OF:
+    case JOB_GUARD:
+    case JOB_BRANCH: return false;
+    case JOB_LOAD:
+    case JOB_STORE: index = 1; break;
+    default: break;
+    }
+    for (; index < node->input_count; index++)
+        if (node->inputs[index] && node_origin(node->inputs[index]) == object)
+            return true;
+    return false;
+}
+
+/* Whether one path leads from the making of the object to the store, and nothing on it lets another thread see that. */
+static bool is_private_at(const struct node *store)
+{
+    const struct node *object = node_origin(store->inputs[0]), *node = store;
+    if (!makes_object(object))
+        return false;
+    while (node != object && !may_publish(node, object) && (node->previous || node->block->predecessor_count == 1))
+        node = node->previous ?: node->block->predecessors[0]->last;
+    return node == object;
+}
+
+/* The store still has to come before the one that publishes the object. */
+static void drop_fence(struct graph *graph, struct node *store)
+{
+    store->flags &= ~(uint32_t)JOB_VOLATILE;
+    graph_move_before(graph, store->next);
+    ADD_NODE(graph, JOB_FENCE, JOB_VOID, .flags = NODE_STORES_ONLY);
+}
+
 static bool add_store(struct contents *contents, struct node *store)
 {
     int64_t offset = store->number - contents->start, size_bytes = 1 << memory_shift(store->detail);
@@ -130,12 +173,9 @@ static void initialize_by_words(struct graph *graph, struct node *object, int64_
         if (object->flags & JOB_UNZEROED && needs_zero(word))
             store_word(graph, &contents, word, graph_long(graph, 0));
     graph_move_before(graph, end);
-    for (const struct word *word = words; word < words_end; word++) {
-        for (unsigned index = 0; index < word->store_count; index++)
-            word->stores[index]->flags &= ~(uint32_t)JOB_VOLATILE;
+    for (const struct word *word = words; word < words_end; word++)
         if (word->store_count && !word->is_floating)
             merge_stores(graph, &contents, word);
-    }
     ADD_NODE(graph, JOB_FENCE, JOB_VOID, .flags = NODE_STORES_ONLY);
 }
 
@@ -170,6 +210,10 @@ static void trim(struct graph *graph, struct node *object)
 
 void graph_trim_initialization(struct graph *graph)
 {
+    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
+        for (struct node *node = block->first; node; node = node->next)
+            if (node->operation == JOB_STORE && node->flags & JOB_VOLATILE && is_private_at(node))
+                drop_fence(graph, node);
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
         for (struct node *node = block->first; node; node = node->next)
             if (node_is_allocation(node))
