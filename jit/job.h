@@ -128,7 +128,7 @@ enum job_flag {
     JOB_UNORDERED = 1 << 0,
     JOB_VOLATILE = 1 << 1,  /* a load acquires; a store releases, then fences fully. FENCE, then STORE, is a release */
     JOB_CARD_MARK = 1 << 2, /* a store or an exchange of a reference also marks its card */
-    /* A load that may be vectorised or repeated: may_be_relaxed() in jit/passes/lower.c says which. */
+    /* A load that may be vectorised or repeated: hints_for_load() in jit/passes/lower.c says which. */
     JOB_RELAXED = 1 << 3,
     /* On an operation that throws: if it does, the body returns at once. Without it, test JOB_EXCEPTION next. */
     JOB_PROPAGATES = 1 << 4,
@@ -145,6 +145,8 @@ enum job_flag {
     JOB_AFTER_SKIPPING = 1 << 12,
     JOB_SMALL_QUOTIENT = 1 << 13, /* a remainder of integers whose quotient is probably 0 or 1 */
     JOB_HIDDEN = 1 << 14,         /* a number that GCC is not to trace */
+    JOB_READ_ONCE = 1 << 15,      /* a relaxed load that may be vectorised but not repeated */
+    JOB_QUIETED = JOB_UNORDERED,  /* with that: only arithmetic uses the value, so a signalling NaN need not stay one */
 };
 
 struct job_instruction {

@@ -87,6 +87,7 @@ struct emitter {
     lvalue skipped_lock;      /* the object, or 0; see JOB_AFTER_SKIPPING */
     lvalue raised;            /* what the last instruction threw, for the JOB_EXCEPTION that follows it; or NULL */
     gcc_jit_block *unwind[2]; /* that return with an exception pending, by whether the record is linked */
+    lvalue hidden_zeros[JOB_DOUBLE + 1]; /* by type; see JOB_READ_ONCE */
 
     struct {
         uint32_t key;
@@ -251,3 +252,5 @@ rvalue object_pointer(struct emitter *e, rvalue reference);
 rvalue elements_pointer(struct emitter *e, rvalue array);
 void choose_alias_memories(struct emitter *e);
 void choose_wide_values(struct emitter *e);
+/* In the first block. */
+void prepare_loads(struct emitter *e);

@@ -503,6 +503,7 @@ gcc_jit_function *emit_function(struct module *module, const char *name, const s
     e->block = gcc_jit_function_new_block(e->function, "block0");
     e->skipped_lock = new_local(e, U64);
     forget_skipped_lock(e);
+    prepare_loads(e);
     e->now = copy_of(e, &(struct whereabouts){liveness->blocks[0].live_in, liveness->blocks[0].live_in, false});
     for (uint32_t block = 0; block < arrlenu(job->blocks); block++) {
         if (block)

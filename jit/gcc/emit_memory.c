@@ -144,6 +144,32 @@ static void full_fence(struct emitter *e)
     asm_emit(e, &(struct asm_statement){.is_volatile = true, .clobbers_memory = true}, "lock addl $0, -64(%%%%rsp)");
 }
 
+void prepare_loads(struct emitter *e)
+{
+    for (ptrdiff_t i = 0; i < arrlen(e->job->instructions); i++) {
+        const struct job_instruction *load = &e->job->instructions[i];
+        if (!(load->flags & JOB_READ_ONCE))
+            continue;
+        enum job_type type = load->flags & JOB_QUIETED ? load->type : JOB_INT;
+        if (e->hidden_zeros[type])
+            continue;
+        int64_t sign_bit = type == JOB_INT ? 0 : is_wide(type) ? INT64_MIN : INT32_MIN;
+        e->hidden_zeros[type] = new_local(e, scalar_of(type));
+        assign(e, e->hidden_zeros[type], constant(e, scalar_of(type), sign_bit));
+        hide_value(e, type, e->hidden_zeros[type]);
+    }
+}
+
+/* An asm would keep the loop from being vectorised. So the load's only use is a step that changes nothing, and that GCC
+ * cannot regroup with what follows: adding -0.0, or a shift by 0. */
+static rvalue detach(struct emitter *e, const struct job_instruction *load, rvalue value)
+{
+    if (load->flags & JOB_QUIETED)
+        return binary(e, GCC_JIT_BINARY_OP_PLUS, value, read_of(e->hidden_zeros[load->type]));
+    rvalue zero = cast(e, bits_scalar(load->type), read_of(e->hidden_zeros[JOB_INT]));
+    return from_bits(e, load->type, binary(e, GCC_JIT_BINARY_OP_RSHIFT, to_bits(e, load->type, value), zero));
+}
+
 static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
 {
     lvalue place = place_of(e, access, address_of(e, access));
@@ -151,6 +177,8 @@ static rvalue emit_load(struct emitter *e, const struct job_instruction *access)
     lvalue result = wide ? wide : new_local(e, scalar_of(access->type));
     separate(e, access);
     rvalue value = widen(e, access, read_of(place));
+    if (access->flags & JOB_READ_ONCE)
+        value = detach(e, access, value);
     assign(e, result, wide ? cast(e, U64, cast(e, U32, value)) : value);
     if (is_hidden(access))
         hide_value(e, access->type, result);

@@ -106,6 +106,20 @@ public final class Hazards {
             pair[1] = (crowd(first, seed) ^ value) - first;
         }
 
+        static void crowdLoop(double[] values, double[] differences, double seed) {
+            for (int i = 0; i < values.length; i++) {
+                double value = values[i], first = value + seed;
+                differences[i] = crowd(first, seed) + value - first;
+            }
+        }
+
+        static void crowdLoop(long[] values, long[] differences, long seed) {
+            for (int i = 0; i < values.length; i++) {
+                long value = values[i], first = value | seed;
+                differences[i] = (crowd(first, seed) ^ value) - first;
+            }
+        }
+
         static int followOnce(Cell cell) {
             Cell next = cell.next;
             return next == null ? 0 : next.data;
@@ -300,6 +314,23 @@ public final class Hazards {
             }
         };
         race(20_000, subject, turn -> cell.real = reals[0] = longs[0] = turn);
+    }
+
+    /** The same in a loop that may be vectorised, with a length that leaves some elements to its scalar form. */
+    private static void spilledElement() throws Throwable {
+        double[] reals = new double[19], realDifferences = new double[19];
+        long[] longs = new long[19], longDifferences = new long[19];
+        IntConsumer subject = turn -> {
+            for (int i = 0; i < 20; i++) {
+                Compiled.crowdLoop(reals, realDifferences, 0);
+                Compiled.crowdLoop(longs, longDifferences, 0);
+                for (int k = 0; k < reals.length; k++) {
+                    check(realDifferences[k] == 0, "one read of a double[] in a loop gave two values");
+                    check(longDifferences[k] == 0, "one read of a long[] in a loop gave two values");
+                }
+            }
+        };
+        race(10_000, subject, turn -> reals[turn % 19] = longs[turn % 19] = turn);
     }
 
     /** A store must not sink below the one that publishes it. */

@@ -2,7 +2,7 @@
 # GCC keeps Java's memory model only because of the barriers and options that it is given. HAZARDS picks some.
 # modes: hot jit
 all='repeatedLoad sunkStore hoistedLoad bufferedStore libraryCopy mixedTypes registersAcrossExit'
-all+=' registersBeforePrologue spilledLoad'
+all+=' registersBeforePrologue spilledLoad spilledElement'
 read -ra hazards <<<"${HAZARDS:-$all}"
 
 # shellcheck disable=SC2016
