@@ -15,15 +15,21 @@ static inline uint8_t *card_for(const void *slot)
     return (uint8_t *)CARD_TABLE_START + (((uintptr_t)slot - HEAP_BIAS) >> CARD_SHIFT);
 }
 
-static inline void card_mark(const ref_t *slot) { *card_for(slot) = CARD_DIRTY; }
+/* A cache line of cards covers 32 KB, so threads that wrote to cards already dirty would take it from one another. */
+static inline void card_mark(const ref_t *slot)
+{
+    if (unlikely(*card_for(slot) == CARD_CLEAN))
+        *card_for(slot) = CARD_DIRTY;
+}
 
 /* After count references were copied to slots. */
 static inline void card_mark_range(const ref_t *slots, size_t count)
 {
     if (!count)
         return;
+    card_mark(slots);
+    card_mark(slots + count - 1);
     uint8_t *first = card_for(slots), *last = card_for(slots + count - 1);
-    *first = *last = CARD_DIRTY;
     if (unlikely(last - first > 1))
         memset(first, CARD_DIRTY, (size_t)(last - first));
 }

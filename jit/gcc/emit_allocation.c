@@ -75,7 +75,7 @@ static rvalue emit_allocation(struct emitter *e, const struct job_instruction *i
         store_word(e, object, ARRAY_LENGTH_OFFSET, zero_extend(e, length));
     struct asm_statement prefetch = {.is_volatile = true, .clobbers_memory = true};
     asm_input(&prefetch, "r", end);
-    asm_emit(e, &prefetch, "prefetcht0 %d(%%0)", PREFETCH_DISTANCE_BYTES);
+    asm_emit(e, &prefetch, "prefetchw %d(%%0)", PREFETCH_DISTANCE_BYTES);
     rvalue unbiased = HEAP_BIAS ? binary_constant(e, GCC_JIT_BINARY_OP_MINUS, object, HEAP_BIAS) : object;
     assign(e, result, binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, unbiased, 3));
     end_if(e, after);

@@ -129,6 +129,7 @@ static rvalue widen(struct emitter *e, const struct job_instruction *access, rva
     return cast(e, scalar_of(access->type), cast(e, access->detail, value));
 }
 
+/* Hot code does as card_mark() does. Warm code is shorter without the test. */
 static void mark_card(struct emitter *e, const struct job_instruction *access, struct address address)
 {
     if (!(access->flags & JOB_CARD_MARK))
@@ -136,7 +137,13 @@ static void mark_card(struct emitter *e, const struct job_instruction *access, s
     rvalue slot = binary(e, GCC_JIT_BINARY_OP_PLUS, address.pointer, cast(e, U64, address.offset));
     rvalue card = binary_constant(e, GCC_JIT_BINARY_OP_RSHIFT, slot, CARD_SHIFT);
     lvalue place = field_at(e, card, (int64_t)(CARD_TABLE_START - (HEAP_BIAS >> CARD_SHIFT)), U8, ALIAS_CARD);
-    assign(e, place, constant(e, U8, CARD_DIRTY));
+    if (e->job->tier == TIER_WARM) {
+        assign(e, place, constant(e, U8, CARD_DIRTY));
+        return;
+    }
+    struct asm_statement statement = {0};
+    asm_output(&statement, "=m", place);
+    asm_emit(e, &statement, "cmpb $%d, %%0\nje 1f" OUT_OF_LINE("movb $%d, %%0"), CARD_CLEAN, CARD_DIRTY);
 }
 
 static void full_fence(struct emitter *e)
