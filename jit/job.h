@@ -128,7 +128,7 @@ enum job_flag {
     JOB_UNORDERED = 1 << 0,
     JOB_VOLATILE = 1 << 1,  /* a load acquires; a store releases, then fences fully. FENCE, then STORE, is a release */
     JOB_CARD_MARK = 1 << 2, /* a store or an exchange of a reference also marks its card */
-    /* A load that may be vectorised or repeated: hints_for_load() in jit/passes/lower.c says which. */
+    /* A load that may be vectorised or repeated: hints_for_load() in jit/passes/hints.c says which. */
     JOB_RELAXED = 1 << 3,
     /* On an operation that throws: if it does, the body returns at once. Without it, test JOB_EXCEPTION next. */
     JOB_PROPAGATES = 1 << 4,

@@ -1,22 +1,17 @@
 /* From the graph to the job, which has the same shape without pointers, types or the IR's own operations. */
 #include "jit/passes/passes.h"
 
-#include "jit/passes/counted.h"
+#include "jit/ir/fold.h"
+#include "jit/ir/memory.h"
+#include "jit/passes/hints.h"
 
 static const double COLD_FREQUENCY = 0.005;
-
-struct uses {
-    uint32_t reads; /* at most, in the code that GCC writes */
-    bool copies;    /* its bits may be seen as they are */
-};
 
 struct lowering {
     struct graph *graph;
     struct job *job;
-    uint32_t *values;        /* by node id, plus 1 */
-    uint32_t steering_round; /* the visit of nodes that decide an address or a jump */
-    struct uses *uses;       /* by node id */
-    bool *stays_scalar;      /* by the index of a loop's header: whether it has a check or a call */
+    uint32_t *values; /* by node id, plus 1 */
+    const struct hints *hints;
     uint32_t monitors;       /* that the frame holds before the node that is being lowered */
     uint32_t *monitors_left; /* the same at the end of each block so far, by its index */
 };
@@ -180,55 +175,6 @@ static void add_successors(uint32_t **operands, const struct node *node)
     }
 }
 
-/* When GCC runs out of registers, it loads a value again from where it came, so that two uses may disagree. That cannot
- * happen to one that was widened. */
-static bool may_be_reloaded(const struct lowering *lowering, const struct node *load)
-{
-    bool is_whole = node_is_floating(load) || load->detail == JOB_I32 || load->detail == JOB_I64;
-    return is_whole && lowering->uses[load->id].reads > 1;
-}
-
-static bool may_be_vectorised(const struct lowering *lowering, const struct node *load)
-{
-    const struct loop *loop = load->block->loop;
-    return alias_is_array(load->index) && loop && !loop->has_inner && !lowering->stays_scalar[loop->header->index];
-}
-
-/* A load without these is hidden from GCC. */
-static uint16_t hints_for_load(const struct lowering *lowering, const struct node *load)
-{
-    if (load->type == JOB_REF || load->flags & JOB_VOLATILE)
-        return 0;
-    if (load->index == ALIAS_IMMUTABLE)
-        return JOB_RELAXED;
-    if (!node_is_floating(load) && (!alias_is_array(load->index) || load->visit == lowering->steering_round))
-        return 0;
-    if (!may_be_reloaded(lowering, load))
-        return JOB_RELAXED;
-    if (!may_be_vectorised(lowering, load))
-        return 0;
-    return JOB_RELAXED | JOB_READ_ONCE | (node_is_floating(load) && !lowering->uses[load->id].copies ? JOB_QUIETED : 0);
-}
-
-static bool has_stepped_index(const struct node *access)
-{
-    struct node *index = access->inputs[1];
-    return index && access->block->loop && (index->operation <= JOB_MUL || index->operation == JOB_SHL) &&
-           loop_variation(access->block->loop, index) == VARIES_BY_STEPS;
-}
-
-/* The flags that give GCC more freedom. */
-static uint16_t hints_for(const struct lowering *lowering, const struct node *node)
-{
-    uint16_t hints = node->operation == JOB_LOAD ? hints_for_load(lowering, node) : 0;
-    if (node->operation >= JOB_LOAD && node->operation <= JOB_STORE_IF && has_stepped_index(node))
-        hints |= JOB_STEPPED;
-    if (node->operation >= JOB_ADD && node->operation <= JOB_MUL && node_is_integer(node) &&
-        !range_within(range_of_type(node->type), range_compute(node)))
-        hints |= JOB_NO_OVERFLOW;
-    return hints;
-}
-
 /* For the operations that the job has too. */
 static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
 {
@@ -241,7 +187,7 @@ static uint32_t lower_as_is(struct lowering *lowering, const struct node *node)
                                           .number = node->number};
     if (node->operation == IR_BOX)
         instruction = (struct job_instruction){.operation = JOB_CALL, .type = JOB_REF, .flags = instruction.flags};
-    instruction.flags |= hints_for(lowering, node);
+    instruction.flags |= hints_for(lowering->hints, node);
     uint32_t *operands = NULL;
     for (uint32_t index = 0;
          node->operation != JOB_FENCE && node->operation != JOB_GUARD_WORD && index < node->input_count; index++) {
@@ -318,88 +264,6 @@ static void fill_phis(struct lowering *lowering, const struct block *block)
     }
 }
 
-static void mark_steering(struct node ***pending, struct node *node, uint32_t round)
-{
-    node = node_current(node);
-    if (node && node->type != JOB_REF && node->visit != round) {
-        node->visit = round;
-        arrput(*pending, node);
-    }
-}
-
-/* GCC may load a relaxed value twice, which under a race could defeat the check of such a value. */
-static void find_steering_values(struct lowering *lowering)
-{
-    const struct cfg *cfg = &lowering->graph->cfg;
-    uint32_t round = lowering->steering_round = ++lowering->graph->visit;
-    struct node **pending = NULL;
-    FOR_EACH_BLOCK(block, cfg->order, cfg->block_count) {
-        FOR_EACH_NODE(node, block) {
-            bool is_access = node->operation >= JOB_LOAD && node->operation <= JOB_FETCH_ADD;
-            bool divides =
-                node_is_integer(node) && (node->operation == JOB_DIV || node->operation == JOB_REM ||
-                                          node->operation == JOB_UNSIGNED_DIV || node->operation == JOB_UNSIGNED_REM);
-            if (is_access || divides || node->operation == JOB_NEW_ARRAY)
-                mark_steering(&pending, node->inputs[1], round);
-            bool is_step = node->operation == JOB_CALL_LEAF && node->detail;
-            for (uint32_t index = 0; (is_step || node->operation == JOB_SWITCH) && index < node->input_count; index++)
-                mark_steering(&pending, node->inputs[index], round);
-        }
-    }
-    while (arrlen(pending)) {
-        const struct node *node = arrpop(pending);
-        for (uint32_t index = 0; index < node->input_count; index++)
-            mark_steering(&pending, node->inputs[index], round);
-    }
-    arrfree(pending);
-}
-
-/* Other arithmetic may be written with two reads of an operand, or hand it on as it is. */
-static bool reads_once(const struct node *node)
-{
-    switch (node->operation) {
-    case JOB_ADD ... JOB_MUL:
-    case JOB_NEG ... JOB_USHR:
-    case JOB_SQRT:
-    case JOB_FMA:
-    case JOB_NARROW:
-    case JOB_COMPARE: return true;
-    case JOB_DIV: return node_is_floating(node);
-    case JOB_CONVERT: return node_is_floating(node) || !node_is_floating(node->inputs[0]);
-    default: return node->operation < JOB_ADD || node->operation > JOB_SELECT;
-    }
-}
-
-static bool only_computes(const struct node *node)
-{
-    return (node->operation >= JOB_ADD && node->operation <= JOB_DIV) || node->operation == JOB_SQRT ||
-           node->operation == JOB_FMA || node->operation == JOB_CONVERT || node->operation == JOB_COMPARE ||
-           node->operation == JOB_BRANCH;
-}
-
-static void note_uses(struct lowering *lowering, const struct node *node)
-{
-    for (uint32_t index = 0; index < node->input_count; index++) {
-        if (!node->inputs[index])
-            continue;
-        struct uses *uses = &lowering->uses[node_origin(node->inputs[index])->id];
-        uses->reads += reads_once(node) ? 1 : 2;
-        uses->copies |= !only_computes(node);
-    }
-    if (node->block->loop && node_effects(node) & (JOB_EXITS | JOB_COLLECTS))
-        lowering->stays_scalar[node->block->loop->header->index] = true;
-}
-
-static void find_uses(struct lowering *lowering)
-{
-    struct graph *graph = lowering->graph;
-    lowering->uses = ARENA_NEW(&graph->arena, struct uses, graph->node_count);
-    lowering->stays_scalar = ARENA_NEW(&graph->arena, bool, graph->cfg.block_count);
-    FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count)
-        FOR_EACH_NODE(node, block)
-            note_uses(lowering, node);
-}
-
 /* GCC cannot join a mask to a load whose value is hidden from it. Extending the sign again is rarely needed. */
 static void load_unsigned_bytes(struct graph *graph)
 {
@@ -432,8 +296,7 @@ void graph_lower(struct graph *graph, struct job *job)
     while (root->caller)
         root = root->caller;
     lower_scope(&lowering, root);
-    find_steering_values(&lowering);
-    find_uses(&lowering);
+    lowering.hints = hints_find(graph);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
         lower_block(&lowering, block);
     FOR_EACH_BLOCK(block, cfg->order, cfg->block_count)
