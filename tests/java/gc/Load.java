@@ -81,6 +81,18 @@ public class Load {
                     Pressure.collectYoung();
                 }
             }
+            case "spells" -> {
+                byte[][] kept = new byte[300][];
+                for (int spell = 0; spell < 20; spell++) {
+                    Arrays.setAll(kept, i -> new byte[10_000]);
+                    Pressure.collectYoung();
+                    Pressure.collectYoung();
+                    Arrays.fill(kept, null);
+                    for (int count = 0; count < 3; count++) {
+                        Pressure.collectYoung();
+                    }
+                }
+            }
             case "blocks" -> {
                 for (int count = 0; count < 100; count++) {
                     Pressure.sink = new byte[100_000];

@@ -34,6 +34,10 @@ expect_line <(grep Eden stdout | tail -n 1) '>0K\(32768K\) From: .*\(4096K\)$'
 expect_status 0 java -Xms400m -Xmn40m -XX:SurvivorRatio=8 -Xlog:gc+heap gc.Load keep
 expect_no_line stdout '\(512K\)'
 
+# Of twenty brief spells of survival, only the first shrinks them.
+expect_status 0 java -Xms400m -Xmn40m -Xlog:gc+heap gc.Load spells
+[[ $(grep -c '(512K)$' stdout) == 1 ]] || fail "the survivor spaces did not shrink just once"
+
 # Eden holds more live objects than the old generation has room for.
 expect_status 0 java -Xmx22m -Xmn18m -XX:+VerifyHeap '-Xlog:gc*' gc.Load trees 1
 expect_line stdout 'GC\(0\) Promotion failed'
