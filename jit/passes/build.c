@@ -271,7 +271,7 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     parse->depth = caller->depth + !(choice.is_forced || choice.in_pipeline);
     parse->in_pipeline = choice.in_pipeline;
     parse->first_node = builder->graph->node_count;
-    uint32_t other_weight = builder->graph->weight - builder->pipeline_weight;
+    uint32_t weight_before = builder->graph->weight, other_weight = weight_before - builder->pipeline_weight;
     double frequency = builder->graph->block->frequency, peak_frequency = builder->peak_frequency;
     bool starts_pipeline = choice.in_pipeline && !caller->in_pipeline;
     if (starts_pipeline)
@@ -282,6 +282,8 @@ struct path *build_inlined(struct builder *builder, struct inlining choice, cons
     builder->peak_frequency = peak_frequency;
     if (starts_pipeline)
         builder->pipeline_weight = builder->graph->weight - other_weight;
+    if (!caller->caller && builder->graph->weight > weight_before + builder->build->callee_weight)
+        builder->build->callee_weight = builder->graph->weight - weight_before;
 
     builder->parse = caller;
     builder->graph->scope = caller->scope;

@@ -26,7 +26,7 @@
 #include "runtime/base/flags.h"
 #include "runtime/model/intrinsics.h"
 
-enum { MAX_ESCAPE_ROUNDS = 8, MAX_WEIGHT = 20000, MAX_SPILLS = 20000 };
+enum { MAX_ESCAPE_ROUNDS = 8, MAX_WEIGHT = 20000, MAX_FORWARDING_WEIGHT = 40, MAX_SPILLS = 20000 };
 /* A box that is made this often for each call, and escapes, is worth allocating in line. */
 static const double HOT_BOX_FREQUENCY = 0.05;
 
@@ -144,12 +144,14 @@ static bool attempt(const struct compile_request *request, struct build *build, 
     struct query query;
     struct graph graph;
     *result = (struct compilation){0};
-    build->bytecodes = 0;
+    build->bytecodes = build->callee_weight = 0;
     graph_init(&graph, &query, flags.TieredCompilation ? request->tier : TIER_HOT);
     graph.notes_every_view = request->explain;
     result->refusal = query_start(&query, request->code) ? graph_build(&graph, build) : "its class was redefined";
     if (!result->refusal && graph.weight > MAX_WEIGHT)
         result->refusal = "it is too large";
+    /* Such a method is heavy only while its callee is inlined, and that is decided anew wherever it is copied to. */
+    bool only_forwards = graph.weight <= build->callee_weight + MAX_FORWARDING_WEIGHT;
     if (!result->refusal)
         remove_allocations(&graph);
     bool is_final = result->refusal || !learn_from(&graph, build);
@@ -161,7 +163,7 @@ static bool attempt(const struct compile_request *request, struct build *build, 
             is_final = build->is_frugal;
             build->is_frugal = true;
         }
-        if (request->loop_bci < 0)
+        if (request->loop_bci < 0 && !only_forwards)
             inlining_note_weight(request->code, graph.weight);
     }
     result->bytecodes = build->bytecodes;

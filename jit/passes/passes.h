@@ -12,6 +12,7 @@ struct build {
     uint64_t *peeled_loops; /* have their first iteration in front of them */
     bool is_frugal;         /* the body came out too large, so it inlines little */
     uint32_t bytecodes;     /* set by the builder */
+    uint32_t callee_weight; /* so is this: the most that inlining one of the method's own calls added */
 };
 
 /* Bytecode and profile to SSA, with inlining. Returns NULL, or why it cannot be done. */
