@@ -81,8 +81,9 @@ int LLVMFuzzerInitialize(UNUSED const int *count, UNUSED char ***arguments)
 
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
 {
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) || write(ends[1], bytes, size_bytes) != (ssize_t)size_bytes)
+    int ends[2]; /* Nothing reads the reply, so one that is too long for the socket must not wait. */
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) ||
+        write(ends[1], bytes, size_bytes) != (ssize_t)size_bytes)
         fatal("cannot send a request: %m");
     shutdown(ends[1], SHUT_WR);
     attach_serve(listener, ends[0]);
