@@ -20,6 +20,7 @@
 #define FIRST_YOUNG_BYTES (5 * MB)
 #define UNRELATED_YOUNG_BYTES (80 * MB) /* beyond this, it stays in proportion to the old generation */
 #define LEAST_OLD_GROWTH_BYTES (24 * MB)
+#define LEAST_STALE_BYTES MB
 
 /* Shares of the elapsed time. */
 #define GRANTED_YOUNG_OVERHEAD 0.01
@@ -42,6 +43,7 @@
 #define EARNING_NANOS_PER_MB 4e6
 
 enum { HOPELESS_COLLECTIONS = 5, LEAST_FREE_FRACTION = 256, SAMPLE_FRACTION = 8, BRIEF_COLLECTIONS = 3 };
+enum { STALE_IDLE_PERIODS = 6 };
 
 static struct {
     size_t least_young_bytes, most_young_bytes;
@@ -58,6 +60,7 @@ static struct {
     size_t wanted_young_bytes;
     size_t live_bytes;    /* after the last full collection */
     size_t full_at_bytes; /* of the old generation */
+    bool old_is_stale;    /* the next collection is full, though there is room */
     size_t promotion_bytes;
     double survival_share; /* of the young generation, with a margin: what promotion must have room for */
     unsigned tenuring_threshold;
@@ -218,7 +221,7 @@ bool sizing_allows_young(void)
 {
     size_t young_bytes = space_used_bytes(&spaces.eden) + space_used_bytes(&spaces.survivor);
     size_t old_bytes = space_used_bytes(&spaces.old);
-    return old_bytes + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes &&
+    return !state.old_is_stale && old_bytes + MIN(state.promotion_bytes, young_bytes) <= state.full_at_bytes &&
            old_bytes + (size_t)((double)young_bytes * state.survival_share) <= room_beside(young_capacity_bytes());
 }
 
@@ -321,6 +324,18 @@ static void adapt_tenuring(const struct collection *collection, const struct sur
               collection->id, desired_bytes, age, most);
 }
 
+/* LEAST_OLD_GROWTH_BYTES keeps the full collections of a small heap far apart. Where they are far apart anyway, it
+ * would only let a server's trickle of promoted garbage take several times the memory of what is live. */
+static bool old_has_gone_stale(void)
+{
+    size_t old_bytes = space_used_bytes(&spaces.old), growth_bytes = MAX(state.live_bytes / 4, LEAST_STALE_BYTES);
+    int64_t waited_nanos = os_uptime_nanos() - collector_statistics[COLLECTOR_FULL].last.end_nanos;
+    return flags.IdleCollectionMillis > 0 &&
+           waited_nanos / NANOS_PER_MILLI / STALE_IDLE_PERIODS >= flags.IdleCollectionMillis &&
+           growth_bytes < LEAST_OLD_GROWTH_BYTES &&
+           old_bytes > MAX(state.live_bytes + growth_bytes, limits.granted_bytes);
+}
+
 /* Within -Xms, a program that has been promoting is ready for the most that it could promote next. */
 static void prefault_for_next_cycle(void)
 {
@@ -342,6 +357,7 @@ void sizing_after_young(const struct collection *collection, const struct surviv
     adapt_survivors(collection, survival);
     resize_spaces(space_used_bytes(&spaces.old));
     adapt_tenuring(collection, survival);
+    state.old_is_stale = old_has_gone_stale();
     prefault_for_next_cycle();
 }
 
@@ -351,7 +367,8 @@ bool sizing_after_full(const struct collection *collection, size_t wanted_bytes)
     int64_t now = os_uptime_nanos();
     double overhead = (double)(now - collection->start_nanos) / (double)(now - previous->end_nanos);
     size_t live_bytes = space_used_bytes(&spaces.old);
-    bool for_space = collection->cause == GC_ALLOCATION_FAILURE;
+    bool for_space = collection->cause == GC_ALLOCATION_FAILURE && !state.old_is_stale;
+    state.old_is_stale = false;
 
     bool hopeless = for_space && overhead > HOPELESS_OVERHEAD &&
                     room_beside(live_bytes) < flags.MaxHeapSize / HOPELESS_FREE_FRACTION;
