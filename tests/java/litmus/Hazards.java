@@ -42,15 +42,16 @@ public final class Hazards {
     }
 
     static final class Compiled {
+        /** It has too many keys to become a tree of tests, so GCC checks the range and jumps through a table. */
         static int select(int selector, int value) {
             return switch (selector) {
-                case 0 -> value + 1;
-                case 1 -> value * 3;
-                case 2 -> value ^ 77;
-                case 3 -> value << 2;
-                case 4 -> value - 9;
-                case 5 -> value >> 1;
-                case 6 -> -value;
+                case 0, 8, 16, 24 -> value + 1;
+                case 1, 9, 17, 25 -> value * 3;
+                case 2, 10, 18, 26 -> value ^ 77;
+                case 3, 11, 19, 27 -> value << 2;
+                case 4, 12, 20, 28 -> value - 9;
+                case 5, 13, 21, 29 -> value >> 1;
+                case 6, 14, 22, 30 -> -value;
                 default -> value;
             };
         }
@@ -286,7 +287,7 @@ public final class Hazards {
             }
         };
         IntConsumer rival = turn -> {
-            cell.selector = selectors[0] = turn % 2 == 0 ? turn >> 1 & 7 : 1 << 28;
+            cell.selector = selectors[0] = turn % 2 == 0 ? turn >> 1 & 31 : 1 << 28;
             cell.next = turn % 2 == 0 ? cell : null;
         };
         for (int turn = 0; turn < 1000; turn++) {
