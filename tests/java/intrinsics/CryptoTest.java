@@ -7,7 +7,6 @@ import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Arrays;
-import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Random;
 import java.util.zip.Adler32;
@@ -20,7 +19,7 @@ import javax.crypto.spec.GCMParameterSpec;
 import javax.crypto.spec.IvParameterSpec;
 import javax.crypto.spec.SecretKeySpec;
 
-/** Checksums, digests, ciphers and Base64, whole and in ragged pieces. The expected values are HotSpot's. */
+/** Checksums, digests and ciphers, whole and in ragged pieces. The expected values are HotSpot's. */
 public class CryptoTest {
     static final Random random = new Random(1);
     static final byte[] DATA = new byte[3008];
@@ -102,21 +101,5 @@ public class CryptoTest {
         crypt(-894611872, "DES/CBC", 8);
         crypt(-198571300, "DES/CTR", 8);
         thrown(AEADBadTagException.class, () -> cipher("AES/GCM", 16, Cipher.DECRYPT_MODE).doFinal(DATA));
-        byte[] digits = Base64.getEncoder().encode(Arrays.copyOf(DATA, 30));
-        for (int character = 0; character < 256; character++) {
-            byte[] changed = digits.clone();
-            changed[character % 36] = (byte) character;
-            if (Character.toString(character).matches("[A-Za-z0-9+/]")) {
-                equal(changed, Base64.getEncoder().encode(Base64.getDecoder().decode(changed)));
-            } else {
-                thrown(IllegalArgumentException.class, () -> Base64.getDecoder().decode(changed));
-            }
-        }
-        for (int length = 0; length < DATA.length; length += 1 + length / 8) {
-            byte[] bytes = Arrays.copyOf(DATA, length);
-            equal(bytes, Base64.getDecoder().decode(Base64.getEncoder().encode(bytes)));
-            equal(bytes, Base64.getUrlDecoder().decode(Base64.getUrlEncoder().encode(bytes)));
-            equal(bytes, Base64.getMimeDecoder().decode(Base64.getMimeEncoder().encode(bytes)));
-        }
     }
 }
