@@ -34,7 +34,7 @@ typedef const char *flag_string;
     X(int,    SoftRefLRUPolicyMSPerMB, 1000, "Milliseconds that an unused soft reference lasts for each free megabyte") \
     X(bool,   UseGCOverheadLimit, true, "Throw OutOfMemoryError rather than do little but collect") \
     X(bool,   DisableExplicitGC, false, "Ignore System.gc()") \
-    X(int,    IdleCollectionMillis, 10000, "How long a grown heap is idle before it is collected and shrunk; 0 is never") \
+    X(int,    IdleCollectionMillis, 10000, "How long a grown heap is idle before it is collected and shrunk. A small, busy one waits six times as long; 0 is never") \
     X(bool,   PrintGC, false, "Log each collection (-verbose:gc)") \
     X(bool,   PrintGCDetails, false, "Log each collection with its spaces") \
     X(int,    StressGC, 0, "Collect at every Nth point where a collection may happen") \

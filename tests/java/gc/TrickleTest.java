@@ -6,13 +6,12 @@ import static gc.Pressure.MB;
 import static harness.Check.check;
 import static harness.Check.equal;
 
+import harness.FullCollector;
 import java.lang.management.GarbageCollectorMXBean;
-import java.lang.management.ManagementFactory;
 
 /** A busy program's promoted garbage is collected in time, however much room is left. Without any, no full collection comes. */
 public class TrickleTest {
-    static final GarbageCollectorMXBean FULL = ManagementFactory.getGarbageCollectorMXBeans().stream()
-            .filter(bean -> bean.getName().equals("PS MarkSweep")).findAny().orElseThrow();
+    static final GarbageCollectorMXBean FULL = FullCollector.bean();
     static final int BLOCK_BYTES = 50_000;
     static byte[] kept;
 

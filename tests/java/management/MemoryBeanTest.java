@@ -5,7 +5,7 @@ package management;
 import static harness.Check.*;
 
 import com.sun.management.GarbageCollectionNotificationInfo;
-import com.sun.management.GarbageCollectorMXBean;
+import harness.FullCollector;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryNotificationInfo;
 import java.lang.management.MemoryPoolMXBean;
@@ -50,8 +50,7 @@ public class MemoryBeanTest {
     }
 
     static void collections() throws Exception {
-        var full = ManagementFactory.getPlatformMXBeans(GarbageCollectorMXBean.class).stream()
-            .filter(collector -> collector.getName().equals("PS MarkSweep")).findFirst().orElseThrow();
+        var full = FullCollector.bean();
         var received = listenTo(full);
         kept = null;
         long before = full.getCollectionCount();

@@ -4,6 +4,7 @@ package management;
 import static harness.Check.*;
 import static harness.Threads.*;
 
+import harness.FullCollector;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadInfo;
 import java.util.Arrays;
@@ -105,7 +106,7 @@ public class ThreadBeanTest {
 
     /** Monitoring tools ask again and again. */
     static void synchronizersWithoutFullCollection() {
-        var full = ManagementFactory.getGarbageCollectorMXBeans().stream().filter(c -> c.getName().equals("PS MarkSweep")).findAny().get();
+        var full = FullCollector.bean();
         long before = full.getCollectionCount();
         ReentrantLock[] locks = new ReentrantLock[3];
         for (int held = 0; held < locks.length; held++) {
