@@ -12,14 +12,8 @@ INTRINSIC(int32_t, utf16_equals, ref_t one, ref_t other) { return arrays_equal(o
 
 static ALWAYS_INLINE int32_t compare(struct text one, struct text other)
 {
-    int32_t common = one.length < other.length ? one.length : other.length;
-    int32_t at = 0;
-    if (one.coder == other.coder)
-        at = (int32_t)(text_mismatch(one.bytes, other.bytes, (size_t)common << one.coder, as_they_are) >> one.coder);
-    else
-        while (at < common && char_at(one, at) == char_at(other, at))
-            at++;
-    return at < common ? char_at(one, at) - char_at(other, at) : one.length - other.length;
+    size_t common = MIN(one.length, other.length), at = chars_mismatch(one, 0, other, common);
+    return at < common ? char_at(one, (int32_t)at) - char_at(other, (int32_t)at) : one.length - other.length;
 }
 
 #define COMPARE(id, one_coder, other_coder)                                   \
@@ -131,10 +125,10 @@ static ALWAYS_INLINE void widen(const uint8_t *from, uint16_t *to, size_t count)
             _mm_storeu_si64(to + at, _mm_cvtepu8_epi16(_mm_loadu_si32(from + at)));
         }
     } else if (count >= 8) {
-        for (size_t at = 0; at < count; at += 8) {
-            at = MIN(at, count - 8);
-            _mm_storeu_si128((void *)(to + at), _mm_cvtepu8_epi16(_mm_loadu_si64(from + at)));
-        }
+#pragma GCC unroll 2
+        for (size_t at = 0; at < count - 8; at += 8)
+            _mm_storeu_si128((void *)(to + at), load_widened(from + at));
+        _mm_storeu_si128((void *)(to + count - 8), load_widened(from + count - 8));
     } else if (count) {
         FOR_EACH_PIECE(piece)
             to[piece_start(piece, count, 1)] = from[piece_start(piece, count, 1)];
@@ -170,6 +164,13 @@ static ALWAYS_INLINE int32_t narrow(const uint16_t *from, uint8_t *to, int32_t c
 {
     __m128i too_high = _mm_set1_epi16((short)~largest);
     int32_t at = 0;
+    for (; count - at > PIECES * 4 + 8; at += 16) {
+        __m128i first = _mm_loadu_si128((const void *)(from + at)),
+                second = _mm_loadu_si128((const void *)(from + at + 8));
+        if (!_mm_testz_si128(first | second, too_high))
+            break;
+        _mm_storeu_si128((void *)(to + at), _mm_packus_epi16(first, second));
+    }
     for (; count - at > PIECES * 4; at += 8) {
         __m128i units = _mm_loadu_si128((const void *)(from + at));
         if (!_mm_testz_si128(units, too_high))

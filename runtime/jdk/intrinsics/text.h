@@ -34,6 +34,9 @@ static ALWAYS_INLINE int32_t char_at(struct text text, int32_t index)
 
 static ALWAYS_INLINE __m128i load_vector(const uint8_t *bytes) { return _mm_loadu_si128((const void *)bytes); }
 
+/* Eight Latin-1 characters as UTF-16. */
+static ALWAYS_INLINE __m128i load_widened(const uint8_t *bytes) { return _mm_cvtepu8_epi16(_mm_loadu_si64(bytes)); }
+
 /* A bit for each of a vector's bytes that is among the first count. */
 static ALWAYS_INLINE unsigned first_bytes(size_t count) { return (1U << MIN(count, VECTOR_BYTES)) - 1; }
 
@@ -54,6 +57,25 @@ static ALWAYS_INLINE size_t text_mismatch(const uint8_t *one, const uint8_t *oth
         unsigned same = _mm_movemask_epi8(_mm_cmpeq_epi8(view(load_vector(one + at)), view(load_vector(other + at))));
         if (at + VECTOR_BYTES >= size_bytes || same != ALL_BYTES)
             return at + __builtin_ctz(same + 1);
+    }
+}
+
+static ALWAYS_INLINE __m128i load_units(struct text text, size_t at)
+{
+    return text.coder == LATIN1 ? load_widened(text.bytes + at) : load_vector(text.bytes + (at << UTF16));
+}
+
+/* How many characters of text, from this one on, are the same as other's first. Gives count or more if all count are.
+ */
+static ALWAYS_INLINE size_t chars_mismatch(struct text text, size_t from, struct text other, size_t count)
+{
+    if (text.coder == other.coder)
+        return text_mismatch(text.bytes + (from << text.coder), other.bytes, count << text.coder, as_they_are) >>
+               text.coder;
+    for (size_t at = 0;; at += VECTOR_BYTES >> UTF16) {
+        unsigned same = _mm_movemask_epi8(_mm_cmpeq_epi16(load_units(text, from + at), load_units(other, at)));
+        if (at + (VECTOR_BYTES >> UTF16) >= count || same != ALL_BYTES)
+            return at + (__builtin_ctz(same + 1) >> UTF16);
     }
 }
 
@@ -78,14 +100,7 @@ static ALWAYS_INLINE int32_t find_char(struct text text, int32_t wanted, int32_t
 
 static ALWAYS_INLINE bool matches_at(struct text text, int32_t at, struct text part)
 {
-    size_t size_bytes = (size_t)part.length << part.coder;
-    if (text.coder == part.coder)
-        return text_mismatch(text.bytes + ((size_t)at << text.coder), part.bytes, size_bytes, as_they_are) >=
-               size_bytes;
-    for (int32_t i = 0; i < part.length; i++)
-        if (char_at(text, at + i) != char_at(part, i))
-            return false;
-    return true;
+    return chars_mismatch(text, at, part, part.length) >= (size_t)part.length;
 }
 
 /* The first place of part, which is not empty, from at on; or -1. Only places where its first and last characters fit

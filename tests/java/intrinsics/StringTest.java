@@ -75,7 +75,7 @@ public class StringTest {
             equal(hash, string.hashCode());
 
             int from = random.nextInt(chars.length + 1);
-            char[] part = text(1 + random.nextInt(5));
+            char[] part = text(1 + random.nextInt(random.nextBoolean() ? 5 : 24));
             equal(find(chars, part, from, 1), string.indexOf(new String(part), from));
             char[] first = {part[0]};
             equal(find(chars, first, from, 1), string.indexOf(part[0], from));
