@@ -15,6 +15,12 @@ static bool is_floating_sum(const struct node *node)
     return node_is_floating(node) && (node->operation == JOB_ADD || node->operation == JOB_SUB);
 }
 
+/* GCC may do without it, by computing in the narrower type. */
+static bool changes_precision(const struct node *node)
+{
+    return node->operation == JOB_CONVERT && node_is_floating(node) && node_is_floating(node->inputs[0]);
+}
+
 /* Whether GCC may take it for a copy of an input, or for a constant multiple of one. */
 static bool passes_product_on(const struct node *node)
 {
@@ -76,7 +82,8 @@ static bool may_vanish(const struct loop *loop)
                 MAX_PEELED_TRIPS * fabs((double)counted.step));
 }
 
-/* How a value follows from one that the loop carries, by choices and floating-point additions alone. */
+/* How a value follows from one that the loop carries, by choices, floating-point additions and changes of precision
+ * alone. */
 struct chain {
     struct node *key, *start;
     unsigned choices, sums;
@@ -103,7 +110,7 @@ static void extend_chains(struct chain **chains, const struct loop *loop, struct
         chain.key = node;
         if (is_floating_sum(node))
             chain.sums += 1 + is_repeated;
-        else if (node->block != own->header)
+        else if (is_choice(node) && node->block != own->header)
             chain.choices += node->input_count - first_data_input(node) - 1 + is_repeated;
         if (chain.sums > 1 || chain.choices > 1)
             chain.start->flags |= JOB_HIDDEN;
@@ -112,17 +119,80 @@ static void extend_chains(struct chain **chains, const struct loop *loop, struct
     }
 }
 
-static void hide_long_chains(const struct loop *loop)
+/* A sum is -0.0 only if both terms are, so it is enough to follow one. A difference is so only if its first term is. */
+static bool may_be_negative_zero(struct graph *graph, struct node *value)
+{
+    struct node **pending = NULL;
+    arrput(pending, value);
+    bool may = false;
+    for (uint32_t round = ++graph->visit; !may && arrlen(pending);) {
+        struct node *node = arrpop(pending);
+        if (node_is_constant(node))
+            may = node->number == (node->type == JOB_FLOAT ? (int64_t)1 << 31 : INT64_MIN);
+        if (node_is_constant(node) || node->visit == round)
+            continue;
+        node->visit = round;
+        if (is_floating_sum(node))
+            arrput(pending, node->inputs[node->operation == JOB_ADD && node->inputs[0]->operation != JOB_PHI]);
+        else if (is_choice(node))
+            for (uint32_t index = first_data_input(node); index < node->input_count; index++)
+                arrput(pending, node->inputs[index]);
+        else
+            may = true;
+    }
+    arrfree(pending);
+    return may;
+}
+
+static bool chooses(const struct loop *loop)
+{
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
+        if (block != loop->header && block->predecessor_count > 1)
+            return true;
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_SELECT)
+                return true;
+    }
+    return false;
+}
+
+/* GCC adds 0.0 in place of a term that is left out, and a sum of -0.0 then loses its sign. It moves additions into the
+ * arms of any choice of their terms. Returns whether a sum was hidden. */
+static bool hide_signed_sums(struct graph *graph, const struct chain *chains)
+{
+    bool found = false;
+    for (const struct chain *chain = chains; chain < chains + hmlen(chains); chain++) {
+        if (is_floating_sum(chain->key) && !(chain->start->flags & JOB_HIDDEN) &&
+            may_be_negative_zero(graph, chain->start)) {
+            chain->start->flags |= JOB_HIDDEN;
+            found = true;
+        }
+    }
+    return found;
+}
+
+/* They were left plain for the vectoriser's sake. */
+static void keep_selections_branchless(const struct loop *loop)
+{
+    FOR_EACH_BLOCK(block, loop->blocks, loop->block_count)
+        FOR_EACH_NODE(node, block)
+            if (node->operation == JOB_SELECT && block->loop == loop)
+                node->flags |= JOB_BRANCHLESS;
+}
+
+static void hide_chains(struct graph *graph, const struct loop *loop)
 {
     struct chain *chains = NULL;
     FOR_EACH_BLOCK(block, loop->blocks, loop->block_count) {
         FOR_EACH_NODE(node, block) {
             if (is_number(node) && starts_chain(loop, node))
                 hmputs(chains, ((struct chain){.key = node, .start = node}));
-            else if (is_number(node) && (is_choice(node) || is_floating_sum(node)))
+            else if (is_number(node) && (is_choice(node) || is_floating_sum(node) || changes_precision(node)))
                 extend_chains(&chains, loop, node);
         }
     }
+    if (chooses(loop) && hide_signed_sums(graph, chains))
+        keep_selections_branchless(loop);
     hmfree(chains);
 }
 
@@ -233,7 +303,7 @@ void graph_hide_misread_values(struct graph *graph)
     }
     for (uint32_t index = 0; index < graph->cfg.loop_count; index++) {
         hide_carried_products(graph, graph->cfg.loops[index]);
-        hide_long_chains(graph->cfg.loops[index]);
+        hide_chains(graph, graph->cfg.loops[index]);
     }
     FOR_EACH_BLOCK(block, graph->cfg.order, graph->cfg.block_count) {
         FOR_EACH_NODE(node, block) {

@@ -12,6 +12,7 @@ public final class MisreadTest {
     private static final int CASES = 8, ROUNDS = 150, LENGTH = 200;
     private static final int[] LEVELS = new Random(5).ints(LENGTH, -60, 60).toArray();
     private static final double[] SAMPLES = new Random(6).doubles(LENGTH, -9, 9).toArray();
+    private static double total;
 
     private static long lastSignal(int[] levels, int count) {
         boolean on = false;
@@ -87,6 +88,40 @@ public final class MisreadTest {
         return Float.floatToRawIntBits(value);
     }
 
+    /** In these, no sample from the 100th on passes the test, so the sum is still the negative zero that it began as. */
+    private static long sumIf(double sum, double[] samples, int from) {
+        for (int i = from; i < from + 100; i++) if (samples[i] > 0) sum += samples[i];
+        return Double.doubleToRawLongBits(sum);
+    }
+
+    private static long floatSumIf(double[] samples, int from) {
+        float sum = -0f;
+        for (int i = from; i < from + 100; i++) if (samples[i] > 0) sum += (float) samples[i];
+        return Float.floatToRawIntBits(sum);
+    }
+
+    private static long widenedSumIf(float sum, double[] samples, int from) {
+        for (int i = from; i < from + 100; i++) if (samples[i] > 0) sum += 0.5;
+        return Float.floatToRawIntBits(sum);
+    }
+
+    private static long sumOfChoices(double sum, double[] samples, int from) {
+        for (int i = from; i < from + 100; i++) sum -= samples[i] > 0 ? 1.0 : 0.0;
+        return Double.doubleToRawLongBits(sum);
+    }
+
+    private static long storedSumIf(double[] samples, int from) {
+        total = -0.0;
+        for (int i = from; i < from + 100; i++) if (samples[i] > 0) total += samples[i];
+        return Double.doubleToRawLongBits(total);
+    }
+
+    private static long storedChoiceOfSum(double[] samples, int from) {
+        total = -0.0;
+        for (int i = from; i < from + 100; i++) total = samples[i] > 0 ? total + samples[i] : total;
+        return Double.doubleToRawLongBits(total);
+    }
+
     private static void staysTheSame(IntToLongFunction function) {
         long[] expected = new long[CASES];
         for (int n = 0; n < CASES; n++) expected[n] = function.applyAsLong(n);
@@ -105,5 +140,14 @@ public final class MisreadTest {
         staysTheSame(n -> crossedBounds(LEVELS[n]));
         staysTheSame(n -> wholeParts(SAMPLES, 16 + 8 * n));
         staysTheSame(n -> wholePartCarried(-0.2f * n, 16 + 8 * n));
+
+        double[] fading = SAMPLES.clone();
+        Arrays.fill(fading, 100, LENGTH, -1);
+        staysTheSame(n -> sumIf(-0.0, fading, n > 0 ? n : 100));
+        staysTheSame(n -> floatSumIf(fading, n > 0 ? n : 100));
+        staysTheSame(n -> widenedSumIf(-0f, fading, n > 0 ? n : 100));
+        staysTheSame(n -> sumOfChoices(-0.0, fading, n > 0 ? n : 100));
+        staysTheSame(n -> storedSumIf(fading, n > 0 ? n : 100));
+        staysTheSame(n -> storedChoiceOfSum(fading, n > 0 ? n : 100));
     }
 }
